@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.22)
+project(psort VERSION 0.1.0 DESCRIPTION "Sorting for scientific codes, from one thread to a whole GPU" LANGUAGES CXX)
+
+include(GNUInstallDirs)
+include(cmake/find_cuda.cmake)
+
+option(PSORT_ENABLE_CUDA "Build the CUDA backend" ${PSORT_CUDA_FOUND})
+option(PSORT_BUILD_TESTS "Build the tests" OFF)
+option(PSORT_BUILD_EXAMPLES "Build the examples" OFF)
+option(PSORT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(PSORT_WARNINGS_AS_ERRORS "Make warnings in psort's own targets errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(PSORT_ENABLE_CUDA)
+  psort_enable_cuda()
+endif()
+include(cmake/warnings.cmake)
+
+add_library(psort)
+add_library(psort::psort ALIAS psort)
+target_compile_features(psort PUBLIC cxx_std_20)
+set_target_properties(psort PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+psort_add_warnings(psort)
+
+# A part is a folder with public headers in include/ and, for the library, sources in src/.
+function(psort_add_part folder)
+  target_include_directories(psort PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
+  install(DIRECTORY ${folder}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  list(TRANSFORM ARGN PREPEND ${folder}/src/)
+  target_sources(psort PRIVATE ${ARGN})
+endfunction()
+
+psort_add_part(core arguments.cpp error.cpp snapshot.cpp workspace.cpp)
+psort_add_part(backends/reference)
+psort_add_part(backends/serial memory.cpp sort_codes.cpp)
+psort_add_part(backends/group)
+psort_add_part(backends/cuda)
+if(PSORT_ENABLE_CUDA)
+  include(backends/cuda/sources.cmake)
+endif()
+
+include(cmake/install.cmake)
+
+if(PSORT_BUILD_TESTS OR PSORT_BUILD_EXAMPLES OR PSORT_BUILD_BENCHMARKS)
+  enable_testing()
+  include(cmake/programs.cmake)
+endif()
+if(PSORT_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(PSORT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(PSORT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

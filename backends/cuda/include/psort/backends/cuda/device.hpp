@@ -1,0 +1,65 @@
+// The compiled CUDA library, as host code sees it. Nothing here needs nvcc or CUDA's headers.
+#pragma once
+
+#include <cstddef>
+#include <psort/detail/column.hpp>
+#include <psort/detail/resources.hpp>
+#include <psort/detail/sort_keys.hpp>
+#include <span>
+
+namespace psort::detail {
+class device_pools;
+}
+
+namespace psort::detail::cuda {
+
+inline constexpr int default_block_threads = 256;
+
+enum class scope : u8 { thread, warp, block, device };
+
+// Who sorts one array.
+struct sorter {
+  scope who;
+  int threads;
+  bool vendor;
+};
+
+struct order_task;
+
+// Kernels that find the order of keys that the library does not know.
+struct order_finder {
+  const void* keys = nullptr;
+  void (*find)(const void* keys, const order_task& task) = nullptr;
+};
+
+// The arguments have been checked, and stand in the order that <psort/detail/arguments.hpp> gives.
+struct request {
+  const char* operation;
+  queue where;
+  memory_source memory;
+  std::span<const argument> arguments;
+};
+
+struct sort_request {
+  request call;
+  sorter method;
+  division kind;
+  std::size_t bound;
+  key_format format = {};  // Of built-in keys; the others have a finder.
+  order_finder finder = {};
+};
+
+void sort(const sort_request& wanted);
+void permute(const request& wanted);
+void gather(const request& wanted);
+
+// Waits for the stream, or for the whole device if the queue has none.
+void synchronize(const char* operation, const queue& where);
+// Also throws, and clears, the stream's first fault.
+void wait(const queue& where);
+void download(const char* operation, const queue& where, void* to, const void* from, std::size_t bytes);
+
+void release_default_pools();
+void destroy(device_pools* pools) noexcept;
+
+}  // namespace psort::detail::cuda

@@ -1,0 +1,61 @@
+// Launching kernels. Errors come from return values alone, so one that the caller left pending is not taken for ours.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <psort/detail/arithmetic.hpp>
+#include <type_traits>
+
+namespace psort::detail::cuda {
+
+// Throws psort::error unless `status` is cudaSuccess.
+void check(const char* operation, const char* step, cudaError_t status);
+
+struct device_facts {
+  int index;
+  int processors;
+  int generation;  // 90 for sm_90.
+  std::size_t shared_bytes_per_block;
+  bool reads_pageable_memory;
+};
+
+struct launch_shape {
+  u64 blocks;
+  u32 threads;
+  std::size_t shared_bytes = 0;
+  bool cooperative = false;
+};
+
+struct launcher {
+  const char* operation;
+  cudaStream_t stream;
+  const device_facts* device;
+
+  template <class... Parameters>
+  void operator()(void (*kernel)(Parameters...), launch_shape shape, std::type_identity_t<Parameters>... arguments) const {
+    void* pointers[] = {&arguments...};
+    // Called here, in the kernel's own file: another binary may hold another copy of the CUDA runtime.
+    using entry = cudaError_t (*)(const void*, dim3, dim3, void**, std::size_t, cudaStream_t);
+    const entry start = shape.cooperative ? entry{cudaLaunchCooperativeKernel} : entry{cudaLaunchKernel};
+    check(operation, "launching a kernel",
+          start(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(shape.blocks)), dim3(shape.threads), pointers,
+                shape.shared_bytes, stream));
+  }
+
+  // For a kernel that loops over its grid: enough blocks for the items, or to fill the device a few times.
+  launch_shape cover(u64 items, u32 threads = 256, u32 per_thread = 1) const {
+    const u64 most = u64{32} * static_cast<u64>(device->processors);
+    return {smaller(divide_up(larger(items, 1), u64{threads} * per_thread), most), threads};
+  }
+
+  // How many blocks of this shape the device holds at once. Also lifts the kernel's limit on dynamic shared memory.
+  u32 resident_blocks(const void* kernel, u32 threads, std::size_t shared_bytes) const;
+};
+
+#ifdef __CUDACC__
+PSORT_DEVICE u64 grid_rank() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
+PSORT_DEVICE u64 grid_threads() { return u64{gridDim.x} * blockDim.x; }
+#endif
+
+}  // namespace psort::detail::cuda

@@ -1,0 +1,29 @@
+# The compiled part of the CUDA backend.
+set(folder ${CMAKE_CURRENT_LIST_DIR}/src)
+set(sources
+    cub_sort.cu group_sort.cu vendor_group_sort.cu checks.cu permute.cpp sort.cpp
+    move/elements.cu move/rows.cu move/strips.cpp
+    radix/classify.cu radix/radix_sort.cpp
+    runtime/call_scope.cpp runtime/devices.cpp runtime/faults.cpp runtime/pools.cpp)
+list(TRANSFORM sources PREPEND ${folder}/)
+
+# The radix kernels are compiled once for each kind of item, a file each so that they build side by side.
+foreach(kind "u32,no_payload,false" "u32,no_payload,true" "u32,u32,true" "u32,u64,true"
+             "u64,no_payload,false" "u64,no_payload,true" "u64,u32,true" "u64,u64,true")
+  string(REPLACE "," "_" name "${kind}")
+  configure_file(${folder}/radix/instance.cu.in radix/${name}.cu @ONLY)
+  list(APPEND sources ${PROJECT_BINARY_DIR}/radix/${name}.cu)
+endforeach()
+
+target_sources(psort PRIVATE ${sources})
+target_include_directories(psort PRIVATE ${folder})
+target_compile_definitions(psort PUBLIC PSORT_HAS_CUDA)
+target_link_libraries(psort PUBLIC CUDA::cudart)
+set_target_properties(psort PROPERTIES CUDA_RUNTIME_LIBRARY None)
+
+# CMake before 3.25.2 does not know how to ask nvcc for C++20.
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  target_compile_options(psort PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+else()
+  target_compile_features(psort PRIVATE cuda_std_20)
+endif()

@@ -1,0 +1,42 @@
+// One permutation for all values, in place: pack them into rows, then gather whole rows back.
+#pragma once
+
+#include <psort/backends/cuda/launch.hpp>
+#include <vector>
+
+#include "move/strips.hpp"
+#include "runtime/arena.hpp"
+
+namespace psort::detail::cuda {
+
+void move_rows(const launcher& launch, const row_table& table, const integer_line& order, u64 count,
+               const guard& allowed, std::byte* packed);
+
+class row_mover {
+ public:
+  std::vector<strip> strips;
+
+  // Takes the widest rows that keep the call within `limit` bytes. Narrower rows mean more passes.
+  void lay_out(arena& memory, u64 count, std::size_t limit) {
+    for (std::size_t row_limit = widest_row; !strips.empty() && tables_.empty(); row_limit /= 2) {
+      tables_ = group_strips(strips, row_limit);
+      row_bytes_ = 0;
+      for (const row_table& table : tables_) row_bytes_ = larger(row_bytes_, padded_row(table.bytes));
+      arena trial = memory;
+      trial.take(count * row_bytes_);
+      if (trial.bytes() > limit && row_limit > padded_row(1)) tables_.clear();
+    }
+    packed_ = memory.take(count * row_bytes_);
+  }
+
+  void run(const launcher& launch, const integer_line& order, u64 count, const guard& allowed) const {
+    for (const row_table& table : tables_) move_rows(launch, table, order, count, allowed, packed_);
+  }
+
+ private:
+  std::vector<row_table> tables_;
+  std::size_t row_bytes_ = 0;
+  std::byte* packed_ = nullptr;
+};
+
+}  // namespace psort::detail::cuda

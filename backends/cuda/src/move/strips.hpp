@@ -1,0 +1,53 @@
+// Planning how values move. Any array is a set of strips: runs of bytes, one for each index. Strips are packed side by
+// side into rows, so that one random read fetches a whole row of values rather than a sliver of a memory sector.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/column.hpp>
+#include <vector>
+
+namespace psort::detail::cuda {
+
+struct strip {
+  line place;
+  std::size_t bytes;
+
+  // The widest access, up to 8 bytes, for which every run is aligned.
+  u32 unit() const;
+};
+
+// The first component of an array. With `rows`, the flat index runs over its first two dimensions.
+line line_of(const column& array, bool rows);
+integer_line integers_of(const argument& given, bool rows);
+
+void add_strips(std::vector<strip>& strips, const column& array, bool rows);
+
+// A cache line. Wider rows would gain nothing, and would need more temporary memory.
+inline constexpr std::size_t widest_row = 128;
+
+// The strips that move in one pass.
+struct row_table {
+  static constexpr int capacity = 32;
+
+  struct entry {
+    line place;
+    u8 offset;  // In the row.
+    u8 unit;
+    u8 units;
+  };
+
+  entry entries[capacity];
+  int count = 0;
+  u32 bytes = 0;
+};
+
+// A row's size in memory: padded so that it touches as few 32-byte sectors as it can.
+constexpr std::size_t padded_row(std::size_t bytes) {
+  return bytes <= 32 ? power_of_two_at_least(larger(bytes, 4)) : round_up(bytes, 32);
+}
+
+// `row_limit` is a power of two from 4 to widest_row.
+std::vector<row_table> group_strips(std::vector<strip> strips, std::size_t row_limit);
+
+}  // namespace psort::detail::cuda

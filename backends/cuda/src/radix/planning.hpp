@@ -1,0 +1,143 @@
+// The radix sort's arithmetic, in plain functions that run on the host too.
+#pragma once
+
+#include <psort/detail/arithmetic.hpp>
+
+#include "radix/tuning.hpp"
+
+namespace psort::detail::cuda::radix {
+
+// Spreads the numbers 0 to `top` over `bins` bins, in order and as evenly as one multiplication can.
+struct spread {
+  u32 scale;
+  u32 whole;  // 1 if every number has a bin of its own.
+
+  PSORT_FUNCTION static spread over(u32 top, u32 bins) {
+    if (top < bins) return {0, 1};
+    // Rounded down by more than a float's error, so that `top` stays below `bins`.
+#ifdef __CUDA_ARCH__
+    const float ratio = __fdividef(static_cast<float>(bins), static_cast<float>(top) + 1.0F);
+#else
+    const float ratio = static_cast<float>(bins) / (static_cast<float>(top) + 1.0F);
+#endif
+    return {static_cast<u32>(ratio * (0x1p32F - 0x1p12F)), 0};
+  }
+
+  PSORT_FUNCTION u32 operator()(u32 number) const { return multiply_high(number, scale) + number * whole; }
+};
+
+// Buckets of equal width. Codes outside [low, low + width] go to the first or the last.
+template <class Word>
+struct linear_buckets {
+  Word low;
+  Word width;
+  u32 dropped_bits;
+  spread bins;
+
+  // The extremes of a sample lie about one gap inside those of the keys. A margin of several keeps what lies beyond
+  // from overfilling the outer buckets.
+  PSORT_FUNCTION static linear_buckets around(Word lowest, Word highest, u32 samples, u32 buckets) {
+    const Word margin = (highest - lowest) / samples * 6;
+    const Word first = lowest - smaller(margin, lowest);
+    const Word extent = highest + smaller(margin, ~highest) - first;
+    const auto dropped = static_cast<u32>(larger(bit_width(extent) - 32, 0));
+    return {first, extent, dropped, spread::over(static_cast<u32>(extent >> dropped), buckets)};
+  }
+
+  PSORT_FUNCTION u32 operator()(Word code) const {
+    const Word offset = smaller(larger(code, low) - low, width);
+    return multiply_high(static_cast<u32>(sizeof(Word) == 8 ? offset >> dropped_bits : offset), bins.scale);
+  }
+};
+
+// Linear buckets need many more values than buckets. With fewer, splitters give frequent values buckets of their own.
+template <class Word>
+PSORT_FUNCTION bool is_wide_enough(Word lowest, Word highest, u32 buckets) {
+  return highest - lowest >= 8 * buckets;
+}
+
+// Whether the fullest bucket's share of the sample is what chance alone could give: within six standard deviations.
+PSORT_FUNCTION bool is_balanced(u32 fullest, u32 samples, u32 buckets) {
+  const u32 mean = divide_up(samples, buckets);
+  return fullest <= mean || (fullest - mean) * (fullest - mean) <= 36 * mean;
+}
+
+// At the first level nothing is known of the density, so buckets aim at half of what a block holds. Deeper, a range
+// is a narrow slice of the distribution and nearly flat, and they aim just under it.
+PSORT_FUNCTION u32 linear_bucket_count(u64 size, u32 capacity, bool first_level) {
+  const u32 target = first_level ? capacity / 2 : capacity / 16 * 15;
+  return static_cast<u32>(smaller(divide_up(size, target), max_buckets));
+}
+
+// A power of two, for the search tree. At least 4, so that a repeated splitter can enclose its value.
+PSORT_FUNCTION u32 searched_bucket_count(u64 size, u32 capacity) {
+  return power_of_two_at_least(larger(linear_bucket_count(size, capacity, true), 4));
+}
+
+PSORT_FUNCTION u32 sample_count(u32 searched_buckets, u32 threads) {
+  return smaller(larger(searched_buckets * samples_per_bucket, least_samples), threads * sample_items);
+}
+
+// One random place in each of `samples` equal strata, so sorted input is sampled as well as shuffled.
+PSORT_FUNCTION u64 sample_position(u64 size, u32 samples, u32 sample, u32 seed) {
+  u32 hash = (sample + seed) * 0x9e3779b1U;
+  hash = (hash ^ hash >> 15) * 0x85ebca6bU;
+  hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
+  const int bits = bit_width(samples) - 1;
+  return (size * sample >> bits) + multiply_high(hash, static_cast<u32>(smaller(size >> bits, ~u32{0})));
+}
+
+// Bucket b holds the codes from splitter b up to splitter b + 1. A splitter that repeats the one before it moves up by
+// one, which leaves a bucket that holds only that value and so needs no more sorting.
+template <class Word>
+PSORT_FUNCTION Word separate(Word before, Word splitter) {
+  return splitter == before && splitter != ~Word{0} ? splitter + 1 : splitter;
+}
+
+// splitters[0] is 0.
+template <class Word>
+PSORT_FUNCTION bool holds_one_value(const Word* splitters, u32 bucket, u32 buckets) {
+  return splitters[bucket] == (bucket + 1 < buckets ? splitters[bucket + 1] - 1 : ~Word{0});
+}
+
+// The splitter at a node of the breadth-first search tree, whose root is node 1. Nodes of one level are neighbours,
+// which spares the search most bank conflicts.
+PSORT_FUNCTION u32 splitter_at_node(u32 node, u32 buckets) {
+  const int level = bit_width(node) - 1;
+  return (2 * (node - (1U << level)) + 1) * (buckets >> (level + 1));
+}
+
+// On chip, a key is stood for by one 32-bit word: as many leading bits of (code - lowest) as fit beside its index.
+struct surrogates {
+  u32 index_bits;
+  u32 dropped_bits;  // If not 0, keys whose surrogates tie must still be compared.
+  u32 top;
+
+  template <class Word>
+  PSORT_FUNCTION static surrogates of(Word width, u32 count) {
+    const auto index_bits = static_cast<u32>(bit_width(count - 1));
+    const auto dropped = static_cast<u32>(larger(bit_width(width) + static_cast<int>(index_bits) - 32, 0));
+    return {index_bits, dropped, static_cast<u32>(width >> dropped) << index_bits | ((1U << index_bits) - 1)};
+  }
+
+  template <class Word>
+  PSORT_FUNCTION u32 operator()(Word offset, u32 index) const {
+    return (static_cast<u32>(offset >> dropped_bits) << index_bits) + index;
+  }
+  PSORT_FUNCTION u32 index_mask() const { return (1U << index_bits) - 1; }
+};
+
+// What one level can need at most, whatever the keys. A job is longer than `capacity`, and the jobs are disjoint.
+struct level_limits {
+  u64 jobs;
+  u64 tiles;
+  u64 pieces;
+
+  static level_limits of(u64 count, u32 capacity, u32 tile) {
+    const u64 jobs = count / (capacity + 1);
+    // A job has fewer than 2 * (size / (capacity / 2) + 1) buckets, and buckets of one value come in full pieces.
+    return {jobs, count / tile + jobs, 5 * divide_up(count, capacity) + 2 * jobs + 1};
+  }
+};
+
+}  // namespace psort::detail::cuda::radix

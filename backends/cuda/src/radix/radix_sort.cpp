@@ -1,0 +1,118 @@
+#include "radix/radix_sort.hpp"
+#include <cstdio> // PROFILE
+#include <cstdlib> // PROFILE
+
+namespace psort::detail::cuda::radix {
+namespace {
+
+template <class Word>
+kernel_set kernels_of_width(const problem& given) {
+  if (given.payload_bytes == 8) return kernels_for<Word, u64, true>();
+  if (given.payload_bytes == 4) return kernels_for<Word, u32, true>();
+  // Equal floats can differ in their bits, so their order shows.
+  return given.format.exponent > 0 ? kernels_for<Word, no_payload, true>() : kernels_for<Word, no_payload, false>();
+}
+
+}  // namespace
+
+radix_sort::radix_sort(const launcher& launch, const problem& given)
+    : launch_(launch),
+      problem_(given),
+      whole_(!given.parts.offsets.exists() && given.parts.count == 1),
+      tuning_(architecture_of(launch.device->generation)),
+      kernels_(given.format.bytes == 8 ? kernels_of_width<u64>(given) : kernels_of_width<u32>(given)) {
+  if (const char* e = getenv("PSORT_THREADS")) tuning_.partition_threads = atoi(e); // PROFILE
+  const u32 threads = tuning_.partition_threads;
+  state_.whole = whole_;
+  state_.lists.capacity = threads * chip_items;
+  state_.lists.tile_length = threads * tile_items(given.format.bytes, given.payload_bytes);
+  if (partitions()) {
+    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.partition), threads,
+                                                kernels_.partition_bytes(threads));
+    // A block for each bucket of the first level. More would only make the barriers slower.
+    partition_blocks_ = static_cast<u32>(smaller(divide_up(given.count, state_.lists.capacity / 2), resident));
+  }
+}
+
+bool radix_sort::may_have(u64 above, u64 up_to) const {
+  return !whole_ && problem_.longest > above && (problem_.parts.offsets.exists() || problem_.longest <= up_to);
+}
+
+bool radix_sort::partitions() const {
+  return problem_.longest > (whole_ ? tuning_.lone_threads * chip_items : class_limit(block_classes - 1));
+}
+
+void radix_sort::lay_out(arena& memory, bool needs_home_keys) {
+  const u64 count = problem_.count;
+  const auto key_bytes = static_cast<std::size_t>(problem_.format.bytes);
+  work_lists& lists = state_.lists;
+  for (int c = 0; c < block_classes; ++c) {
+    if (may_have(class_limit(c - 1), class_limit(c))) lists.classes[c] = memory.take<piece>(class_room(c, count));
+  }
+  if (!partitions()) return;
+
+  const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
+  lists.counts = memory.take<counters>(1);
+  for (int side = 0; side < 2; ++side) {
+    lists.pieces[side] = memory.take<piece>(most.pieces);
+    lists.jobs[side] = memory.take<job>(most.jobs);
+  }
+  if (problem_.longest <= lists.capacity) return;
+  state_.rules = memory.take<bucket_rule>(most.jobs);
+  state_.splitters = memory.take(most.jobs * max_buckets * key_bytes);
+  state_.starts = memory.take<u64>(most.jobs * max_buckets);
+  state_.tiles = memory.take<tile>(most.tiles);
+  state_.tile_counts = memory.take<u32>(most.tiles * max_buckets);
+  state_.block_counts = memory.take<u64>(std::size_t{partition_blocks_} * max_buckets);
+  state_.buckets = memory.take<u8>(count);
+  state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
+  if (needs_home_keys) home_keys_ = memory.take(count * key_bytes);
+}
+
+void radix_sort::launch_pieces(u32 threads, u64 most_blocks, const piece* list, const u32* length) const {
+  const std::size_t bytes = kernels_.chip_bytes(threads);
+  const u32 resident = launch_.resident_blocks(reinterpret_cast<const void*>(kernels_.pieces), threads, bytes);
+  launch_(kernels_.pieces, {smaller(most_blocks, resident), threads, bytes}, state_.data, list, length);
+}
+
+void radix_sort::launch_short_segments() const {
+  // A few rounds to a warp: enough to pay for reading the offsets, and few enough to leave many warps.
+  const u64 segments_in_all = problem_.parts.count;
+  const u64 mean = larger(problem_.count / segments_in_all, 1);
+  const u64 enough_warps = u64{32} * static_cast<u64>(launch_.device->processors);
+  const u64 rounds = segments_in_all * smaller(mean, short_limit) >= 4 * short_limit * enough_warps ? 4 : 1;
+  // Where the mean is long, short segments are the exception, and most warps only look.
+  const u64 batch = mean > short_limit ? warp_size : smaller(power_of_two_at_most(rounds * short_limit / mean), warp_size);
+  const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
+  launch_(kernels_.short_segments, {blocks, short_kernel_threads}, state_.data, static_cast<u32>(batch));
+}
+
+void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* counts, const segment_check& check) {
+  const bool wants_keys = home.keys != nullptr;
+  if (!wants_keys) home.keys = home_keys_;
+  state_.data = {problem_.format, input, home, state_.data.spare, wants_keys, allowed};
+  work_lists& lists = state_.lists;
+  if (classifies()) {
+    lists.counts = counts;
+    classify(launch_, check, lists);
+  }
+  if (whole_ && !partitions()) {
+    const u32 threads = round_up(divide_up(static_cast<u32>(problem_.count), chip_items), max_buckets);
+    launch_pieces(threads, 1, nullptr, nullptr);
+  }
+  if (may_have(0, short_limit)) launch_short_segments();
+  for (int c = 0; c < block_classes; ++c) {
+    if (may_have(class_limit(c - 1), class_limit(c))) {
+      launch_pieces(class_threads(c), class_room(c, problem_.count), lists.classes[c], &lists.counts->classes[c]);
+    }
+  }
+  if (partitions()) {
+    const u32 threads = tuning_.partition_threads;
+    const bool profile = getenv("PSORT_PROFILE") != nullptr; static u64* stamps = nullptr; // PROFILE
+    if (profile) { if (!stamps) cudaMalloc(reinterpret_cast<void**>(&stamps), 512); cudaMemsetAsync(stamps, 0, 512, launch_.stream); state_.profile = stamps; } // PROFILE
+    launch_(kernels_.partition, {partition_blocks_, threads, kernels_.partition_bytes(threads), true}, state_);
+    if (profile) { u64 h[64]; cudaStreamSynchronize(launch_.stream); cudaMemcpy(h, stamps, 512, cudaMemcpyDeviceToHost); std::printf("  phases"); for (int i = 1; i < 60 && h[i]; ++i) std::printf("%s %.1f", i % 4 == 1 ? " |" : "", double(h[i] - h[i - 1]) / 1e3); std::puts(""); } // PROFILE
+  }
+}
+
+}  // namespace psort::detail::cuda::radix

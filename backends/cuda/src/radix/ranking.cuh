@@ -1,0 +1,124 @@
+// Steps that the partition and the on-chip sort share: reading a warp's keys, and ranking them by an 8-bit digit.
+#pragma once
+
+#include "intrinsics.cuh"
+#include "radix/state.hpp"
+
+namespace psort::detail::cuda::radix {
+
+// A thread's share of `count` keys. A warp holds N * 32 consecutive ones, key i * 32 + lane in register i of that lane.
+template <int N>
+struct striped {
+  u32 count;
+
+  PSORT_DEVICE u32 own() const { return warp_index() * (N * warp_size) + lane_index(); }
+  PSORT_DEVICE bool busy() const { return warp_index() * (N * warp_size) < count; }
+
+  // Calls `visit(i, real)` for each register. Nearly every warp is full, and runs a copy of the loop without tests.
+  template <class Visit>
+  PSORT_DEVICE void for_each_register(Visit visit) const {
+    if ((warp_index() + 1) * (N * warp_size) <= count) {
+      PSORT_UNROLL
+      for (int i = 0; i < N; ++i) visit(i, true);
+    } else if (busy()) {
+      const int left = recomputed(static_cast<int>(count - own()));
+      PSORT_UNROLL
+      for (int i = 0; i < N; ++i) visit(i, i * warp_size < left);
+    }
+  }
+
+  template <class Visit>
+  PSORT_DEVICE void for_each_key(Visit visit) const {
+    for_each_register([&](int i, bool real) {
+      if (real) visit(i);
+    });
+  }
+
+  // `from` is the first of all the keys.
+  template <class T, class Stored>
+  PSORT_DEVICE void load(T (&items)[N], const Stored* from) const {
+    const Stored* first = from + own();
+    for_each_key([&](int i) { items[i] = first[i * warp_size]; });
+  }
+};
+
+// Calls `work(encode)`, with the branch between floats and integers outside its loops.
+template <class Kind, class Work>
+PSORT_DEVICE void with_encoder(const codec<typename Kind::word>& coder, Work work) {
+  using word = typename Kind::word;
+  if (Kind::stable && coder.is_float()) {
+    work([&](word key) { return coder.encode_float(key); });
+  } else {
+    work([&](word key) { return coder.encode_integer(key); });
+  }
+}
+
+template <class Kind, class Word, int N>
+PSORT_DEVICE void encode_all(const codec<Word>& coder, Word (&keys)[N]) {
+  with_encoder<Kind>(coder, [&](auto encode) {
+    PSORT_UNROLL
+    for (Word& key : keys) key = encode(key);
+  });
+}
+
+// The lanes among `peers` whose digit is the same as this one's.
+PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers) {
+  PSORT_UNROLL
+  for (u32 bit = 1; bit < max_buckets; bit *= 2) {
+    // In C++ the compiler spends an instruction more on each bit.
+    asm volatile(
+        "{ .reg .pred set; .reg .b32 same;\n"
+        "and.b32 same, %1, %2; setp.ne.u32 set, same, 0;\n"
+        "vote.sync.ballot.b32 same, set, 0xffffffff;\n"
+        "@!set not.b32 same, same; and.b32 %0, %0, same; }"
+        : "+r"(peers)
+        : "r"(digit), "r"(bit));
+  }
+  return peers;
+}
+
+// Turns each digit into rank << 8 | digit, where the rank counts the earlier keys with that digit among all that
+// `counts` has seen. Lanes find their equals by ballots and one of them adds for all, so the result rests on no order
+// among atomics, and its cost on no distribution.
+template <int N>
+PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* counts) {
+  const int left = recomputed(static_cast<int>(keys.count - keys.own()));
+  PSORT_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const u32 peers = equal_lanes(entries[i], __ballot_sync(all_lanes, i * warp_size < left));
+    const int leader = bit_width(peers) - 1;
+    const u32 before = __popc(peers & lower_lanes());
+    const u32 earlier = add_if(leader == static_cast<int>(lane_index()), &counts[entries[i]], before + 1);
+    __syncwarp();
+    entries[i] += (__shfl_sync(all_lanes, earlier, leader) + before) << 8;
+  }
+}
+
+// Turns rows of counts, one for each warp, into where each row's keys of each digit start. Returns the start of this
+// thread's first digit. Holds one barrier; the caller adds one before and one after.
+PSORT_DEVICE u32 scan_counts(u32* counts, u32 rows, u32 row_stride, u32 digits_per_thread) {
+  const u32 first = threadIdx.x * digits_per_thread;
+  const u32 last = smaller(first + digits_per_thread, max_buckets);
+  u32 total = 0;
+  for (u32 digit = first; digit < last; ++digit) {
+    for (u32 row = 0; row < rows; ++row) total += counts[row * row_stride + digit];
+  }
+  const u32 start = block_exclusive_sum(total, shared_at<u32>(0));
+  u32 next = start;
+  for (u32 digit = first; digit < last; ++digit) {
+    for (u32 row = 0; row < rows; ++row) {
+      const u32 count = counts[row * row_stride + digit];
+      counts[row * row_stride + digit] = next;
+      next += count;
+    }
+  }
+  return start;
+}
+
+PSORT_DEVICE void clear_warp_counts(u32* counts) {
+  PSORT_UNROLL
+  for (u32 i = 0; i < max_buckets; i += warp_size) counts[i + lane_index()] = 0;
+  __syncwarp();
+}
+
+}  // namespace psort::detail::cuda::radix

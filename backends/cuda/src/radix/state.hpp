@@ -1,0 +1,174 @@
+// What the radix sort's kernels share: the arrays, the lists of work, and the layout of a block's shared memory.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/key_type.hpp>
+
+#include "radix/planning.hpp"
+
+namespace psort::detail::cuda::radix {
+
+struct no_payload {};
+
+// Stable is false only where ties cannot be told apart: integer keys with no payload.
+template <class Word, class Payload, bool Stable>
+struct item_kind {
+  using word = Word;
+  using payload = Payload;
+  static constexpr bool stable = Stable;
+  static constexpr std::size_t payload_bytes = std::is_same_v<Payload, no_payload> ? 0 : sizeof(Payload);
+  // Whether the on-chip sort needs surrogates; if not, it sorts the codes themselves.
+  static constexpr bool indexed = Stable || sizeof(Word) == 8;
+  static constexpr int items = tile_items(sizeof(Word), payload_bytes);
+};
+
+// Keys keep their bits in every buffer, and are encoded anew each time they are read.
+struct buffer {
+  void* keys;
+  void* payload;  // In the input, null means that each key's payload is its index.
+};
+
+// A range that one block sorts on chip.
+struct piece {
+  u64 packed;
+
+  PSORT_FUNCTION static piece of(u64 first, u64 count) { return {first << 16 | count}; }
+  PSORT_FUNCTION u64 first() const { return packed >> 16; }
+  PSORT_FUNCTION u32 count() const { return static_cast<u32>(packed & 0xffff); }
+};
+
+// A range that is too long for that, and is partitioned.
+struct job {
+  u64 first;
+  u64 size;
+  u32 first_tile;
+};
+
+// How a job's keys map to its buckets, decided from a sample.
+struct bucket_rule {
+  u64 low;
+  u64 width;
+  u32 dropped_bits;
+  u32 scale;
+  u32 buckets;
+  u32 searched;  // Among splitters, rather than linear.
+
+  template <class Word>
+  PSORT_FUNCTION linear_buckets<Word> linear() const {
+    return {static_cast<Word>(low), static_cast<Word>(width), dropped_bits, {scale, 0}};
+  }
+};
+
+struct alignas(16) tile {
+  piece keys;
+  u32 job : 31;
+  u32 searched : 1;
+  u16 block;        // That counts it.
+  u16 first_block;  // That counts the first tile of its job.
+};
+
+// The lists of a level alternate between two sides, so that the next level's can be written while these are read.
+struct counters {
+  u32 failed;
+  u32 classes[block_classes];
+  u32 pieces[2];
+  unsigned long long jobs[2];  // jobs << 32 | tiles: one atomic gives both, so tiles are in the order of their jobs.
+};
+
+struct work_lists {
+  counters* counts;
+  piece* classes[block_classes];
+  piece* pieces[2];
+  job* jobs[2];
+  u32 capacity;  // Of a piece.
+  u32 tile_length;
+
+#ifdef __CUDACC__
+  __device__ void add_job(int side, u64 first, u64 size, u64 room = ~u64{0}) const {
+    const u64 place = atomicAdd(&counts->jobs[side], u64{1} << 32 | divide_up(size, tile_length));
+    if (place >> 32 < room) jobs[side][place >> 32] = {first, size, static_cast<u32>(place)};
+  }
+#endif
+};
+
+struct arrays {
+  key_format format;
+  buffer input;
+  buffer home;  // Where the result goes; often the input.
+  buffer spare;
+  bool wants_keys;  // argsort does not.
+  guard allowed;
+};
+
+struct partition_state {
+  arrays data;
+  work_lists lists;
+  bool whole;  // The first level has one job, the whole array, and no list.
+  bucket_rule* rules;
+  void* splitters;   // [job][bucket]
+  u64* starts;       // [job][bucket]: first the sizes, then where the buckets start.
+  tile* tiles;
+  u32* tile_counts;  // [tile][bucket]: the job's keys in the earlier tiles of the same counting block.
+  u64* block_counts; // [block][bucket]: the keys of the block's last job, then their sum over the earlier blocks.
+  u8* buckets;       // Of each key of a searched job, so that the search is made only once.
+  u64* profile;
+};
+
+struct level {
+  u32 depth;
+  u32 jobs;
+  u32 tiles;
+  u32 tiles_per_block;
+
+  PSORT_FUNCTION int side() const { return static_cast<int>(depth % 2); }
+  PSORT_FUNCTION buffer from(const arrays& data) const { return depth == 0 ? data.input : side() == 1 ? data.spare : data.home; }
+  PSORT_FUNCTION buffer to(const arrays& data) const { return side() == 1 ? data.home : data.spare; }
+};
+
+// Every kernel's shared memory begins with the slots of the block primitives.
+inline constexpr std::size_t slot_bytes = warp_size * 2 * sizeof(u64);
+inline constexpr std::size_t header_bytes = 2 * slot_bytes;
+
+struct chip_layout {
+  u32 threads;
+
+  PSORT_FUNCTION constexpr std::size_t stage() const { return header_bytes; }
+  PSORT_FUNCTION constexpr std::size_t ties() const { return stage() + sizeof(u32) * threads * chip_items; }
+  PSORT_FUNCTION constexpr std::size_t keys() const { return ties() + sizeof(u32) * threads; }
+  template <class Kind>
+  constexpr std::size_t bytes() const {
+    return keys() + (Kind::indexed ? sizeof(typename Kind::word) * threads * chip_items : 0);
+  }
+};
+
+template <class Kind>
+struct scatter_layout {
+  u32 threads;
+
+  PSORT_FUNCTION constexpr std::size_t length() const { return std::size_t{threads} * Kind::items; }
+  PSORT_FUNCTION constexpr u32 rows() const { return Kind::stable ? threads / warp_size : 2; }
+  PSORT_FUNCTION constexpr std::size_t shifts() const { return header_bytes; }
+  PSORT_FUNCTION constexpr std::size_t places() const { return shifts() + max_buckets * sizeof(u64); }
+  PSORT_FUNCTION constexpr std::size_t counts() const { return places() + max_buckets * sizeof(u64); }
+  PSORT_FUNCTION constexpr std::size_t keys() const { return counts() + sizeof(u32) * rows() * max_buckets; }
+  PSORT_FUNCTION constexpr std::size_t payload() const { return keys() + length() * sizeof(typename Kind::word); }
+  PSORT_FUNCTION constexpr std::size_t buckets() const { return payload() + length() * Kind::payload_bytes; }
+  constexpr std::size_t bytes() const { return buckets() + length(); }
+};
+
+// The kernels for one kind of item.
+struct kernel_set {
+  void (*short_segments)(arrays, u32 batch);
+  void (*pieces)(arrays, const piece* list, const u32* count);
+  void (*partition)(partition_state);
+  std::size_t (*chip_bytes)(u32 threads);
+  std::size_t (*partition_bytes)(u32 threads);
+};
+
+template <class Word, class Payload, bool Stable>
+kernel_set kernels_for();
+
+inline constexpr u32 short_kernel_threads = 128;
+
+}  // namespace psort::detail::cuda::radix

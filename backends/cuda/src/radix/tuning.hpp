@@ -1,0 +1,56 @@
+// The radix sort's constants, and what differs between architectures.
+#pragma once
+
+#include <cstddef>
+#include <psort/detail/arithmetic.hpp>
+
+namespace psort::detail::cuda::radix {
+
+// The most buckets of one partition. More would cut a tile's runs below a few memory sectors.
+inline constexpr u32 max_buckets = 256;
+
+// The keys that a thread sorts on chip. Odd, so that threads that each read their own run hit different banks.
+inline constexpr u32 chip_items = 17;
+inline constexpr u32 chip_items_per_warp = chip_items * warp_size;
+// Its bins for them: fewer cost more merging, more cost more scanning. Odd for the same reason.
+inline constexpr u32 chip_bins = 11;
+// A bin with more keys than this takes longer to merge than radix passes take.
+inline constexpr u32 crowded_bin = 128;
+
+// Segments up to this long are sorted by lanes of a warp, 8 keys to a lane.
+inline constexpr u32 lane_items = 8;
+inline constexpr u32 short_limit = lane_items * warp_size;
+
+// Longer ones go to the smallest block that holds them: these, and then a partition block.
+inline constexpr int block_classes = 2;
+PSORT_FUNCTION constexpr u32 class_threads(int block_class) { return block_class == 0 ? 64 : 256; }
+
+inline constexpr u32 sample_items = 8;  // A thread.
+// Linear buckets are judged by this many samples each, and splitters are drawn from at least half as many.
+inline constexpr u32 samples_per_bucket = 32;
+inline constexpr u32 least_samples = 512;
+
+// The keys of a partition tile a thread: what 64 registers and half a processor's shared memory allow.
+PSORT_FUNCTION constexpr u32 tile_items(std::size_t key_bytes, std::size_t payload_bytes) {
+  return key_bytes == 8 ? 10 : payload_bytes == 8 ? 12 : 16;
+}
+
+struct architecture {
+  int generation;
+  u32 partition_threads;  // 256 or 512.
+  u32 lone_threads;       // The largest block for an array that is sorted in one launch.
+};
+
+// The last row needs only the 64 KiB of shared memory that every supported GPU has.
+inline constexpr architecture architectures[] = {
+    {90, 512, 1024},
+    {0, 256, 256},
+};
+
+constexpr const architecture& architecture_of(int generation) {
+  const architecture* row = architectures;
+  while (row->generation != generation && row->generation != 0) ++row;
+  return *row;
+}
+
+}  // namespace psort::detail::cuda::radix

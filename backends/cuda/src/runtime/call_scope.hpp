@@ -1,0 +1,53 @@
+// What one call holds while it queues its kernels: the device, the stream, its memory and its fault slot.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/cuda/device.hpp>
+#include <psort/backends/cuda/launch.hpp>
+
+#include "runtime/arena.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/faults.hpp"
+
+namespace psort::detail::cuda {
+
+class call_scope {
+ public:
+  explicit call_scope(const request& wanted);
+  call_scope(const call_scope&) = delete;
+  call_scope& operator=(const call_scope&) = delete;
+  ~call_scope();
+
+  const launcher& launch() const { return launch_; }
+
+  // Takes all the call's memory at once, before any data changes, so that a failure leaves it as it was.
+  // `plan.lay_out(arena&)` runs twice, and then `plan.run(*this)`; neither runs again if the call is only a query.
+  template <class Plan>
+  void execute(Plan& plan) {
+    arena sizing;
+    plan.lay_out(sizing);
+    if (wanted_.memory.query != nullptr) {
+      *wanted_.memory.query = larger(*wanted_.memory.query, sizing.bytes());
+      return;
+    }
+    arena memory(begin(sizing.bytes()));
+    plan.lay_out(memory);
+    plan.run(*this);
+    finish();
+  }
+
+  // Queues the zeroing of `bytes` from `failed` on.
+  fault_report report_to(u32* failed, std::size_t bytes);
+
+ private:
+  std::byte* begin(std::size_t bytes);
+  void finish();
+
+  const request& wanted_;
+  current_device device_;
+  launcher launch_;
+  void* pooled_ = nullptr;
+  fault* borrowed_ = nullptr;
+};
+
+}  // namespace psort::detail::cuda

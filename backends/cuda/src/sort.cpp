@@ -1,0 +1,201 @@
+// Every sort of device data from host code: check the contents, let an engine order the keys, then move the values.
+#include <optional>
+#include <vector>
+
+#include "cub_sort.hpp"
+#include "group_sort.hpp"
+#include "move/elements.hpp"
+#include "move/rows.hpp"
+#include "radix/radix_sort.hpp"
+#include "runtime/call_scope.hpp"
+
+namespace psort::detail::cuda {
+namespace {
+
+// Below this, widening narrow keys for psort's one launch beats CUB's dozen.
+constexpr u64 narrow_keys_to_cub = 1 << 17;
+
+enum class engine : u8 { none, radix, cub, finder };
+
+class sort_plan {
+ public:
+  sort_plan(const sort_request& wanted, const launcher& launch)
+      : wanted_(wanted),
+        launch_(launch),
+        rows_(wanted.kind == division::rows),
+        key_array_(wanted.call.arguments[0].array),
+        keys_(integers_of(wanted.call.arguments[0], rows_)),
+        moves_keys_(wanted.call.arguments[0].purpose == role::keys),
+        count_(key_array_.elements()),
+        parts_(find_segments()),
+        engine_(choose_engine()) {
+    for (const argument& item : wanted.call.arguments) {
+      if (item.purpose == role::value) add_strips(mover_.strips, item.array, rows_);
+      if (item.purpose == role::indices) orders_.push_back(integers_of(item, rows_));
+    }
+    const bool decodes = engine_ == engine::radix || (engine_ == engine::cub && wanted.format.exponent == 0);
+    if (moves_keys_ && !decodes) add_strips(mover_.strips, key_array_, rows_);
+    if (engine_ == engine::radix) carry_lone_value();
+    if (!mover_.strips.empty() || !orders_.empty()) order_.bytes = count_ > u64{1} << 32 ? 8 : 4;
+    // An order that the caller wants anyway can be the engine's own.
+    borrows_order_ = engine_ != engine::cub && !rows_ && !orders_.empty() && orders_.back().bytes == order_.bytes &&
+                     orders_.back().place.is_contiguous(order_.bytes);
+    if (borrows_order_) {
+      order_.place = orders_.back().place;
+      orders_.pop_back();
+    }
+    if (engine_ == engine::radix) {
+      key_format widened = wanted.format;
+      widened.bytes = larger(widened.bytes, 4);
+      const u64 longest = parts_.offsets.exists() ? smaller(count_, wanted.bound) : parts_.length;
+      radix_.emplace(launch, radix::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest});
+    }
+  }
+
+  void lay_out(arena& memory) {
+    if (needs_counters()) counts_ = memory.take<radix::counters>(1);
+    if (engine_ == engine::none) return;
+    if (!borrows_order_) order_ = take_integers(memory, order_.bytes);
+    if (engine_ == engine::cub) cub_.spare_indices = memory.take(count_ * order_.bytes);
+
+    const std::size_t engine_memory = memory.mark();
+    if (engine_ == engine::radix) {
+      if (stages_keys()) staged_ = take_integers(memory, larger(keys_.bytes, 4));
+      radix_->lay_out(memory, !moves_keys_ && !stages_keys());
+    } else if (engine_ == engine::cub) {
+      lay_out_cub(memory);
+    } else {
+      lay_out_finder(memory);
+    }
+    memory.rewind(engine_memory);
+    mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
+  }
+
+  void run(call_scope& scope) {
+    segment_check check{parts_, count_, wanted_.bound, {}};
+    if (needs_counters()) check.report = scope.report_to(&counts_->failed, sizeof(radix::counters));
+    const guard allowed{check.report.failed, parts_};
+    const argument* starts = wanted_.kind == division::bins ? &wanted_.call.arguments[1] : nullptr;
+    if (starts != nullptr && count_ > 0) {
+      check_below(launch_, check.report, fault_kind::bin_outside, keys_, count_, starts->array.extent[0] - 1);
+    }
+    // The radix sort checks offsets as it classes them, unless the keys are staged before that.
+    if (parts_.offsets.exists() && (engine_ != engine::radix || stages_keys())) check_offsets(launch_, check);
+
+    if (engine_ == engine::radix) run_radix(allowed, check);
+    if (engine_ == engine::cub) run_cub(allowed);
+    if (engine_ == engine::finder) run_finder(allowed);
+    if (engine_ != engine::none) {
+      mover_.run(launch_, order_, count_, allowed);
+      for (const integer_line& order : orders_) copy_order(launch_, order_, order, count_, allowed, rows_ ? parts_.length : 0);
+    }
+    if (starts != nullptr) write_starts(launch_, keys_, count_, integers_of(*starts, false), starts->array.extent[0], allowed);
+  }
+
+ private:
+  segments find_segments() const {
+    if (rows_) return {{}, key_array_.extent[0], key_array_.extent[1]};
+    if (wanted_.kind != division::segments) return {{}, 1, count_};
+    const argument& offsets = wanted_.call.arguments[1];
+    return offsets.array.extent[0] == 0 ? segments{} : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
+  }
+
+  engine choose_engine() const {
+    if (count_ == 0 || parts_.count == 0) return engine::none;
+    if (wanted_.finder.find != nullptr || wanted_.method.who != scope::device) return engine::finder;
+    const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
+    return whole && (wanted_.method.vendor || (keys_.bytes < 4 && count_ > narrow_keys_to_cub)) ? engine::cub : engine::radix;
+  }
+
+  // One contiguous value of 4 or 8 bytes travels with its key, and no order is needed.
+  void carry_lone_value() {
+    if (mover_.strips.size() != 1 || !orders_.empty()) return;
+    const strip& value = mover_.strips[0];
+    if (value.bytes < 4 || value.unit() != value.bytes || !value.place.is_contiguous(value.bytes)) return;
+    carried_ = value;
+    mover_.strips.clear();
+  }
+
+  bool stages_keys() const { return keys_.bytes < 4 || !keys_.place.is_contiguous(keys_.bytes); }
+
+  bool needs_counters() const {
+    return parts_.offsets.exists() || wanted_.kind == division::bins || (radix_ && radix_->classifies());
+  }
+
+  integer_line take_integers(arena& memory, int bytes) const {
+    return {{bytes > 0 ? memory.take(count_ * bytes) : nullptr, bytes}, bytes, false};
+  }
+
+  void run_radix(const guard& allowed, const segment_check& check) {
+    if (stages_keys()) convert_keys(launch_, keys_, staged_, count_, allowed);
+    std::byte* keys = (stages_keys() ? staged_ : keys_).place.data;
+    std::byte* value = carried_ ? carried_->place.data : nullptr;
+    radix_->run({keys, value}, {moves_keys_ || stages_keys() ? keys : nullptr, carried_ ? value : order_.place.data},
+                allowed, counts_, check);
+    if (stages_keys() && moves_keys_) convert_keys(launch_, staged_, keys_, count_, allowed);
+  }
+
+  void lay_out_cub(arena& memory) {
+    cub_.codes = take_integers(memory, keys_.bytes);
+    cub_.spare_codes = memory.take(count_ * keys_.bytes);
+    cub_.indices = order_;
+    cub_.temporary = nullptr;
+    cub_sort(launch_, cub_, count_);
+    cub_.temporary = memory.take(cub_.temporary_bytes);
+  }
+
+  void run_cub(const guard& allowed) {
+    const auto coder = codec<u64>::of(wanted_.format);
+    convert_keys(launch_, keys_, cub_.codes, count_, allowed, coder, order_);
+    cub_sort(launch_, cub_, count_);
+    order_ = cub_.indices;
+    // Encoding an integer twice gives it back.
+    if (moves_keys_ && !coder.is_float()) convert_keys(launch_, cub_.codes, keys_, count_, allowed, coder);
+  }
+
+  void lay_out_finder(arena& memory) {
+    const bool merges = wanted_.method.who == scope::device;
+    task_.spare = memory.take(count_ * (merges ? order_.bytes : 2 * sizeof(u32)));
+    if (!merges || key_array_.element_bytes > carried_key_bytes) return;
+    for (std::byte*& keys : task_.carried) keys = memory.take(count_ * key_array_.element_bytes);
+  }
+
+  void run_finder(const guard& allowed) {
+    task_ = {launch_, wanted_.method, keys_.place, count_, allowed, order_, task_.spare, {task_.carried[0], task_.carried[1]}};
+    if (wanted_.finder.find != nullptr) return wanted_.finder.find(wanted_.finder.keys, task_);
+    const coded_keys keys{keys_, codec<u64>::of(wanted_.format)};
+    (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task_);
+  }
+
+  const sort_request& wanted_;
+  const launcher& launch_;
+  bool rows_;
+  const column& key_array_;
+  integer_line keys_;
+  bool moves_keys_;
+  u64 count_;
+  segments parts_;
+  engine engine_;
+
+  row_mover mover_;
+  std::optional<strip> carried_;
+  std::vector<integer_line> orders_;  // The caller's.
+  integer_line order_;                // The engine's; of 0 bytes if none is needed.
+  bool borrows_order_ = false;
+  radix::counters* counts_ = nullptr;
+
+  std::optional<radix::radix_sort> radix_;
+  integer_line staged_;
+  cub_buffers cub_{};
+  order_task task_{};
+};
+
+}  // namespace
+
+void sort(const sort_request& wanted) {
+  call_scope scope(wanted.call);
+  sort_plan plan(wanted, scope.launch());
+  scope.execute(plan);
+}
+
+}  // namespace psort::detail::cuda

@@ -1,0 +1,102 @@
+// The checks on a call in a kernel: a message, then a trap.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <psort/detail/overlap.hpp>
+#include <psort/detail/sort_keys.hpp>
+#include <psort/error.hpp>
+
+namespace psort::detail::group {
+
+// Prints "psort::<operation>: <before> <a> <between> <b>". Out of line, since every call has several checks.
+[[noreturn]] PSORT_COLD void trap(const char* operation, const char* before, long long a, const char* between, long long b) {
+#ifdef __CUDA_ARCH__
+  printf("psort::%s: %s %lld %s %lld\n", operation, before, a, between, b);
+  __trap();
+  __builtin_unreachable();
+#else
+  throw_error(operation, "%s %lld %s %lld", before, a, between, b);
+#endif
+}
+
+PSORT_DEVICE void require(bool holds, const char* operation, const char* before, u64 a, const char* between, u64 b) {
+  if (__builtin_expect(!holds, 0)) trap(operation, before, static_cast<long long>(a), between, static_cast<long long>(b));
+}
+
+PSORT_DEVICE void check_bound(const char* operation, std::size_t length, std::size_t bound) {
+  constexpr std::size_t longest = unbounded / 2;  // Past it, the length was negative.
+  require(length <= smaller(bound, longest), operation, "the keys have length", length,
+          bound == unbounded ? "but it must be at least" : "but at_most allows", bound == unbounded ? 0 : bound);
+}
+
+template <class Index>
+PSORT_DEVICE void check_holds(const char* operation, std::size_t largest) {
+  constexpr int bits = sizeof(Index) * 8 - (std::is_signed_v<Index> ? 1 : 0);
+  if constexpr (bits < 63) {
+    require(largest >> bits == 0, operation, "indices of", bits, "bits are too narrow to hold", largest);
+  }
+}
+
+template <class Array, class... Others>
+PSORT_DEVICE void check_apart_from([[maybe_unused]] const char* operation, [[maybe_unused]] const Array& array,
+                                   const Others&... others) {
+  [[maybe_unused]] const auto apart = [&]<class Other>(const Other& other) {
+    if constexpr (!std::is_const_v<typename Array::element> || !std::is_const_v<typename Other::element>) {
+      const bool shared = intersect(bounds_of(column_of(array)), bounds_of(column_of(other))) &&
+                          share_bytes(column_of(array), column_of(other));
+      require(!shared, operation, "two arguments share memory; their lengths are", array.size(), "and", other.size());
+    }
+  };
+  (apart(others), ...);
+}
+
+template <class Array, class... Others>
+PSORT_DEVICE void check_disjoint(const char* operation, const Array& array, const Others&... others) {
+  if constexpr (!std::is_const_v<typename Array::element>) {
+    require(array.stride[0] != 0 || array.size() <= 1 || array.components() == 0, operation, "an argument of length",
+            array.size(), "has stride", 0);
+  }
+  check_apart_from(operation, array, others...);
+  if constexpr (sizeof...(Others) > 0) check_disjoint(operation, others...);
+}
+
+template <class... Others>
+PSORT_DEVICE void check_distinct_registers([[maybe_unused]] const char* operation, [[maybe_unused]] const void* first,
+                                           const Others*... others) {
+  if constexpr (sizeof...(Others) > 0) {
+    require(((first != others) && ...), operation, "the same registers are passed", 2, "times, not", 1);
+    check_distinct_registers(operation, others...);
+  }
+}
+
+template <class Model, class Array>
+PSORT_DEVICE void check_extents(const char* operation, const Model& model, const Array& array) {
+  PSORT_UNROLL
+  for (int d = 0; d < Model::rank; ++d) {
+    require(array.extent[d] == model.extent[d], operation, "an argument has length", array.extent[d], "instead of",
+            model.extent[d]);
+  }
+}
+
+// The caller synchronises afterwards, so that nobody writes before all have looked.
+template <class Group, class Array>
+PSORT_DEVICE void check_below(const char* operation, const Group& group, const char* what, const Array& array, u64 limit) {
+  for (std::size_t i = group.rank(); i < array.size(); i += group.size()) {
+    const auto value = static_cast<u64>(+array[i]);
+    require(value < limit, operation, what, value, "is not in 0 ..", limit - 1);
+  }
+}
+
+template <class Group, class Offsets>
+PSORT_DEVICE void check_offsets(const char* operation, const Group& group, const Offsets& offsets, u64 length, u64 bound) {
+  check_below(operation, group, "the offset", offsets, length + 1);
+  for (std::size_t s = group.rank() + 1; s < offsets.size(); s += group.size()) {
+    const auto first = static_cast<u64>(offsets[s - 1]);
+    const auto last = static_cast<u64>(offsets[s]);
+    require(first <= last, operation, "the offsets decrease from", first, "to", last);
+    check_bound(operation, last - first, bound);
+  }
+}
+
+}  // namespace psort::detail::group

@@ -1,0 +1,117 @@
+// Merging the sorted tiles of an array that is longer than the group's registers.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/group/merge_path.hpp>
+#include <psort/backends/group/move.hpp>
+#include <psort/backends/group/reader.hpp>
+
+namespace psort::detail::group {
+
+template <class Reader>
+struct less_at {
+  const Reader& reader;
+
+  PSORT_DEVICE bool operator()(std::size_t i, std::size_t j) const { return reader.less(reader.load(i), reader.load(j)); }
+};
+
+// Merges two runs that fit the registers together.
+template <int Items, class Group, class Reader, class... Arrays>
+PSORT_DEVICE void merge_tile(const Group& group, u32 middle, const Reader& reader, const Arrays&... arrays) {
+  const auto count = static_cast<u32>(reader.storage.size());
+  const less_at<Reader> less{reader};
+  const int own = own_items<Items>(group, count);
+  auto cursor = merge_cursor<u32>::at(0, middle, count, smaller(group.rank() * Items, count), less);
+  u32 sources[Items] = {};
+  PSORT_UNROLL
+  for (int i = 0; i < Items; ++i) {
+    if (i < own) sources[i] = cursor.next(less);
+  }
+  move_tile(group, sources, count, reader.storage);
+  (move_tile(group, sources, count, arrays), ...);
+  group.sync();
+}
+
+// Exchanges [first, middle) with [middle, last) by three reversals.
+template <class Group, class... Arrays>
+PSORT_DEVICE void rotate(const Group& group, std::size_t first, std::size_t middle, std::size_t last,
+                         const Arrays&... arrays) {
+  if (first == middle || middle == last) return;
+  PSORT_NO_UNROLL
+  for (int pass = 0; pass < 3; ++pass) {
+    group.sync();
+    (reverse(group, pass == 1 ? middle : first, pass == 0 ? middle : last, arrays), ...);
+  }
+  group.sync();
+}
+
+// Merges the two halves of the 2^top tiles from `origin` on, in O(n log n) moves and no memory. A rotation turns one
+// merge into two of half the size, until one fits a tile:
+//
+//   | A1 | A2 | B1 | B2 |  ->  | A1 | B1 || A2 | B2 |
+//
+// All members take the same decisions from the same keys, so they meet at the same barriers.
+template <int Items, class Group, class Reader, class... Arrays>
+PSORT_DEVICE void merge_in_place(const Group& group, std::size_t origin, int top, const Reader& reader,
+                                 const Arrays&... arrays) {
+  constexpr int deepest = 40;
+  const std::size_t tile = std::size_t{group.size()} * Items;
+  const less_at<Reader> less{reader};
+  std::size_t waiting[deepest];  // By level: where the runs of the right half meet, while the left half is merged.
+  std::size_t done = 0;          // Tiles.
+  int level = top;
+  std::size_t middle = origin + (tile << (top - 1));
+  for (;;) {
+    const std::size_t first = origin + done * tile;
+    const std::size_t last = smaller(first + (tile << level), reader.storage.size());
+    if (first < middle && middle < last && less(middle, middle - 1)) {
+      if (level > 0) {
+        const auto cut = merge_cursor<std::size_t>::at(first, middle, last, smaller(first + (tile << --level), last), less);
+        rotate(group, cut.a, middle, cut.b, reader.storage, arrays...);
+        waiting[level] = cut.b;
+        middle = cut.a;
+        continue;
+      }
+      merge_tile<Items>(group, static_cast<u32>(middle - first), slice(reader, first, last - first),
+                        arrays.slice(first, last - first)...);
+    }
+    done += std::size_t{1} << level;
+    level = bit_width(done & (0 - done)) - 1;
+    if (level == top) return;
+    middle = waiting[level];
+  }
+}
+
+// With two arrays of indices the merges take O(n) each and move only those; the elements move once, at the end.
+template <class Group, class Reader, class... Arrays>
+PSORT_DEVICE void merge_through_scratch(const Group& group, u32 tile, u32* scratch, const Reader& reader,
+                                        const Arrays&... arrays) {
+  const auto count = static_cast<u32>(reader.storage.size());
+  const u32 share = divide_up(count, group.size());
+  const u32 own_first = smaller(share * group.rank(), count);
+  const u32 own_last = smaller(own_first + share, count);
+  u32* order = scratch;
+  u32* spare = scratch + count;
+  const auto less = [&](u32 i, u32 j) { return less_at<Reader>{reader}(order[i], order[j]); };
+
+  for (u32 i = group.rank(); i < count; i += group.size()) order[i] = i;
+  group.sync();
+  for (u32 width = tile; width < count; width *= 2) {
+    for (u32 out = own_first; out < own_last;) {
+      const u32 first = out / (2 * width) * (2 * width);
+      const u32 middle = smaller(first + width, count);
+      const u32 last = smaller(middle + width, count);
+      auto cursor = merge_cursor<u32>::at(first, middle, last, out, less);
+      PSORT_NO_UNROLL
+      for (; out < smaller(last, own_last); ++out) spare[out] = order[cursor.next(less)];
+    }
+    group.sync();
+    u32* const merged = spare;
+    spare = order;
+    order = merged;
+  }
+  move_through(group, order, spare, reader.storage);
+  (move_through(group, order, spare, arrays), ...);
+}
+
+}  // namespace psort::detail::group

@@ -1,0 +1,72 @@
+// Sorting arrays that the members hold in registers. The values travel through the network with their keys.
+#pragma once
+
+#include <psort/backends/group/checks.hpp>
+#include <psort/backends/group/network.hpp>
+#include <psort/backends/group/reader.hpp>
+
+namespace psort::detail::group {
+
+template <class Array>
+inline constexpr int carried_words =
+    is_order_sink<Array> || std::is_const_v<typename Array::element> ? 0 : words_of<typename Array::element>;
+
+template <int Words, class Array>
+PSORT_DEVICE void pack(bundle<Words>& item, int& word, [[maybe_unused]] const Array& array, [[maybe_unused]] int i) {
+  if constexpr (carried_words<Array> > 0) item.put(word, array.data[i]);
+  word += carried_words<Array>;
+}
+
+template <int Words, class Array>
+PSORT_DEVICE void unpack(const bundle<Words>& item, int& word, [[maybe_unused]] const Array& array, [[maybe_unused]] int i) {
+  if constexpr (is_order_sink<Array>) {
+    array.indices.data[i] = static_cast<typename Array::element>(item.word[0]);
+  } else if constexpr (carried_words<Array> > 0) {
+    item.take(word, array.data[i]);
+  }
+  word += carried_words<Array>;
+}
+
+template <class Group, class Keys, class... Values>
+PSORT_DEVICE void sort_held(const char* operation, const Group& group, const Keys& keys, const Values&... values) {
+  using reader_type = key_items<Keys, unbounded>;
+  using key_array = typename Keys::array_type;
+  constexpr int n = register_count<key_array>;
+  constexpr bool decodes = Keys::coded && integer_key<typename Keys::key>;
+  constexpr bool carries_keys = Keys::coded && !decodes;  // A float's code does not give its bits back.
+  constexpr int key_word = decodes && sizeof...(Values) == 0 ? 0 : 1;
+  constexpr int significant = key_word + words_of<typename reader_type::item>;
+  constexpr int words = ((significant + (carries_keys ? carried_words<key_array> : 0)) + ... + carried_words<Values>);
+
+  check_bound(operation, std::size_t{group.size()} * n, Keys::bound);
+  check_distinct_registers(operation, keys.array.data, storage_of(values).data...);
+  group.sync();
+  const reader_type reader{keys.compare};
+  bundle<words> items[n] = {};
+  PSORT_UNROLL
+  for (int i = 0; i < n; ++i) {
+    [[maybe_unused]] int word = significant;
+    items[i].word[0] = group.rank() * n + i;
+    items[i].put(key_word, reader.item_of(keys.array.data[i]));
+    if constexpr (carries_keys) pack(items[i], word, keys.array, i);
+    (pack(items[i], word, values, i), ...);
+  }
+  bitonic_network::sort(group, items, group.size(), ranking_for<significant>(reader, ~0U));
+  PSORT_UNROLL
+  for (int i = 0; i < n; ++i) {
+    [[maybe_unused]] int word = significant;
+    if constexpr (carries_keys) {
+      unpack(items[i], word, keys.array, i);
+    } else if constexpr (decodes && Keys::moved) {
+      typename reader_type::item code;
+      items[i].take(key_word, code);
+      keys.array.data[i] = __builtin_bit_cast(typename Keys::key, reader_type::coder::decode(code));
+    } else if constexpr (Keys::moved) {
+      items[i].take(key_word, keys.array.data[i]);
+    }
+    (unpack(items[i], word, values, i), ...);
+  }
+  group.sync();
+}
+
+}  // namespace psort::detail::group

@@ -1,0 +1,89 @@
+// Sorting one array with a group: choosing how many items a member holds, and what happens past one tile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <psort/backends/group/limits.hpp>
+#include <psort/backends/group/merge.hpp>
+#include <psort/backends/group/tile.hpp>
+#include <psort/detail/resources.hpp>
+#include <type_traits>
+
+namespace psort::detail::group {
+
+struct no_scratch {};
+
+// The scratch as `words` aligned words, or null if it has too few.
+PSORT_DEVICE u32* scratch_words(scratch given, std::size_t words) {
+  const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(given.data)) % sizeof(u32);
+  if (given.data == nullptr || given.bytes < skip + words * sizeof(u32)) return nullptr;
+  return reinterpret_cast<u32*>(static_cast<std::byte*>(given.data) + skip);
+}
+
+PSORT_DEVICE u32* scratch_words(no_scratch /*given*/, std::size_t /*words*/) { return nullptr; }
+
+// Any length, in tiles of Items elements a member.
+template <int Items, class Network = bitonic_network, class Group, class Scratch, class Reader, class... Arrays>
+PSORT_DEVICE void sort_in_tiles(const Group& group, [[maybe_unused]] Scratch memory, const Reader& reader, const Arrays&... arrays) {
+  const std::size_t count = reader.storage.size();
+  const u32 tile = group.size() * Items;
+  PSORT_NO_UNROLL
+  for (std::size_t first = 0; first < count; first += tile) {
+    const std::size_t length = smaller(count - first, tile);
+    sort_tile<Items, Network>(group, slice(reader, first, length), arrays.slice(first, length)...);
+  }
+  if (count <= tile) return;
+  group.sync();
+
+  if constexpr (!std::is_same_v<Scratch, no_scratch>) {
+    constexpr std::size_t longest = std::size_t{1} << 30;  // Leaves 32-bit positions room to double.
+    if (u32* words = scratch_words(memory, 2 * count); words != nullptr && count <= longest) {
+      return merge_through_scratch(group, tile, words, reader, arrays...);
+    }
+  }
+  for (int level = 1; (std::size_t{tile} << (level - 1)) < count; ++level) {
+    for (std::size_t first = 0; first < count; first += std::size_t{tile} << level) {
+      merge_in_place<Items>(group, first, level, reader, arrays...);
+    }
+  }
+}
+
+// The items a member holds so that a group of `size` sorts `bound` elements in one tile, or 0 if they are too many.
+// In a block, a few warps with many items each beat many warps with few: fewer steps go through shared memory.
+PSORT_FUNCTION constexpr int items_for_bound(std::size_t bound, int size, int element_words) {
+  if (size == 0 || bound > std::size_t{1024} * bounded_items) return 0;
+  const int length = static_cast<int>(bound);
+  const int least = power_of_two_at_least(divide_up(length, size));
+  const int items = larger(least, smaller(power_of_two_at_least(divide_up(length, warp_size)), tile_items(element_words)));
+  return items <= bounded_items && items * element_words <= bounded_words ? items : 0;
+}
+
+// The caller synchronises before and after, and has checked the length against Bound.
+struct own_algorithm {
+  template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
+  PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
+    constexpr int words = tile_layout<Reader, sizeof...(Arrays)>::words;
+    constexpr int exact = items_for_bound(Bound, Group::usual_size, words);
+    if constexpr (exact > 0) {
+      if (group.size() == Group::usual_size) {
+        sort_tile<exact>(group.complete(), reader, arrays...);
+      } else if constexpr (!Group::spans_warps && Group::usual_size > 1) {
+        sort_in_tiles<1>(group, no_scratch{}, reader, arrays...);  // The last lanes of a block that ends early.
+      }
+    } else {
+      constexpr int most = tile_items(words);
+      constexpr int fewer = Group::usual_size == 1 ? most / 2 : most / 4;
+      const std::size_t count = reader.storage.size();
+      const u32 lanes = smaller(group.size(), warp_size);
+      if constexpr (Group::usual_size != 1 && !Group::spans_warps) {
+        if (count <= lanes) return sort_tile<1>(group, reader, arrays...);
+      }
+      if constexpr (fewer > 1) {
+        if (count <= lanes * fewer) return sort_tile<fewer>(group, reader, arrays...);
+      }
+      sort_in_tiles<most>(group, memory, reader, arrays...);
+    }
+  }
+};
+
+}  // namespace psort::detail::group

@@ -1,0 +1,12 @@
+# Installs the library with what find_package(psort) needs.
+include(CMakePackageConfigHelpers)
+
+set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/psort)
+install(TARGETS psort EXPORT psort INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT psort NAMESPACE psort:: FILE psortTargets.cmake DESTINATION ${destination})
+configure_package_config_file(cmake/psortConfig.cmake.in psortConfig.cmake INSTALL_DESTINATION ${destination})
+write_basic_package_version_file(psortConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/psortConfig.cmake ${PROJECT_BINARY_DIR}/psortConfigVersion.cmake
+              cmake/mend_kokkos.cmake DESTINATION ${destination})
+
+include(cmake/mend_kokkos.cmake)

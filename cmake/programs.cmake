@@ -1,0 +1,46 @@
+# What the tests, the examples and the benchmarks share.
+
+# Without separable_compilation, a CUDA Kokkos would put its launcher in front of every compiler call in the project.
+find_package(Kokkos CONFIG QUIET OPTIONAL_COMPONENTS separable_compilation)
+psort_mend_kokkos()
+set(PSORT_KOKKOS_CUDA OFF)
+if(Kokkos_FOUND AND "CUDA" IN_LIST Kokkos_DEVICES)
+  set(PSORT_KOKKOS_CUDA ON)
+endif()
+if(PSORT_KOKKOS_CUDA AND NOT PSORT_ENABLE_CUDA)
+  message(STATUS "psort: leaving out the Kokkos programs, since this Kokkos has CUDA and PSORT_ENABLE_CUDA is off")
+  set(Kokkos_FOUND OFF)
+  set(PSORT_KOKKOS_CUDA OFF)
+endif()
+message(STATUS "psort: CUDA ${PSORT_ENABLE_CUDA}, Kokkos ${Kokkos_FOUND}, Kokkos with CUDA ${PSORT_KOKKOS_CUDA}")
+
+# A program exits with this when it needs a GPU and finds none.
+set(PSORT_SKIP_CODE 77)
+
+# psort_add_program(<name> [KOKKOS] <sources>...)
+function(psort_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 given KOKKOS "" "")
+  add_executable(${name} ${given_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE psort::psort)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  set_target_properties(${name} PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  psort_add_warnings(${name})
+  if(given_KOKKOS)
+    target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+    if(PSORT_KOKKOS_CUDA)
+      kokkos_compilation(TARGET ${name})
+    endif()
+  endif()
+endfunction()
+
+# psort_add_test(<name> <command>...)
+function(psort_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${PSORT_SKIP_CODE})
+endfunction()
+
+# Stands for a test that this build leaves out, so that ctest lists it as skipped.
+function(psort_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()

@@ -1,0 +1,21 @@
+// The permutation that would sort the keys.
+#pragma once
+
+#include <psort/detail/adapt.hpp>
+#include <psort/detail/dispatch.hpp>
+#include <psort/order.hpp>
+#include <psort/policy.hpp>
+
+namespace psort {
+inline namespace PSORT_COMPILER {
+
+// order[i] becomes the index of the i-th key in sorted order. The keys are untouched.
+template <class Policy, class Keys, class Order>
+PSORT_FUNCTION void argsort(const Policy& policy, Keys&& keys, Order&& order) {
+  const auto given = detail::keys_of(keys);
+  detail::dispatch_sort("argsort", detail::policy_of(policy), detail::whole_array{},
+                        given.over(detail::read_only(given.array)), order_into(order));
+}
+
+}  // namespace PSORT_COMPILER
+}  // namespace psort

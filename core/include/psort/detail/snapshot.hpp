@@ -1,0 +1,111 @@
+// Host copies of a call's arrays, on which `validated` runs the reference.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <psort/detail/column.hpp>
+#include <psort/detail/resources.hpp>
+#include <vector>
+
+namespace psort::detail {
+
+inline constexpr std::size_t no_difference = ~std::size_t{0};
+
+// The bytes of an array on either side, in row-major order.
+class byte_snapshot {
+ public:
+  byte_snapshot(const char* operation, const queue& where, const column& source);
+
+  const column& copy() const { return copy_; }
+
+  // The lowest first index at which the source now differs from the copy.
+  std::size_t first_difference() const;
+
+ private:
+  struct alignas(128) line {  // Aligned for any element type.
+    std::byte bytes[128];
+  };
+
+  const char* operation_;
+  queue where_;
+  column source_;
+  column copy_;
+  std::vector<line> storage_;
+};
+
+template <class T, int Rank>
+span<T, Rank, space::host> row_major(T* data, const std::size_t (&extent)[Rank]) {
+  span<T, Rank, space::host> array{data, {}, {}};
+  std::ptrdiff_t step = 1;
+  for (int d = Rank - 1; d >= 0; --d) {
+    array.extent[d] = extent[d];
+    array.stride[d] = step;
+    step *= static_cast<std::ptrdiff_t>(extent[d]);
+  }
+  return array;
+}
+
+// Elements that are not plain bytes, which only the host has.
+template <class Array>
+class snapshot {
+ public:
+  using element = std::remove_const_t<typename Array::element>;
+  static_assert(std::copy_constructible<element> && std::equality_comparable<element>,
+                "psort: validated needs elements that can be copied and compared with ==.");
+
+  snapshot(const char* /*operation*/, const queue& /*where*/, const Array& source) : source_(source) {
+    for (std::size_t i = 0; i < source.size(); ++i) {
+      for (std::size_t c = 0; c < source.components(); ++c) copy_.push_back(source.component(c)[i]);
+    }
+  }
+
+  auto array() { return row_major<typename Array::element>(copy_.data(), source_.extent); }
+
+  std::size_t first_difference() const {
+    const std::size_t components = source_.components();
+    for (std::size_t i = 0; i < copy_.size(); ++i) {
+      if (!(copy_[i] == source_.component(i % components)[i / components])) return i / components;
+    }
+    return no_difference;
+  }
+
+ private:
+  Array source_;
+  std::vector<element> copy_;
+};
+
+template <bitwise T, int Rank, space Where>
+class snapshot<span<T, Rank, Where>> : public byte_snapshot {
+ public:
+  snapshot(const char* operation, const queue& where, const span<T, Rank, Where>& source)
+      : byte_snapshot(operation, where, column_of(source)), source_(source) {}
+
+  auto array() { return row_major(reinterpret_cast<T*>(copy().data), source_.extent); }
+
+ private:
+  span<T, Rank, Where> source_;
+};
+
+template <class Array>
+class snapshot<order_sink<Array>> : public snapshot<Array> {
+ public:
+  snapshot(const char* operation, const queue& where, const order_sink<Array>& source)
+      : snapshot<Array>(operation, where, source.indices) {}
+
+  auto array() { return order_sink<decltype(snapshot<Array>::array())>{snapshot<Array>::array()}; }
+};
+
+template <>
+class snapshot<column_list> {
+ public:
+  snapshot(const char* operation, const queue& where, const column_list& source);
+
+  column_list array() { return {copies_.data(), copies_.size()}; }
+  std::size_t first_difference() const;
+
+ private:
+  std::vector<byte_snapshot> parts_;
+  std::vector<column> copies_;
+};
+
+}  // namespace psort::detail

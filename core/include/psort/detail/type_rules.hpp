@@ -1,0 +1,156 @@
+// The rules on types, ranks and memory spaces. Each check stops the build with one plain sentence, and returns whether
+// it passed so that its caller can spare the user the errors that would follow.
+#pragma once
+
+#include <psort/detail/column.hpp>
+#include <psort/detail/sort_keys.hpp>
+#include <psort/policy.hpp>
+#include <type_traits>
+
+#define PSORT_RULE(condition, sentence) \
+  static_assert(condition, sentence);   \
+  passed = passed && (condition)
+
+namespace psort::detail {
+
+template <class T>
+concept index_type = std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+template <class T>
+inline constexpr bool is_long_double = std::is_floating_point_v<T> && exponent_bits<T> == 0;
+
+template <class Policy>
+inline constexpr bool insists_on_device = Policy::who == executor::par_device || Policy::template has<flag::device_instance>;
+
+template <class Policy>
+inline constexpr bool insists_on_host = Policy::who == executor::reference || Policy::template has<flag::host_instance>;
+
+// The side on which a call from host code runs. Where there is a choice, managed is device data and pinned is not.
+template <class Policy, space... Where>
+inline constexpr bool runs_on_device =
+    insists_on_device<Policy> || (!insists_on_host<Policy> && ((Where != space::host) && ...) &&
+                                  ((Where == space::device || Where == space::managed) || ...));
+
+template <class Policy, space... Where>
+PSORT_FUNCTION constexpr bool check_spaces() {
+  constexpr bool any_host = ((Where == space::host) || ...);
+  constexpr bool any_device = ((Where == space::device) || ...);
+  bool passed = true;
+  PSORT_RULE(!(any_host && any_device), "psort: host data and device data cannot be mixed in one call.");
+  PSORT_RULE(!(insists_on_device<Policy> && insists_on_host<Policy>),
+             "psort: this policy cannot run on this execution space.");
+  PSORT_RULE(!(insists_on_device<Policy> && any_host), "psort: this policy runs on the device, but an array is host data.");
+  PSORT_RULE(!(insists_on_host<Policy> && any_device), "psort: this policy runs on the host, but an array is device data.");
+  PSORT_RULE((has_cuda || !runs_on_device<Policy, Where...>),
+             "psort: this call needs a GPU, but psort was built without CUDA.");
+  PSORT_RULE(!(Policy::in_team && Policy::template has<flag::host_only>),
+             "psort: a stream, a workspace and validated cannot be used in a team.");
+  return passed;
+}
+
+template <class Array>
+PSORT_FUNCTION constexpr bool check_indices() {
+  bool passed = true;
+  PSORT_RULE(index_type<typename Array::element>, "psort: indices and offsets must be integers of 32 or 64 bits.");
+  PSORT_RULE(Array::rank == 1, "psort: indices and offsets must have rank 1.");
+  PSORT_RULE(!in_registers<Array>, "psort: only sort, sort_by_key and argsort take registers.");
+  return passed;
+}
+
+template <bool OnDevice, class T>
+PSORT_FUNCTION constexpr bool check_element() {
+  bool passed = true;
+  PSORT_RULE(!OnDevice || bitwise<T>, "psort: keys and values on the device must be trivially copyable.");
+  PSORT_RULE((!OnDevice || !is_long_double<T>), "psort: long double works only on the host.");
+  PSORT_RULE(bitwise<T> || (std::is_move_constructible_v<T> && std::is_move_assignable_v<T>),
+             "psort: keys and values must be movable.");
+  return passed;
+}
+
+template <bool OnDevice, int KeyRank, class Value>
+PSORT_FUNCTION constexpr bool check_value() {
+  using element = typename Value::element;
+  bool passed = check_element<OnDevice, std::remove_const_t<element>>();
+  PSORT_RULE(!std::is_const_v<element>, "psort: an array that is written must not be const.");
+  if constexpr (is_order_sink<Value>) {
+    PSORT_RULE(index_type<element>, "psort: indices and offsets must be integers of 32 or 64 bits.");
+    PSORT_RULE(Value::rank == KeyRank, "psort: the order must have the rank of the keys.");
+  } else if constexpr (!is_column_list<Value>) {
+    PSORT_RULE(Value::rank >= KeyRank, "psort: the values of sort_rows must have rank 2 or 3.");
+  }
+  return passed;
+}
+
+template <class Compare, class Key>
+inline constexpr bool is_comparator =
+#ifdef __NVCC__
+    // Host code may not ask what a __device__ lambda takes or returns.
+    __nv_is_extended_device_lambda_closure_type(Compare) ||
+#endif
+    requires(Compare& compare, const Key& key) { static_cast<bool>(compare(key, key)); };
+
+template <bool OnDevice, division Division, class Keys>
+PSORT_FUNCTION constexpr bool check_keys() {
+  using key = typename Keys::key;
+  using array = typename Keys::array_type;
+  bool passed = true;
+  PSORT_RULE(!is_order_sink<array> && !is_column_list<array>, "psort: order_into and view_list are values, not keys.");
+  PSORT_RULE(Division == division::rows || array::rank == 1, "psort: the keys must have rank 1.");
+  PSORT_RULE(Division != division::rows || array::rank == 2, "psort: the keys of sort_rows must have rank 2.");
+  PSORT_RULE(Division != division::bins || (std::is_integral_v<key> && Keys::coded && !Keys::descending),
+             "psort: the bins of bin_by_key must be plain integers.");
+  if constexpr (!Keys::is_natural) {
+    PSORT_RULE((is_comparator<typename Keys::compare_type, key>),
+               "psort: the comparator must take two keys and return a bool.");
+  } else if constexpr (!Keys::coded) {
+    constexpr bool has_less = requires(const key& a) { static_cast<bool>(a < a); };
+    PSORT_RULE(has_less, "psort: these keys need an operator< or a comparator.");
+  }
+  return check_element<OnDevice, key>() && passed;
+}
+
+template <class Policy, class Shape, class Keys, class... Values>
+PSORT_FUNCTION constexpr bool check_sort_types() {
+  using array = typename Keys::array_type;
+  constexpr division kind = division_of<Shape>;
+  constexpr bool on_device = runs_on_device<Policy, Shape::where, array::where, Values::where...>;
+  bool passed = check_keys<on_device, kind, Keys>();
+  passed = (check_value<on_device, array::rank, Values>() && ... && passed);
+  if constexpr (kind == division::segments || kind == division::bins) {
+    using offsets = decltype(Shape::offsets);
+    passed = check_indices<offsets>() && passed;
+    PSORT_RULE(kind != division::bins || !std::is_const_v<typename offsets::element>,
+               "psort: an array that is written must not be const.");
+  }
+  if constexpr (in_registers<array> || (in_registers<Values> || ...)) {
+    PSORT_RULE(kind == division::whole, "psort: only sort, sort_by_key and argsort take registers.");
+    PSORT_RULE(Policy::is_group && !Policy::template has<flag::host_only>,
+               "psort: registers need seq, warp or block, without a stream, a workspace or validated.");
+    PSORT_RULE(((register_count<Values> == register_count<array>) && ...), "psort: keys and values must all be registers of one length, or none.");
+  }
+  return check_spaces<Policy, Shape::where, array::where, Values::where...>() && passed;
+}
+
+template <class Policy, class Order, class... Values>
+PSORT_FUNCTION constexpr bool check_permute_types() {
+  constexpr bool on_device = runs_on_device<Policy, Order::where, Values::where...>;
+  bool passed = check_indices<Order>();
+  PSORT_RULE(!(is_order_sink<Values> || ...), "psort: only a sort can fill order_into.");
+  PSORT_RULE(!(in_registers<Values> || ...), "psort: only sort, sort_by_key and argsort take registers.");
+  passed = (check_value<on_device, 1, Values>() && ... && passed);
+  return check_spaces<Policy, Order::where, Values::where...>() && passed;
+}
+
+template <class Policy, class Order, class From, class To>
+PSORT_FUNCTION constexpr bool check_gather_types() {
+  using element = typename To::element;
+  bool passed = check_permute_types<Policy, Order, To>();
+  PSORT_RULE((std::is_same_v<typename From::element, const element> && From::rank == To::rank && !in_registers<From>),
+             "psort: the source and the target of gather must have the same element type and rank.");
+  PSORT_RULE(bitwise<element> || std::is_copy_assignable_v<element>, "psort: gather needs elements that can be copied.");
+  return check_spaces<Policy, Order::where, From::where, To::where>() && passed;
+}
+
+}  // namespace psort::detail
+
+#undef PSORT_RULE

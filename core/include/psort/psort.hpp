@@ -1,0 +1,18 @@
+// All of psort that needs no other library. Kokkos codes include <psort/kokkos.hpp> instead.
+#pragma once
+
+#include <psort/argsort.hpp>
+#include <psort/bin_by_key.hpp>
+#include <psort/error.hpp>
+#include <psort/gather.hpp>
+#include <psort/order.hpp>
+#include <psort/permute.hpp>
+#include <psort/policy.hpp>
+#include <psort/scratch_bytes.hpp>
+#include <psort/segmented_sort.hpp>
+#include <psort/sort.hpp>
+#include <psort/sort_rows.hpp>
+#include <psort/span.hpp>
+#include <psort/view_list.hpp>
+#include <psort/wait.hpp>
+#include <psort/workspace.hpp>

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cstring>
+#include <psort/backends/cuda/device.hpp>
+#include <psort/detail/overlap.hpp>
+#include <psort/detail/snapshot.hpp>
+
+namespace psort::detail {
+
+byte_snapshot::byte_snapshot(const char* operation, const queue& where, const column& source)
+    : operation_(operation),
+      where_(where),
+      source_(source),
+      copy_(source),
+      storage_(divide_up(source.elements() * source.element_bytes, sizeof(line))) {
+  copy_.data = reinterpret_cast<std::byte*>(storage_.data());
+  copy_.where = space::host;
+  std::size_t step = source.element_bytes;
+  for (int d = column::max_rank - 1; d >= 0; --d) {
+    copy_.stride[d] = static_cast<std::ptrdiff_t>(step);
+    step *= source.extent[d];
+  }
+
+  column readable = source;
+  std::vector<std::byte> downloaded;
+  if constexpr (has_cuda) {
+    if (!host_reaches(source.where) && source.elements() > 0) {
+      const byte_range range = bounds_of(source);
+      const std::intptr_t lead = reinterpret_cast<std::intptr_t>(source.data) - range.first;
+      downloaded.resize(static_cast<std::size_t>(range.last - range.first));
+      cuda::download(operation, where, downloaded.data(), source.data - lead, downloaded.size());
+      readable.data = downloaded.data() + lead;
+    }
+  }
+  for (std::size_t i = 0; i < source.extent[0]; ++i) {
+    for (std::size_t j = 0; j < source.extent[1]; ++j) {
+      for (std::size_t k = 0; k < source.extent[2]; ++k) {
+        std::memcpy(copy_.address(i, j, k), readable.address(i, j, k), source.element_bytes);
+      }
+    }
+  }
+}
+
+std::size_t byte_snapshot::first_difference() const {
+  const byte_snapshot now(operation_, where_, source_);
+  const std::byte* begin = copy_.data;
+  const std::byte* end = begin + source_.elements() * source_.element_bytes;
+  const std::byte* differing = std::mismatch(begin, end, now.copy_.data).first;
+  return differing == end ? no_difference : static_cast<std::size_t>((differing - begin) / copy_.stride[0]);
+}
+
+snapshot<column_list>::snapshot(const char* operation, const queue& where, const column_list& source) {
+  parts_.reserve(source.count);
+  for (std::size_t i = 0; i < source.count; ++i) {
+    copies_.push_back(parts_.emplace_back(operation, where, source.columns[i]).copy());
+  }
+}
+
+std::size_t snapshot<column_list>::first_difference() const {
+  std::size_t index = no_difference;
+  for (const byte_snapshot& part : parts_) index = std::min(index, part.first_difference());
+  return index;
+}
+
+}  // namespace psort::detail
