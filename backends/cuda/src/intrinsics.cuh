@@ -9,8 +9,16 @@ namespace psort::detail::cuda {
 
 inline constexpr u32 all_lanes = ~0U;
 
-PSORT_DEVICE u32 lane_index() { return threadIdx.x % warp_size; }
-PSORT_DEVICE u32 warp_index() { return threadIdx.x / warp_size; }
+// Volatile, or the compiler computes every address that follows from it once, at the top of a kernel with many phases,
+// and spills them all.
+PSORT_DEVICE u32 thread_index() {
+  u32 index = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
+
+PSORT_DEVICE u32 lane_index() { return thread_index() % warp_size; }
+PSORT_DEVICE u32 warp_index() { return thread_index() / warp_size; }
 PSORT_DEVICE u32 warp_count() { return blockDim.x / warp_size; }
 PSORT_DEVICE u32 lower_lanes() { return (1U << lane_index()) - 1; }
 
@@ -144,13 +152,26 @@ PSORT_DEVICE void finish_copies() {
 #endif
 }
 
+// For a next kernel that is launched to overlap this one. It must await this one before it ends.
+PSORT_DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+PSORT_DEVICE void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // Starts bringing an array into L2. A block that computes and loads in turn keeps the memory busy this way.
 template <class T>
 PSORT_DEVICE void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] u32 count) {
 #if __CUDA_ARCH__ >= 900
   const std::uintptr_t begin = round_up(reinterpret_cast<std::uintptr_t>(first), 16);
   const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(first + count) / 16 * 16;
-  if (threadIdx.x == 0 && begin < end) {
+  if (thread_index() == 0 && begin < end) {
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(static_cast<u32>(end - begin)));
   }
 #endif

@@ -48,7 +48,7 @@ class sort_plan {
       key_format widened = wanted.format;
       widened.bytes = larger(widened.bytes, 4);
       const u64 longest = parts_.offsets.exists() ? smaller(count_, wanted.bound) : parts_.length;
-      radix_.emplace(launch, radix::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest});
+      radix_.emplace(launch, radix::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest, packs_early()});
     }
   }
 
@@ -67,7 +67,8 @@ class sort_plan {
     } else {
       lay_out_finder(memory);
     }
-    memory.rewind(engine_memory);
+    mover_.overlaps = radix_ && radix_->leaves_room();
+    if (!mover_.overlaps) memory.rewind(engine_memory);
     mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
   }
 
@@ -114,6 +115,11 @@ class sort_plan {
     if (value.bytes < 4 || value.unit() != value.bytes || !value.place.is_contiguous(value.bytes)) return;
     carried_ = value;
     mover_.strips.clear();
+  }
+
+  // Values can be packed before their order is known. That takes memory beside the engine's, so not under a cap.
+  bool packs_early() const {
+    return !mover_.strips.empty() && !stages_keys() && memory_limit(wanted_.call.memory) == ~std::size_t{0};
   }
 
   bool stages_keys() const { return keys_.bytes < 4 || !keys_.place.is_contiguous(keys_.bytes); }

@@ -1,4 +1,5 @@
-// One block sorts one piece, of any kind of item, by way of 32-bit words.
+// One block sorts pieces, of any kind of item, by way of 32-bit words. As in the scatter, the next piece's keys are
+// read while this one's are written.
 #pragma once
 
 #include "radix/chip_words.cuh"
@@ -22,30 +23,26 @@ struct offset_of_word {
   }
 };
 
-// Reads the keys, keeps them in shared memory if the kind is indexed, and clears the bins.
+// Encodes the keys, keeps their bits in shared memory if the kind is indexed, and clears the bins.
 template <class Kind, class Word>
-PSORT_DEVICE extremes<Word> load_piece(const chip& piece, const codec<Word>& coder, const Word* keys,
-                                       Word (&codes)[chip_items]) {
+PSORT_DEVICE extremes<Word> admit_keys(const chip& piece, const codec<Word>& coder, Word (&keys)[chip_items]) {
   extremes<Word> own;
-  piece.load(codes, keys);
-  __syncthreads();  // The block may still be writing out its last piece.
   if (piece.busy()) {
     piece.clear_bins();
     if constexpr (Kind::indexed) {
       Word* kept = shared_at<Word>(piece.layout().keys()) + piece.own();
       PSORT_UNROLL
-      for (u32 i = 0; i < chip_items; ++i) kept[i * warp_size] = codes[i];
+      for (u32 i = 0; i < chip_items; ++i) kept[i * warp_size] = keys[i];
     }
-    encode_all<Kind>(coder, codes);
-    piece.for_each_key([&](int i) { own.include(codes[i]); });
+    encode_all<Kind>(coder, keys);
+    piece.for_each_key([&](int i) { own.include(keys[i]); });
   }
   return block_extremes(own, shared_at<extremes<Word>>(slot_bytes));
 }
 
-// Leaves in the stage, in sorted order, the keys' offsets or, in the bits of the mask it returns, their indices.
+// Leaves in the stage, in sorted order, the keys' offsets or, in the low bits, their indices.
 template <class Kind, class Word>
-PSORT_DEVICE u32 order_piece(const chip& piece, const Word (&codes)[chip_items], Word width,
-                             const offset_of_word<Kind>& offset) {
+PSORT_DEVICE void order_piece(const chip& piece, const Word (&codes)[chip_items], Word width, const offset_of_word<Kind>& offset) {
   const surrogates surrogate = surrogates::of(width, piece.count);
   const u32 own = recomputed(piece.own());
   u32 words[chip_items];
@@ -54,10 +51,9 @@ PSORT_DEVICE u32 order_piece(const chip& piece, const Word (&codes)[chip_items],
     const Word distance = codes[i] - offset.lowest;
     words[i] = Kind::indexed ? surrogate(distance, own + i * warp_size) : static_cast<u32>(distance);
   }
-  if (width != 0 && sort_by_bins(piece, words, Kind::indexed ? surrogate.top : static_cast<u32>(width))) {
-    if (!Kind::indexed || surrogate.dropped_bits == 0 || settle_ties(piece, surrogate.index_mask(), offset)) {
-      return surrogate.index_mask();
-    }
+  const int bits = bit_width(width);
+  if (bits > 0 && sort_by_bins(piece, words, Kind::indexed ? surrogate.top : static_cast<u32>(width))) {
+    if (!Kind::indexed || surrogate.dropped_bits == 0 || settle_ties(piece, surrogate.index_mask(), offset)) return;
   }
   if (piece.busy()) {
     const u32 position = recomputed(piece.own());
@@ -66,93 +62,103 @@ PSORT_DEVICE u32 order_piece(const chip& piece, const Word (&codes)[chip_items],
       (piece.stage() + position)[i * warp_size] = Kind::indexed ? position + i * warp_size : words[i];
     }
   }
-  if (width != 0) sort_by_digits(piece, bit_width(width), offset);
-  return surrogate.index_mask();
+  sort_by_digits(piece, bits, offset);
 }
 
-// `from` is null if the payload is the index.
-template <class Payload, class WriteKeys>
-PSORT_DEVICE void write_with_payload(const chip& piece, const u32 (&sources)[chip_items], u64 first, const Payload* from,
-                                     Payload* to, WriteKeys write_keys) {
-  Payload* own = to + first + piece.own();
-  if (from == nullptr) {
-    write_keys();
-    piece.for_each_key([&](int i) { own[i * warp_size] = static_cast<Payload>(first) + sources[i]; });
-    return;
-  }
-  // A narrow payload takes the place of the stage, and arrives while the keys leave. A wide one needs their place too.
-  constexpr bool narrow = sizeof(Payload) == sizeof(u32);
-  auto* kept = reinterpret_cast<Payload*>(piece.stage());
-  if constexpr (!narrow) write_keys();
-  __syncthreads();
-  const Payload* source = from + first + piece.own();
-  Payload* target = kept + piece.own();
-  piece.for_each_key([&](int i) { start_copy(target + i * warp_size, source + i * warp_size); });
-  if constexpr (narrow) write_keys();
-  finish_copies();
-  __syncthreads();
-  piece.for_each_key([&](int i) { own[i * warp_size] = kept[sources[i]]; });
-}
-
-template <class Kind>
-PSORT_DEVICE void sort_on_chip(const arrays& data, const buffer& from, u64 first, u32 count) {
+// `source(i)` is where this thread's i-th key came from or, if the kind is not indexed, its code.
+template <class Kind, class Source>
+PSORT_DEVICE void write_keys(const arrays& data, const chip& piece, u64 first, Source source) {
   using word = typename Kind::word;
-  using payload = typename Kind::payload;
-  const chip piece{{count}};
+  if (Kind::payload_bytes > 0 && !data.wants_keys) return;
+  word* own = static_cast<word*>(data.home.keys) + first + piece.own();
+  const word* kept = shared_at<word>(piece.layout().keys());
   const auto coder = codec<word>::of(data.format);
-  word codes[chip_items] = {};
-  const extremes<word> bounds = load_piece<Kind>(piece, coder, in_global<const word>(from.keys) + first, codes);
-  const u32 index_mask = order_piece<Kind>(piece, codes, bounds.high - bounds.low, {coder, bounds.low});
+  piece.for_each_key([&](int i) { own[i * warp_size] = Kind::indexed ? kept[source(i)] : coder.decode_integer(source(i)); });
+}
 
-  u32 sorted[chip_items] = {};
-  piece.load(sorted, piece.stage());
-  if constexpr (Kind::indexed) {
-    PSORT_UNROLL
-    for (u32& source : sorted) source &= index_mask;
-  }
-  const auto write_keys = [&] {
-    if (!data.wants_keys) return;
-    word* own = static_cast<word*>(data.home.keys) + first + piece.own();
-    const word* kept = shared_at<word>(piece.layout().keys());
-    piece.for_each_key([&](int i) {
-      own[i * warp_size] = Kind::indexed ? kept[sorted[i]] : coder.decode_integer(sorted[i] + bounds.low);
-    });
-  };
+// Calls `start_next()` as soon as the registers for another piece are free.
+template <class Kind, class StartNext>
+PSORT_DEVICE void write_piece(const arrays& data, radix::piece where, u32 lowest, StartNext start_next) {
+  using payload = typename Kind::payload;
+  const chip piece{{where.count()}};
+  const u32* sorted = piece.stage() + piece.own();
+  const u32 index_mask = surrogates::of(0U, piece.count).index_mask();
   if constexpr (Kind::payload_bytes == 0) {
-    write_keys();
+    start_next();
+    write_keys<Kind>(data, piece, where.first(), [&](int i) {
+      return Kind::indexed ? sorted[i * warp_size] & index_mask : sorted[i * warp_size] + lowest;
+    });
   } else {
-    write_with_payload(piece, sorted, first, static_cast<const payload*>(from.payload),
-                       static_cast<payload*>(data.home.payload), write_keys);
+    // The payload takes the place of the stage and, if it is wide, of the keys.
+    auto* kept = reinterpret_cast<payload*>(piece.stage());
+    const auto* from = static_cast<const payload*>(data.at(where.in()).payload);
+    payload* own = static_cast<payload*>(data.home.payload) + where.first() + piece.own();
+    u32 sources[chip_items] = {};
+    piece.for_each_key([&](int i) { sources[i] = sorted[i * warp_size] & index_mask; });
+    const auto start_payload = [&] {
+      if (from == nullptr) return;
+      __syncthreads();
+      const payload* source = from + where.first() + piece.own();
+      piece.for_each_key([&](int i) { start_copy(kept + piece.own() + i * warp_size, source + i * warp_size); });
+    };
+    if constexpr (sizeof(payload) == sizeof(u32)) start_payload();
+    write_keys<Kind>(data, piece, where.first(), [&](int i) { return sources[i]; });
+    if constexpr (sizeof(payload) != sizeof(u32)) start_payload();
+    if constexpr (sizeof(typename Kind::word) == sizeof(u32)) start_next();
+    if (from == nullptr) {
+      piece.for_each_key([&](int i) { own[i * warp_size] = static_cast<payload>(where.first()) + sources[i]; });
+    } else {
+      finish_copies();
+      __syncthreads();
+      piece.for_each_key([&](int i) { own[i * warp_size] = kept[sources[i]]; });
+    }
+    if constexpr (sizeof(typename Kind::word) != sizeof(u32)) start_next();
+  }
+}
+
+// The blocks draw pieces from a counter, which starts at 0, since a crowded one takes several times as long.
+template <class Kind>
+PSORT_DEVICE void sort_pieces(const arrays& data, const piece* list, const u32& length, u32* drawn) {
+  using word = typename Kind::word;
+  if (blockIdx.x >= length) return;
+  const auto coder = codec<word>::of(data.format);
+  auto* slots = shared_at<volatile u64>(piece_slots_offset);  // This piece, and the next.
+  word keys[chip_items] = {};
+  const auto start_loading = [&](piece where) {
+    PSORT_UNROLL
+    for (word& key : keys) key = 0;  // Ends their lives, for the register allocator.
+    chip{{where.count()}}.load(keys, in_global<const word>(data.at(where.in()).keys) + where.first());
+  };
+  start_loading(list[blockIdx.x]);
+  if (thread_index() == 0) slots[0] = list[blockIdx.x].packed;
+  __syncthreads();
+
+  for (u32 side = 0; piece{slots[side]}.count() > 0; side ^= 1) {
+    const piece current{slots[side]};
+    const chip share{{current.count()}};
+    const u32 ticket = thread_index() == 0 && length > gridDim.x ? atomicAdd(drawn, 1) : 0;
+    if constexpr (Kind::payload_bytes > 0) {
+      const auto* values = static_cast<const typename Kind::payload*>(data.at(current.in()).payload);
+      if (values != nullptr) prefetch(values + current.first(), current.count());
+    }
+    const extremes<word> bounds = admit_keys<Kind>(share, coder, keys);
+    if (thread_index() == 0) {
+      slots[side ^ 1] = 0;
+      if (const u32 next = gridDim.x + ticket; next < length) start_copy(shared_at<u64>(piece_slots_offset) + (side ^ 1), &list[next].packed);
+    }
+    order_piece<Kind>(share, keys, bounds.high - bounds.low, {coder, bounds.low});
+    if (thread_index() == 0) finish_copies();
+    __syncthreads();
+    write_piece<Kind>(data, piece{slots[side]}, static_cast<u32>(bounds.low), [&] { start_loading(piece{slots[side ^ 1]}); });
+    __syncthreads();
   }
 }
 
 template <class Kind>
-PSORT_DEVICE void prefetch_items(const buffer& from, u64 first, u32 count) {
-  prefetch(static_cast<const typename Kind::word*>(from.keys) + first, count);
-  if constexpr (Kind::payload_bytes > 0) {
-    if (from.payload != nullptr) prefetch(static_cast<const typename Kind::payload*>(from.payload) + first, count);
-  }
-}
-
-// The blocks of the grid share a list. `next` is this block's first piece, or empty.
-template <class Kind>
-PSORT_DEVICE void sort_pieces(const arrays& data, const buffer& from, piece next, const piece* list, u32 length) {
-  for (u32 p = blockIdx.x + gridDim.x; next.count() != 0; p += gridDim.x) {
-    const piece current = next;
-    next = p < length ? list[p] : piece{};
-    prefetch_items<Kind>(from, next.first(), next.count());
-    sort_on_chip<Kind>(data, from, current.first(), current.count());
-  }
-}
-
-// Without a list, the one piece is the whole array.
-template <class Kind>
-__global__ __launch_bounds__(1024) void sort_pieces_kernel(const __grid_constant__ arrays data, const piece* list,
-                                                           const u32* count) {
-  if (data.allowed.blocks()) return;
-  const u32 length = list != nullptr ? *count : 0;
-  const piece first = list == nullptr ? piece::of(0, data.allowed.parts.length) : blockIdx.x < length ? list[blockIdx.x] : piece{};
-  sort_pieces<Kind>(data, data.input, first, list, length);
+__global__ __launch_bounds__(class_threads(block_classes - 1), 4) void sort_pieces_kernel(const __grid_constant__ arrays data, const piece* list,
+                                                           list_counters* counts) {
+  const u32 length = counts->length;
+  if (!data.allowed.blocks()) sort_pieces<Kind>(data, list, length, &counts->drawn);
 }
 
 }  // namespace psort::detail::cuda::radix

@@ -39,7 +39,7 @@ struct ascending_words {
 
 // Turns the counts into starts and returns the largest. Ends with a barrier.
 PSORT_DEVICE u32 scan_bins(const chip& piece) {
-  u32* bins = piece.stage() + threadIdx.x * chip_bins;
+  u32* bins = piece.stage() + thread_index() * chip_bins;
   u32 counts[chip_bins] = {};
   u32 total = 0;
   u32 fullest = 0;
@@ -84,9 +84,9 @@ PSORT_DEVICE void settle_window(u32* window) {
 
 PSORT_DEVICE void settle_bins(const chip& piece, u32 fullest) {
   constexpr int half = (chip_items + 1) / 2;
-  u32* window = piece.stage() + threadIdx.x * chip_items;
-  const bool has_next = (threadIdx.x + 1) * chip_items < piece.count;
-  const bool has_words = threadIdx.x * chip_items < piece.count;
+  u32* window = piece.stage() + thread_index() * chip_items;
+  const bool has_next = (thread_index() + 1) * chip_items < piece.count;
+  const bool has_words = thread_index() * chip_items < piece.count;
   if (has_words) settle_window<0>(window);
   __syncthreads();
   for (;;) {
@@ -119,7 +119,7 @@ PSORT_DEVICE bool sort_by_bins(const chip& piece, const u32 (&words)[chip_items]
   }
   __syncthreads();
   piece.for_each_key([&](int i) { stage[places[i]] = words[i]; });
-  if (piece.count + threadIdx.x < round_up(piece.count, chip_items)) stage[piece.count + threadIdx.x] = ~0U;
+  if (piece.count + thread_index() < round_up(piece.count, chip_items)) stage[piece.count + thread_index()] = ~0U;
   __syncthreads();
   if (bin_of.whole == 0) settle_bins(piece, fullest);
   return true;
@@ -128,9 +128,10 @@ PSORT_DEVICE bool sort_by_bins(const chip& piece, const u32 (&words)[chip_items]
 // Sorts the stage stably by the low `bits` of `number(word)`, a digit a pass. Each thread has just written its own
 // positions.
 template <class Number>
-__device__ __noinline__ void sort_by_digits(chip piece, int bits, Number number) {
+PSORT_DEVICE void sort_by_digits(const chip& piece, int bits, const Number& number) {
   u32* stage = piece.stage();
   u32* counts = stage + warp_index() * chip_items_per_warp;  // While the warp's words are in its registers.
+  PSORT_NO_UNROLL
   for (int shift = 0; shift < bits; shift += 8) {
     u32 words[chip_items] = {};
     u32 ranked[chip_items] = {};  // rank << 8 | digit
@@ -161,7 +162,7 @@ template <class Number>
 PSORT_DEVICE bool settle_ties(const chip& piece, u32 index_mask, const Number& number) {
   u32* stage = piece.stage();
   u32* ties = shared_at<u32>(piece.layout().ties());  // Bit i of entry t: word 17 t + i ties with the one before.
-  const u32 first = threadIdx.x * chip_items;
+  const u32 first = thread_index() * chip_items;
   u32 tied = 0;
   if (first < piece.count) {
     u32 before = first > 0 ? stage[first - 1] : ~stage[0];
@@ -173,11 +174,11 @@ PSORT_DEVICE bool settle_ties(const chip& piece, u32 index_mask, const Number& n
     }
     tied &= (1U << smaller(piece.count - first, chip_items)) - 1;
   }
-  ties[threadIdx.x] = tied;
+  ties[thread_index()] = tied;
   __syncthreads();
 
   int moves_left = 4 * chip_items;
-  const u32 continued = threadIdx.x > 0 ? ties[threadIdx.x - 1] >> (chip_items - 1) : 0;
+  const u32 continued = thread_index() > 0 ? ties[thread_index() - 1] >> (chip_items - 1) : 0;
   for (u32 seconds = tied & ~(tied << 1 | continued); seconds != 0 && moves_left > 0; seconds &= seconds - 1) {
     const u32 head = first + __ffs(static_cast<int>(seconds)) - 2;
     u32 next = head + 1;

@@ -6,8 +6,8 @@ namespace psort::detail::cuda::radix {
 namespace {
 
 // Bad offsets can name more segments than the lists have room for. Nothing then reads the lists.
-__device__ void add_piece(u32* length, piece* list, u64 room, range part) {
-  const u32 place = atomicAdd(length, 1);
+__device__ void add_piece(list_counters* counts, piece* list, u64 room, range part) {
+  const u32 place = atomicAdd(&counts->length, 1);
   if (place < room) list[place] = piece::of(part.first, part.size());
 }
 
@@ -21,7 +21,7 @@ __global__ void classify_kernel(segment_check check, work_lists lists) {
     } else if (part.size() <= class_limit(1)) {
       add_piece(&lists.counts->classes[1], lists.classes[1], class_room(1, count), part);
     } else if (part.size() <= lists.capacity) {
-      add_piece(&lists.counts->pieces[0], lists.pieces[0], class_room(block_classes, count), part);
+      add_piece(&lists.counts->pieces, lists.pieces, class_room(block_classes, count), part);
     } else {
       lists.add_job(0, part.first, part.size(), count / (lists.capacity + 1));
     }

@@ -23,67 +23,82 @@ PSORT_DEVICE void search_buckets(const Word (&codes)[N], const Word* tree, u32 b
   for (u32& node : nodes) node -= buckets;
 }
 
+// The last job that starts at or before tile t. The warp looks at 32 jobs at a time.
+PSORT_DEVICE u32 job_of_tile(const job* jobs, u32 count, u32 t) {
+  u32 first = 0;
+  while (count > 1) {
+    const u32 step = divide_up(count, warp_size);
+    const u32 offset = lane_index() * step;
+    const u32 skipped = (__popc(__ballot_sync(all_lanes, offset < count && jobs[first + offset].first_tile <= t)) - 1) * step;
+    first += skipped;
+    count = smaller(step, count - skipped);
+  }
+  return first;
+}
+
+// Notes the counts so far as the tile's, and adds its keys to them.
+template <class Kind, class Word>
+PSORT_DEVICE void count_tile(const partition_state& state, const bucket_rule& rule, u32 t, piece where, const Word* all_keys, u32* counts, const Word* tree) {
+  const striped<Kind::items> share{where.count()};
+  Word codes[Kind::items] = {};
+  share.load(codes, all_keys + where.first());
+  __syncthreads();
+  if (thread_index() < max_buckets) state.tile_counts[u64{t} * max_buckets + thread_index()] = counts[thread_index()];
+  __syncthreads();
+  encode_all<Kind>(codec<Word>::of(state.data.format), codes);
+  if (rule.searched) {
+    u32 buckets[Kind::items];
+    search_buckets(codes, tree, rule.buckets, buckets);
+    u8* noted = state.buckets + where.first() + share.own();
+    share.for_each_key([&](int i) {
+      noted[i * warp_size] = static_cast<u8>(buckets[i]);
+      atomicAdd(&counts[buckets[i]], 1);
+    });
+  } else {
+    const auto bucket_of = rule.linear<Word>();
+    share.for_each_key([&](int i) { atomicAdd(&counts[bucket_of(codes[i])], 1); });
+  }
+}
+
 template <class Kind>
 PSORT_DEVICE void count_tiles(const partition_state& state, const level& now) {
   using word = typename Kind::word;
-  constexpr int n = Kind::items;
-  const auto coder = codec<word>::of(state.data.format);
-  const auto* keys = in_global<const word>(now.from(state.data).keys);
+  const auto* keys = in_global<const word>(state.data.at(now.from()).keys);
+  const job* jobs = state.lists.jobs[now.side()];
   u32* counts = shared_at<u32>(header_bytes);
   word* tree = shared_at<word>(header_bytes + max_buckets * sizeof(u32));
-  const u32 bucket = threadIdx.x;
-  const u32 first = blockIdx.x * now.tiles_per_block;
-  const u32 last = smaller(first + now.tiles_per_block, now.tiles);
-  if (first >= last) return;
+  tile& current = *shared_at<tile>(header_bytes + max_buckets * (sizeof(u32) + sizeof(u64)));
+  const u32 length = state.lists.tile_length;
+  u32 t = blockIdx.x * now.tiles_per_block;
+  const u32 last = smaller(t + now.tiles_per_block, now.tiles);
+  if (t >= last) return;
 
-  constexpr u32 no_job = ~0U;
-  u32 counted = no_job;
-  const auto add_to_job = [&] {
-    if (counted == no_job || counts[bucket] == 0) return;
-    atomicAdd(reinterpret_cast<unsigned long long*>(state.starts) + u64{counted} * max_buckets + bucket, counts[bucket]);
-  };
-  for (u32 t = first; t < last; ++t) {
-    const tile current = state.tiles[t];
-    const striped<n> share{current.keys.count()};
-    word codes[n] = {};
-    share.load(codes, keys + current.keys.first());
-    const bucket_rule rule = state.rules[current.job];
-    if (t + 1 < last) {
-      const piece next = state.tiles[t + 1].keys;
-      prefetch(keys + next.first(), next.count());
-    }
-    __syncthreads();
-    if (bucket < max_buckets) {
-      if (current.job != counted) {
-        add_to_job();
-        counts[bucket] = 0;
-        if (rule.searched && bucket > 0 && bucket < rule.buckets) {
-          tree[bucket] = static_cast<const word*>(state.splitters)[u64{current.job} * max_buckets + splitter_at_node(bucket, rule.buckets)];
-        }
+  for (u32 j = job_of_tile(jobs, now.jobs, t); t < last; ++j) {
+    const job work = jobs[j];
+    const bucket_rule rule = state.rules[j];
+    if (thread_index() == 0) current = {rule, {}, 0, j, blockIdx.x, work.first_tile / now.tiles_per_block};
+    if (const u32 bucket = thread_index(); bucket < max_buckets) {
+      counts[bucket] = 0;
+      if (rule.searched && bucket > 0 && bucket < rule.buckets) {
+        tree[bucket] = static_cast<const word*>(state.splitters)[u64{j} * max_buckets + splitter_at_node(bucket, rule.buckets)];
       }
-      state.tile_counts[u64{t} * max_buckets + bucket] = counts[bucket];
     }
-    counted = current.job;
+    const u64 end = work.first + work.size;
+    for (u64 first = work.first + u64{t - work.first_tile} * length; first < end && t < last; first += length, ++t) {
+      if (first + length < end && t + 1 < last) prefetch(keys + first + length, static_cast<u32>(smaller(end - first - length, length)));
+      if (thread_index() == 0) {
+        current.keys = piece::of(first, smaller(end - first, length));
+        current.index = t;
+        state.tiles[t] = current;
+      }
+      count_tile<Kind>(state, current.rule, t, piece::of(first, smaller(end - first, length)), keys, counts, tree);
+    }
     __syncthreads();
-
-    encode_all<Kind>(coder, codes);
-    if (current.searched) {
-      u32 buckets[n];
-      search_buckets(codes, tree, rule.buckets, buckets);
-      u8* noted = state.buckets + current.keys.first() + share.own();
-      share.for_each_key([&](int i) {
-        noted[i * warp_size] = static_cast<u8>(buckets[i]);
-        atomicAdd(&counts[buckets[i]], 1);
-      });
-    } else {
-      share.for_each_key([&](int i) { atomicAdd(&counts[rule.linear<word>()(codes[i])], 1); });
+    if (const u32 bucket = thread_index(); bucket < max_buckets && counts[bucket] > 0) {
+      atomicAdd(reinterpret_cast<unsigned long long*>(state.starts) + u64{j} * max_buckets + bucket, counts[bucket]);
     }
   }
-  __syncthreads();
-  if (bucket < max_buckets) {
-    add_to_job();
-    state.block_counts[blockIdx.x * max_buckets + bucket] = counts[bucket];
-  }
+  if (const u32 bucket = thread_index(); bucket < max_buckets) state.block_counts[blockIdx.x * max_buckets + bucket] = counts[bucket];
 }
 
 // A warp to a bucket, from the grid's last warp down, since its first blocks have jobs to divide.
@@ -112,19 +127,19 @@ PSORT_DEVICE void sum_block_counts(const partition_state& state, const level& no
 }
 
 // Lists each lane's range as `pieces` pieces. Only a bucket of one value has more than one, and may have very many.
-PSORT_DEVICE void add_pieces(const work_lists& lists, int side, u64 first, u64 size, u32 pieces) {
+PSORT_DEVICE void add_pieces(const work_lists& lists, source in, u64 first, u64 size, u32 pieces) {
   const u32 inclusive = warp_inclusive_sum(pieces);
   u32 base = 0;
-  if (lane_index() == warp_size - 1 && inclusive > 0) base = atomicAdd(&lists.counts->pieces[side], inclusive);
+  if (lane_index() == warp_size - 1 && inclusive > 0) base = atomicAdd(&lists.counts->pieces.length, inclusive);
   const u32 place = __shfl_sync(all_lanes, base, warp_size - 1) + inclusive - pieces;
-  if (pieces == 1) lists.pieces[side][place] = piece::of(first, size);
+  if (pieces == 1) lists.pieces[place] = piece::of(first, size, in);
   for (u32 many = __ballot_sync(all_lanes, pieces > 1); many != 0; many &= many - 1) {
     const int owner = __ffs(static_cast<int>(many)) - 1;
     const u64 its_first = __shfl_sync(all_lanes, first, owner);
     const u64 its_size = __shfl_sync(all_lanes, size, owner);
-    piece* list = lists.pieces[side] + __shfl_sync(all_lanes, place, owner);
+    piece* list = lists.pieces + __shfl_sync(all_lanes, place, owner);
     for (u64 p = lane_index(); p * lists.capacity < its_size; p += warp_size) {
-      list[p] = piece::of(its_first + p * lists.capacity, smaller(its_size - p * lists.capacity, lists.capacity));
+      list[p] = piece::of(its_first + p * lists.capacity, smaller(its_size - p * lists.capacity, lists.capacity), in);
     }
   }
 }
@@ -133,7 +148,7 @@ PSORT_DEVICE void add_pieces(const work_lists& lists, int side, u64 first, u64 s
 // A bucket of one value is sorted already, and at most has to be copied home.
 template <class Word>
 PSORT_DEVICE void divide_job(const partition_state& state, const level& now, u32 index) {
-  const u32 bucket = threadIdx.x;
+  const u32 bucket = thread_index();
   u64* starts = state.starts + u64{index} * max_buckets;
   const bucket_rule rule = state.rules[index];
   const u64 origin = state.lists.jobs[now.side()][index].first;
@@ -144,11 +159,11 @@ PSORT_DEVICE void divide_job(const partition_state& state, const level& now, u32
   starts[bucket] = first;
 
   const Word* splitters = static_cast<const Word*>(state.splitters) + u64{index} * max_buckets;
-  const bool settled = size > 0 && rule.searched && holds_one_value(splitters, bucket, rule.buckets);
+  const bool settled = size > 0 && (rule.searched ? holds_one_value(splitters, bucket, rule.buckets) : rule.linear<Word>().holds_one_value(bucket));
   const bool too_long = !settled && size > state.lists.capacity;
-  const bool at_home = settled && now.to(state.data).keys == state.data.home.keys;
+  const bool at_home = settled && now.to() == source::home;
   if (too_long) state.lists.add_job(now.side() ^ 1, first, size);
-  add_pieces(state.lists, now.side() ^ 1, first, size, too_long || at_home ? 0 : static_cast<u32>(divide_up(size, state.lists.capacity)));
+  add_pieces(state.lists, now.to(), first, size, too_long || at_home ? 0 : static_cast<u32>(divide_up(size, state.lists.capacity)));
 }
 
 }  // namespace psort::detail::cuda::radix

@@ -9,57 +9,72 @@
 #include "radix/sampling.cuh"
 #include "radix/scatter.cuh"
 #include "radix/short_segments.cuh"
+#include "radix/small_array.cuh"
 
 namespace psort::detail::cuda::radix {
 
-template <class Kind>
-__global__ __launch_bounds__(512, 2) void partition_kernel(const __grid_constant__ partition_state state) {
-  if (state.data.allowed.blocks()) return;
-  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+// Every phase needs all of a thread's registers, so what outlives one is kept in shared memory.
+PSORT_DEVICE level& current_level() { return *shared_at<level>(level_offset); }
+
+// By one thread of each block.
+PSORT_DEVICE void begin_level(const partition_state& state, u32 depth) {
   const work_lists& lists = state.lists;
-  const bool leader = blockIdx.x == 0 && threadIdx.x == 0;
-  const auto stamp = [&](u32 slot) { if (leader && state.profile != nullptr && slot < 60) { u64 t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); state.profile[slot] = t; } }; // PROFILE
+  const u32 side = depth % 2;
+  const bool lone_job = depth == 0 && state.whole;
+  const u64 length = state.data.allowed.parts.length;
+  const u64 listed = lone_job ? u64{1} << 32 | divide_up(length, lists.tile_length) : lists.counts->jobs[side];
+  const auto tiles = static_cast<u32>(listed);
+  const u32 pieces = lone_job ? 0 : lists.counts->pieces.length;
+  // No later level touches a piece, so the pieces wait to be sorted all at once, as long as their list has room.
+  const bool sorts_pieces = lone_job || tiles == 0 || pieces > lists.pieces_per_level;
+  current_level() = {depth, static_cast<u32>(listed >> 32), tiles, divide_up(tiles, gridDim.x), sorts_pieces, pieces};
+  if (blockIdx.x != 0) return;
+  if (lone_job) lists.jobs[0][0] = {0, length, 0};
+  lists.counts->jobs[side ^ 1] = 0;
+  lists.counts->next_tile = gridDim.x;
+}
 
-  for (u32 depth = 0;; ++depth) {
-    stamp(4 * depth); // PROFILE
-    const int side = static_cast<int>(depth % 2);
-    const bool lone_job = depth == 0 && state.whole;
-    const job everything{0, state.data.allowed.parts.length, 0};
-    const u64 listed = lone_job ? u64{1} << 32 | divide_up(everything.size, lists.tile_length) : lists.counts->jobs[side];
-    const u32 pieces = lone_job ? 0 : lists.counts->pieces[side];
-    const auto tiles = static_cast<u32>(listed);
-    const level now{depth, static_cast<u32>(listed >> 32), tiles, divide_up(tiles, gridDim.x)};
-    if (leader) {
-      if (lone_job) lists.jobs[0][0] = everything;
-      lists.counts->jobs[side ^ 1] = 0;
-      lists.counts->pieces[side ^ 1] = 0;
-    }
+PSORT_DEVICE void sync_grid() { cooperative_groups::this_grid().sync(); }
 
-    // From the last block down, since the first blocks get the most pieces.
-    for (u32 j = gridDim.x - 1 - blockIdx.x; j < now.jobs; j += gridDim.x) {
-      plan_job<Kind>(state, now, j, lone_job ? everything : lists.jobs[side][j]);
+template <class Kind>
+__global__ __launch_bounds__(most_warps* warp_size, 2) void partition_kernel(const __grid_constant__ partition_state state) {
+  let_next_kernel_start();
+  if (state.data.allowed.blocks()) return;
+  const work_lists& lists = state.lists;
+  const level& now = current_level();
+  const auto stamp = [&](u32 k) { if (blockIdx.x == 0 && thread_index() == 0 && state.profile != nullptr && now.depth < 14) { u64 t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); state.profile[4 * now.depth + k] = t; } }; // PROFILE
+
+  if (thread_index() == 0) begin_level(state, 0);
+  for (;;) {
+    __syncthreads();
+    stamp(0); // PROFILE
+    for (u32 j = blockIdx.x; j < now.jobs; j += gridDim.x) {
+      const bool lone_job = now.depth == 0 && state.whole;
+      plan_job<Kind>(state, now, j, lone_job ? job{0, state.data.allowed.parts.length, 0} : lists.jobs[now.side()][j]);
     }
-    sort_pieces<Kind>(state.data, now.from(state.data), blockIdx.x < pieces ? lists.pieces[side][blockIdx.x] : piece{}, lists.pieces[side], pieces);
-    if (now.jobs == 0 && state.profile != nullptr) { grid.sync(); stamp(4 * depth + 1); } // PROFILE
+    if (now.sorts_pieces) sort_pieces<Kind>(state.data, lists.pieces, now.pieces, &lists.counts->pieces.drawn);
+    if (now.jobs == 0 && state.profile != nullptr) { sync_grid(); stamp(1); } // PROFILE
     if (now.jobs == 0) return;
-    grid.sync();
-    stamp(4 * depth + 1); // PROFILE
+    sync_grid();
+    stamp(1); // PROFILE
+    if (now.sorts_pieces && blockIdx.x == 0 && thread_index() == 0) lists.counts->pieces = {};
     count_tiles<Kind>(state, now);
-    grid.sync();
-    stamp(4 * depth + 2); // PROFILE
+    sync_grid();
+    stamp(2); // PROFILE
     sum_block_counts(state, now);
     for (u32 j = blockIdx.x; j < now.jobs; j += gridDim.x) divide_job<typename Kind::word>(state, now, j);
-    grid.sync();
-    stamp(4 * depth + 3); // PROFILE
+    sync_grid();
+    stamp(3); // PROFILE
     scatter_tiles<Kind>(state, now);
-    grid.sync();
+    sync_grid();
+    if (thread_index() == 0) begin_level(state, now.depth + 1);
   }
 }
 
 template <class Word, class Payload, bool Stable>
 kernel_set kernels_for() {
   using kind = item_kind<Word, Payload, Stable>;
-  return {sort_short_segments<kind>, sort_pieces_kernel<kind>, partition_kernel<kind>,
+  return {sort_small_array<kind>, sort_short_segments<kind>, sort_pieces_kernel<kind>, partition_kernel<kind>,
           [](u32 threads) { return chip_layout{threads}.bytes<kind>(); },
           [](u32 threads) { return larger(chip_layout{threads}.bytes<kind>(), scatter_layout<kind>{threads}.bytes()); }};
 }

@@ -40,15 +40,31 @@ struct linear_buckets {
     const Word margin = (highest - lowest) / samples * 6;
     const Word first = lowest - smaller(margin, lowest);
     const Word extent = highest + smaller(margin, ~highest) - first;
-    const auto dropped = static_cast<u32>(larger(bit_width(extent) - 32, 0));
+    // With more than 23 bits left, the scale would be so small a number that rounding it skews the buckets.
+    const auto dropped = static_cast<u32>(larger(bit_width(extent) - 23, 0));
     return {first, extent, dropped, spread::over(static_cast<u32>(extent >> dropped), buckets)};
+  }
+
+  // A bucket for each value of a narrow sample, and for some on either side.
+  PSORT_FUNCTION static linear_buckets exact(Word lowest, Word highest, u32 buckets) {
+    const Word first = lowest - smaller((buckets - 1 - (highest - lowest)) / 2, lowest);
+    return {first, smaller(Word{buckets - 1}, ~first), 0, {0, 1}};
   }
 
   PSORT_FUNCTION u32 operator()(Word code) const {
     const Word offset = smaller(larger(code, low) - low, width);
-    return multiply_high(static_cast<u32>(sizeof(Word) == 8 ? offset >> dropped_bits : offset), bins.scale);
+    return bins(static_cast<u32>(offset >> dropped_bits));
+  }
+
+  PSORT_FUNCTION bool holds_one_value(u32 bucket) const {
+    return bins.whole != 0 && (bucket > 0 || low == 0) && (bucket < width || low + width == ~Word{0});
   }
 };
+
+template <class Word>
+PSORT_FUNCTION bool is_narrow(Word lowest, Word highest, u32 buckets) {
+  return highest - lowest <= buckets - 3;
+}
 
 // Linear buckets need many more values than buckets. With fewer, splitters give frequent values buckets of their own.
 template <class Word>
@@ -78,13 +94,14 @@ PSORT_FUNCTION u32 sample_count(u32 searched_buckets, u32 threads) {
   return smaller(larger(searched_buckets * samples_per_bucket, least_samples), threads * sample_items);
 }
 
-// One random place in each of `samples` equal strata, so sorted input is sampled as well as shuffled.
+// The start of a run at a random place in each of `samples` equal strata, a power of two of them, so that sorted
+// input is sampled as well as shuffled.
 PSORT_FUNCTION u64 sample_position(u64 size, u32 samples, u32 sample, u32 seed) {
   u32 hash = (sample + seed) * 0x9e3779b1U;
   hash = (hash ^ hash >> 15) * 0x85ebca6bU;
   hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
   const int bits = bit_width(samples) - 1;
-  return (size * sample >> bits) + multiply_high(hash, static_cast<u32>(smaller(size >> bits, ~u32{0})));
+  return (size * sample >> bits) + multiply_high(hash, static_cast<u32>(smaller((size >> bits) - (sample_run - 1), ~u32{0})));
 }
 
 // Bucket b holds the codes from splitter b up to splitter b + 1. A splitter that repeats the one before it moves up by
@@ -126,6 +143,13 @@ struct surrogates {
   }
   PSORT_FUNCTION u32 index_mask() const { return (1U << index_bits) - 1; }
 };
+
+// Counting costs more as the chunks grow in length, and searching as they grow in number. One chunk needs a block for
+// each of its rows.
+PSORT_FUNCTION u32 chunk_length(u32 count, u32 resident_blocks) {
+  if (count <= smaller(lone_chunk, resident_blocks * warp_size)) return power_of_two_at_least(larger(count, warp_size));
+  return count <= 16384 ? 512 : 1024;
+}
 
 // What one level can need at most, whatever the keys. A job is longer than `capacity`, and the jobs are disjoint.
 struct level_limits {

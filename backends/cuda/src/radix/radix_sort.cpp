@@ -22,6 +22,7 @@ radix_sort::radix_sort(const launcher& launch, const problem& given)
       tuning_(architecture_of(launch.device->generation)),
       kernels_(given.format.bytes == 8 ? kernels_of_width<u64>(given) : kernels_of_width<u32>(given)) {
   if (const char* e = getenv("PSORT_THREADS")) tuning_.partition_threads = atoi(e); // PROFILE
+  if (const char* e = getenv("PSORT_SMALL")) tuning_.small_bytes = atoi(e); // PROFILE
   const u32 threads = tuning_.partition_threads;
   state_.whole = whole_;
   state_.lists.capacity = threads * chip_items;
@@ -30,7 +31,12 @@ radix_sort::radix_sort(const launcher& launch, const problem& given)
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.partition), threads,
                                                 kernels_.partition_bytes(threads));
     // A block for each bucket of the first level. More would only make the barriers slower.
-    partition_blocks_ = static_cast<u32>(smaller(divide_up(given.count, state_.lists.capacity / 2), resident));
+    blocks_ = static_cast<u32>(smaller(divide_up(given.count, state_.lists.capacity / 2), resident));
+    if (leaves_room() && !getenv("PSORT_FULL")) blocks_ = smaller(blocks_, launch.device->processors);
+  } else if (whole_) {
+    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.small_array), small_threads, small_bytes(lone_chunk));
+    chunk_ = chunk_length(static_cast<u32>(given.count), resident);
+    blocks_ = smaller(divide_up(static_cast<u32>(given.count), warp_size), resident);
   }
 }
 
@@ -38,8 +44,14 @@ bool radix_sort::may_have(u64 above, u64 up_to) const {
   return !whole_ && problem_.longest > above && (problem_.parts.offsets.exists() || problem_.longest <= up_to);
 }
 
+// With at most a tile for each processor, the kernel mostly waits, and one block a processor is nearly as fast as two.
+bool radix_sort::leaves_room() const {
+  return problem_.wants_room && whole_ && partitions() && launch_.device->generation >= 90 &&
+         problem_.count <= u64{state_.lists.tile_length} * launch_.device->processors;
+}
+
 bool radix_sort::partitions() const {
-  return problem_.longest > (whole_ ? tuning_.lone_threads * chip_items : class_limit(block_classes - 1));
+  return problem_.longest > (whole_ ? tuning_.small_bytes / problem_.format.bytes : class_limit(block_classes - 1));
 }
 
 void radix_sort::lay_out(arena& memory, bool needs_home_keys) {
@@ -49,31 +61,41 @@ void radix_sort::lay_out(arena& memory, bool needs_home_keys) {
   for (int c = 0; c < block_classes; ++c) {
     if (may_have(class_limit(c - 1), class_limit(c))) lists.classes[c] = memory.take<piece>(class_room(c, count));
   }
+  if (whole_ && !partitions()) {
+    if (chunk_ >= count) return;
+    chunk_codes_ = memory.take(round_up(count, chunk_) * key_bytes);
+    state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
+  }
   if (!partitions()) return;
 
   const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
   lists.counts = memory.take<counters>(1);
-  for (int side = 0; side < 2; ++side) {
-    lists.pieces[side] = memory.take<piece>(most.pieces);
-    lists.jobs[side] = memory.take<job>(most.jobs);
-  }
+  lists.pieces_per_level = static_cast<u32>(most.pieces);
+  lists.pieces = memory.take<piece>(2 * most.pieces);
+  for (job*& side : lists.jobs) side = memory.take<job>(most.jobs);
   if (problem_.longest <= lists.capacity) return;
   state_.rules = memory.take<bucket_rule>(most.jobs);
   state_.splitters = memory.take(most.jobs * max_buckets * key_bytes);
   state_.starts = memory.take<u64>(most.jobs * max_buckets);
   state_.tiles = memory.take<tile>(most.tiles);
   state_.tile_counts = memory.take<u32>(most.tiles * max_buckets);
-  state_.block_counts = memory.take<u64>(std::size_t{partition_blocks_} * max_buckets);
+  state_.block_counts = memory.take<u64>(std::size_t{blocks_} * max_buckets);
   state_.buckets = memory.take<u8>(count);
   state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
   if (needs_home_keys) home_keys_ = memory.take(count * key_bytes);
 }
 
-void radix_sort::launch_pieces(u32 threads, u64 most_blocks, const piece* list, const u32* length) const {
+void radix_sort::launch_pieces(u32 threads, u64 most_blocks, const piece* list, list_counters* counts) const {
   const std::size_t bytes = kernels_.chip_bytes(threads);
   const u32 resident = launch_.resident_blocks(reinterpret_cast<const void*>(kernels_.pieces), threads, bytes);
-  launch_(kernels_.pieces, {smaller(most_blocks, resident), threads, bytes}, state_.data, list, length);
+  launch_(kernels_.pieces, {smaller(most_blocks, resident), threads, bytes}, state_.data, list, counts);
 }
+
+void radix_sort::launch_small_array() const {
+  launch_(kernels_.small_array, {blocks_, small_threads, small_bytes(chunk_), blocks_ > 1}, state_.data, chunk_codes_, chunk_);
+}
+
+std::size_t radix_sort::small_bytes(u32 chunk) const { return small_threads * sizeof(u32) + std::size_t{chunk} * problem_.format.bytes; }
 
 void radix_sort::launch_short_segments() const {
   // A few rounds to a warp: enough to pay for reading the offsets, and few enough to leave many warps.
@@ -96,10 +118,7 @@ void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* 
     lists.counts = counts;
     classify(launch_, check, lists);
   }
-  if (whole_ && !partitions()) {
-    const u32 threads = round_up(divide_up(static_cast<u32>(problem_.count), chip_items), max_buckets);
-    launch_pieces(threads, 1, nullptr, nullptr);
-  }
+  if (whole_ && !partitions()) launch_small_array();
   if (may_have(0, short_limit)) launch_short_segments();
   for (int c = 0; c < block_classes; ++c) {
     if (may_have(class_limit(c - 1), class_limit(c))) {
@@ -110,7 +129,7 @@ void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* 
     const u32 threads = tuning_.partition_threads;
     const bool profile = getenv("PSORT_PROFILE") != nullptr; static u64* stamps = nullptr; // PROFILE
     if (profile) { if (!stamps) cudaMalloc(reinterpret_cast<void**>(&stamps), 512); cudaMemsetAsync(stamps, 0, 512, launch_.stream); state_.profile = stamps; } // PROFILE
-    launch_(kernels_.partition, {partition_blocks_, threads, kernels_.partition_bytes(threads), true}, state_);
+    launch_(kernels_.partition, {blocks_, threads, kernels_.partition_bytes(threads), true}, state_);
     if (profile) { u64 h[64]; cudaStreamSynchronize(launch_.stream); cudaMemcpy(h, stamps, 512, cudaMemcpyDeviceToHost); std::printf("  phases"); for (int i = 1; i < 60 && h[i]; ++i) std::printf("%s %.1f", i % 4 == 1 ? " |" : "", double(h[i] - h[i - 1]) / 1e3); std::puts(""); } // PROFILE
   }
 }

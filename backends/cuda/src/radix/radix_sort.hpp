@@ -26,6 +26,7 @@ struct problem {
   u64 count;
   segments parts;
   u64 longest;  // No segment is longer.
+  bool wants_room;  // The caller has a kernel that could run meanwhile.
 };
 
 class radix_sort {
@@ -41,10 +42,15 @@ class radix_sort {
   // Whether the caller must provide zeroed counters.
   bool classifies() const { return !whole_ && (problem_.parts.offsets.exists() || problem_.longest > short_limit); }
 
+  // Whether a kernel that is launched to overlap the sort will find half of each processor free.
+  bool leaves_room() const;
+
  private:
   bool may_have(u64 above, u64 up_to) const;
   bool partitions() const;
-  void launch_pieces(u32 threads, u64 most_blocks, const piece* list, const u32* length) const;
+  void launch_pieces(u32 threads, u64 most_blocks, const piece* list, list_counters* counts) const;
+  void launch_small_array() const;
+  std::size_t small_bytes(u32 chunk) const;
   void launch_short_segments() const;
 
   const launcher& launch_;
@@ -52,8 +58,10 @@ class radix_sort {
   bool whole_;
   architecture tuning_;
   kernel_set kernels_;
-  u32 partition_blocks_ = 0;
+  u32 blocks_ = 0;  // Of the cooperative kernel.
+  u32 chunk_ = 0;
   void* home_keys_ = nullptr;
+  void* chunk_codes_ = nullptr;
   partition_state state_{};
 };
 

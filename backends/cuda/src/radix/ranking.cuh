@@ -64,15 +64,16 @@ PSORT_DEVICE void encode_all(const codec<Word>& coder, Word (&keys)[N]) {
 // The lanes among `peers` whose digit is the same as this one's.
 PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers) {
   PSORT_UNROLL
-  for (u32 bit = 1; bit < max_buckets; bit *= 2) {
-    // In C++ the compiler spends an instruction more on each bit.
+  for (u32 bit = 0; bit < 8; ++bit) {
+    // In C++ the compiler spends twice the instructions. ptxas loads the bits of a word into predicates all at once,
+    // and can run out of those, so it gets four at a time.
     asm volatile(
         "{ .reg .pred set; .reg .b32 same;\n"
         "and.b32 same, %1, %2; setp.ne.u32 set, same, 0;\n"
         "vote.sync.ballot.b32 same, set, 0xffffffff;\n"
         "@!set not.b32 same, same; and.b32 %0, %0, same; }"
         : "+r"(peers)
-        : "r"(digit), "r"(bit));
+        : "r"(bit < 4 ? digit : digit * 16), "r"(bit < 4 ? 1U << bit : 16U << bit));
   }
   return peers;
 }
@@ -83,21 +84,33 @@ PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers) {
 template <int N>
 PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* counts) {
   const int left = recomputed(static_cast<int>(keys.count - keys.own()));
+  constexpr int batch = 4;  // The atomics of a batch are in flight together.
   PSORT_UNROLL
-  for (int i = 0; i < N; ++i) {
-    const u32 peers = equal_lanes(entries[i], __ballot_sync(all_lanes, i * warp_size < left));
-    const int leader = bit_width(peers) - 1;
-    const u32 before = __popc(peers & lower_lanes());
-    const u32 earlier = add_if(leader == static_cast<int>(lane_index()), &counts[entries[i]], before + 1);
-    __syncwarp();
-    entries[i] += (__shfl_sync(all_lanes, earlier, leader) + before) << 8;
+  for (int first = 0; first < N; first += batch) {
+    u32 peers[batch];
+    u32 earlier[batch];
+    PSORT_UNROLL
+    for (int k = 0; k < smaller(batch, N - first); ++k) {
+      peers[k] = equal_lanes(entries[first + k], __ballot_sync(all_lanes, (first + k) * warp_size < left));
+    }
+    PSORT_UNROLL
+    for (int k = 0; k < smaller(batch, N - first); ++k) {
+      const u32 before = __popc(peers[k] & lower_lanes());
+      earlier[k] = add_if(peers[k] >> lane_index() == 1, &counts[entries[first + k]], before + 1);
+      entries[first + k] += before << 8;
+      __syncwarp();
+    }
+    PSORT_UNROLL
+    for (int k = 0; k < smaller(batch, N - first); ++k) {
+      entries[first + k] += __shfl_sync(all_lanes, earlier[k], bit_width(peers[k]) - 1) << 8;
+    }
   }
 }
 
 // Turns rows of counts, one for each warp, into where each row's keys of each digit start. Returns the start of this
 // thread's first digit. Holds one barrier; the caller adds one before and one after.
 PSORT_DEVICE u32 scan_counts(u32* counts, u32 rows, u32 row_stride, u32 digits_per_thread) {
-  const u32 first = threadIdx.x * digits_per_thread;
+  const u32 first = thread_index() * digits_per_thread;
   const u32 last = smaller(first + digits_per_thread, max_buckets);
   u32 total = 0;
   for (u32 digit = first; digit < last; ++digit) {

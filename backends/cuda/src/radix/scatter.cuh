@@ -1,7 +1,9 @@
 // The last step of a level: a block groups a tile by bucket in shared memory, and writes each group to its place.
+//
+// Two blocks share a processor, too few to hide a wait for memory. So nothing is read when it is needed: the next
+// tile's description arrives during this tile's ranking, and its keys while this tile is written out.
 #pragma once
 
-#include "radix/chip_sort.cuh"
 #include "radix/ranking.cuh"
 
 namespace psort::detail::cuda::radix {
@@ -21,126 +23,160 @@ PSORT_DEVICE void rank_tile(u32 (&entries)[N], const striped<N>& share, u32* cou
   }
 }
 
-// Where the keys of tile t that belong to a bucket go.
-PSORT_DEVICE u64 place_of(const partition_state& state, u32 t, const tile& current, u32 bucket) {
-  return state.starts[u64{current.job} * max_buckets + bucket] + state.tile_counts[u64{t} * max_buckets + bucket] +
-         state.block_counts[current.block * max_buckets + bucket] - state.block_counts[current.first_block * max_buckets + bucket];
-}
-
+// A block's state between the steps of a tile is all in shared memory, which leaves the registers to the keys.
 template <class Kind>
-struct tile_stage : striped<Kind::items> {
+struct scatter_block {
   using word = typename Kind::word;
   using payload = typename Kind::payload;
   static constexpr int n = Kind::items;
+  u32 side;  // Of the two tile descriptions.
 
   PSORT_DEVICE scatter_layout<Kind> layout() const { return {blockDim.x}; }
+  PSORT_DEVICE scatter_head& head() const { return *shared_at<scatter_head>(header_bytes); }
+  PSORT_DEVICE tile& current() const { return head().tiles[side]; }
+  PSORT_DEVICE striped<n> share() const { return {current().keys.count()}; }
   PSORT_DEVICE word* keys() const { return shared_at<word>(layout().keys()); }
   PSORT_DEVICE payload* payloads() const { return shared_at<payload>(layout().payload()); }
   PSORT_DEVICE u8* buckets() const { return shared_at<u8>(layout().buckets()); }
+  // Stable ranking has a row of counts for each warp. Unstable ranking shares one, and clears a second meanwhile.
+  PSORT_DEVICE u32* counts() const { return head().counts[Kind::stable ? warp_index() : side]; }
 
-  PSORT_DEVICE void fill(const tile& current, const word (&held)[n], u32 (&entries)[n], const u32* starts,
-                         [[maybe_unused]] const buffer& from) const {
-    const bool searched = current.searched;
-    this->for_each_key([&](int i) {
+  PSORT_DEVICE void start_loading(const partition_state& state, word (&held)[n], u32 (&entries)[n]) const {
+    const u64 first = current().keys.first();
+    share().load(held, in_global<const word>(head().from.keys) + first);
+    if (current().rule.searched) share().load(entries, state.buckets + first);
+    if (const u32 bucket = thread_index(); bucket < max_buckets && share().count > 0) {
+      start_copy(&head().starts[bucket], &state.starts[u64{current().job} * max_buckets + bucket]);
+      start_copy(&head().in_block[bucket], &state.tile_counts[u64{current().index} * max_buckets + bucket]);
+      start_copy(&head().before_block[bucket], &state.block_counts[current().block * max_buckets + bucket]);
+      start_copy(&head().before_job[bucket], &state.block_counts[current().first_block * max_buckets + bucket]);
+    }
+  }
+
+  PSORT_DEVICE void rank(const codec<word>& coder, const word (&held)[n], u32 (&entries)[n]) const {
+    if (!current().rule.searched) {
+      const auto linear = current().rule.template linear<word>();
+      with_encoder<Kind>(coder, [&](auto encode) {
+        PSORT_UNROLL
+        for (int i = 0; i < n; ++i) entries[i] = linear(encode(held[i]));
+      });
+    }
+    if constexpr (Kind::stable) clear_warp_counts(counts());
+    rank_tile<Kind::stable>(entries, share(), counts());
+  }
+
+  // Turns the counts into starts in the stage, and notes how far each bucket moves from there to its place.
+  PSORT_DEVICE void place_buckets() const {
+    const u32 start = Kind::stable ? scan_counts(head().counts[0], warp_count(), max_buckets, 1) : scan_counts(counts(), 1, 0, 1);
+    if (const u32 b = thread_index(); b < max_buckets) {
+      finish_copies();
+      head().shifts[b] = head().starts[b] + head().in_block[b] + head().before_block[b] - head().before_job[b] - start;
+      if constexpr (!Kind::stable) head().counts[side ^ 1][b] = 0;
+    }
+  }
+
+  PSORT_DEVICE void fill(const word (&held)[n], u32 (&entries)[n]) const {
+    const bool searched = current().rule.searched;
+    const striped<n> own = share();
+    const u32* starts = counts();
+    own.for_each_key([&](int i) {
       const u32 bucket = entries[i] % max_buckets;
       entries[i] = (entries[i] >> 8) + starts[bucket];
+      keys()[entries[i]] = held[i];
       if (searched) buckets()[entries[i]] = static_cast<u8>(bucket);
     });
-    this->for_each_key([&](int i) { keys()[entries[i]] = held[i]; });
     if constexpr (Kind::payload_bytes > 0) {
-      const u64 first = current.keys.first() + this->own();
-      if (from.payload != nullptr) {
-        const payload* source = static_cast<const payload*>(from.payload) + first;
-        this->for_each_key([&](int i) { start_copy(&payloads()[entries[i]], source + i * warp_size); });
-        finish_copies();
+      payload values[n] = {};
+      if (head().from.payload != nullptr) {
+        own.load(values, in_global<const payload>(head().from.payload) + current().keys.first());
       } else {
-        this->for_each_key([&](int i) { payloads()[entries[i]] = static_cast<payload>(first) + i * warp_size; });
+        const auto first = static_cast<payload>(current().keys.first() + own.own());
+        PSORT_UNROLL
+        for (int i = 0; i < n; ++i) values[i] = first + i * warp_size;
       }
+      own.for_each_key([&](int i) { payloads()[entries[i]] = values[i]; });
     }
   }
 
   // `bucket_of(key, i)` finds the bucket of this thread's i-th staged key again.
   template <class BucketOf>
-  PSORT_DEVICE void drain(const buffer& to, BucketOf bucket_of) const {
-    const u32 own = recomputed(this->own());
+  PSORT_DEVICE void write_out(BucketOf bucket_of) const {
+    const u32 own = recomputed(share().own());
     const word* staged = keys() + own;
-    word* target = in_global<word>(to.keys) + own;
-    this->for_each_key([&](int i) {
+    word* target = in_global<word>(head().to.keys) + own;
+    [[maybe_unused]] payload* payload_target = nullptr;
+    if constexpr (Kind::payload_bytes > 0) payload_target = in_global<payload>(head().to.payload) + own;
+    share().for_each_key([&](int i) {
       const word key = staged[i * warp_size];
-      const u64 shift = shared_at<u64>(layout().shifts())[bucket_of(key, i)];
+      const u64 shift = head().shifts[bucket_of(key, i)];
       (target + shift)[i * warp_size] = key;
-      if constexpr (Kind::payload_bytes > 0) {
-        (in_global<payload>(to.payload) + own + shift)[i * warp_size] = (payloads() + own)[i * warp_size];
-      }
+      if constexpr (Kind::payload_bytes > 0) (payload_target + shift)[i * warp_size] = (payloads() + own)[i * warp_size];
     });
+  }
+
+  PSORT_DEVICE void drain(const codec<word>& coder) const {
+    if (current().rule.searched) {
+      const u8* staged = buckets() + share().own();
+      write_out([&](word /*key*/, int i) { return staged[i * warp_size]; });
+    } else {
+      const auto linear = current().rule.template linear<word>();
+      with_encoder<Kind>(coder, [&](auto encode) { write_out([&](word key, int /*i*/) { return linear(encode(key)); }); });
+    }
+  }
+
+  // By one thread. A tile past the last has no keys.
+  PSORT_DEVICE void start_describing(const partition_state& state, u32 t) const {
+    if (t >= head().tile_count) {
+      current().keys = {};
+      return;
+    }
+    PSORT_UNROLL
+    for (u32 part = 0; part < sizeof(tile) / sizeof(uint4); ++part) {
+      start_copy(reinterpret_cast<uint4*>(&current()) + part, reinterpret_cast<const uint4*>(state.tiles + t) + part);
+    }
   }
 };
 
-// Reads a tile's keys and finds their buckets. Starts the next tile on its way.
-template <class Kind, class Word, int N>
-PSORT_DEVICE void load_tile(const partition_state& state, const level& now, u32 t, Word (&keys)[N], u32 (&buckets)[N]) {
-  const tile current = state.tiles[t];
-  const striped<N> share{current.keys.count()};
-  const buffer from = now.from(state.data);
-  share.load(keys, in_global<const Word>(from.keys) + current.keys.first());
-  if (threadIdx.x == 0 && t + gridDim.x < now.tiles) {
-    const tile next = state.tiles[t + gridDim.x];
-    prefetch_items<Kind>(from, next.keys.first(), next.keys.count());
-    if (next.searched) prefetch(state.buckets + next.keys.first(), next.keys.count());
-  }
-  const auto linear = state.rules[current.job].template linear<Word>();
-  if (current.searched) share.load(buckets, state.buckets + current.keys.first());
-  if (threadIdx.x < max_buckets) {
-    shared_at<u64>(scatter_layout<Kind>{}.places())[threadIdx.x] = place_of(state, t, current, threadIdx.x);
-  }
-  if (current.searched) return;
-  with_encoder<Kind>(codec<Word>::of(state.data.format), [&](auto encode) {
-    PSORT_UNROLL
-    for (int i = 0; i < N; ++i) buckets[i] = linear(encode(keys[i]));
-  });
-}
-
-// Neighbouring tiles run at the same time, so that their short runs join in L2 before they reach memory.
+// The blocks draw tiles from a counter, so that neighbouring tiles run at the same time and their short runs join in L2
+// before they reach memory. With a fixed share each, the blocks drift apart and a pass takes twice as long.
 template <class Kind>
 PSORT_DEVICE void scatter_tiles(const partition_state& state, const level& now) {
   using word = typename Kind::word;
-  const scatter_layout<Kind> layout{blockDim.x};
-  u32* all_counts = shared_at<u32>(layout.counts());
-  // Stable ranking has a row of counts for each warp. Unstable ranking shares one, and clears a second meanwhile.
-  u32 row = Kind::stable ? warp_index() : 0;
-  if (!Kind::stable && threadIdx.x < max_buckets) all_counts[threadIdx.x] = 0;
+  const auto coder = codec<word>::of(state.data.format);
+  const bool clerk = thread_index() == blockDim.x - 1;  // Of a warp that has no bucket to scan.
+  scatter_block<Kind> block{0};
+  if (clerk) {
+    block.head().from = state.data.at(now.from());
+    block.head().to = state.data.at(now.to());
+    block.head().tile_count = now.tiles;
+    block.start_describing(state, blockIdx.x);
+    finish_copies();
+  }
+  if (!Kind::stable && thread_index() < max_buckets) block.counts()[thread_index()] = 0;
   __syncthreads();
 
-  for (u32 t = blockIdx.x; t < now.tiles; t += gridDim.x) {
-    word keys[Kind::items] = {};
-    u32 entries[Kind::items] = {};
-    const tile_stage<Kind> stage{{state.tiles[t].keys.count()}};
-    load_tile<Kind>(state, now, t, keys, entries);
-    u32* counts = all_counts + row * max_buckets;
-    if constexpr (Kind::stable) clear_warp_counts(counts);
-    rank_tile<Kind::stable>(entries, stage, counts);
-    __syncthreads();
-
-    const u32 start = Kind::stable ? scan_counts(all_counts, warp_count(), max_buckets, 1) : scan_counts(counts, 1, 0, 1);
-    if constexpr (!Kind::stable) row ^= 1;
-    if (const u32 bucket = threadIdx.x; bucket < max_buckets) {
-      shared_at<u64>(layout.shifts())[bucket] = shared_at<u64>(layout.places())[bucket] - start;
-      if constexpr (!Kind::stable) all_counts[row * max_buckets + bucket] = 0;
+  word keys[Kind::items] = {};
+  u32 entries[Kind::items] = {};
+  block.start_loading(state, keys, entries);
+  for (; block.share().count > 0; block.side ^= 1) {
+    const scatter_block<Kind> next{block.side ^ 1};
+    const u32 ticket = clerk ? atomicAdd(&state.lists.counts->next_tile, 1) : 0;
+    if constexpr (Kind::payload_bytes > 0) {
+      const auto* values = static_cast<const typename Kind::payload*>(block.head().from.payload);
+      if (values != nullptr) prefetch(values + block.current().keys.first(), block.share().count);
     }
-    const tile current = state.tiles[t];  // Read again from L1, rather than held in registers.
+    block.rank(coder, keys, entries);
     __syncthreads();
-    stage.fill(current, keys, entries, counts, now.from(state.data));
-    const auto linear = state.rules[current.job].template linear<word>();
+    if (clerk) next.start_describing(state, ticket);
+    block.place_buckets();
     __syncthreads();
-
-    if (current.searched) {
-      const u8* staged = stage.buckets() + stage.own();
-      stage.drain(now.to(state.data), [&](word /*key*/, int i) { return staged[i * warp_size]; });
-    } else {
-      with_encoder<Kind>(codec<word>::of(state.data.format), [&](auto encode) {
-        stage.drain(now.to(state.data), [&](word key, int /*i*/) { return linear(encode(key)); });
-      });
-    }
+    block.fill(keys, entries);
+    if (clerk) finish_copies();
+    __syncthreads();
+    PSORT_UNROLL
+    for (int i = 0; i < Kind::items; ++i) keys[i] = entries[i] = 0;  // Ends their lives, for the register allocator.
+    next.start_loading(state, keys, entries);
+    block.drain(coder);
   }
 }
 

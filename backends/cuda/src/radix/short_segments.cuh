@@ -78,7 +78,7 @@ PSORT_DEVICE void sort_slots(warp_slots<Kind>& slots, const arrays& data) {
     items[i].word[0] = i * warp_size + lane;
     items[i].put(key_word, i * Lanes < left ? keys[i] : ~word{0});
   }
-  group::bitonic_network::sort(lanes, items, Lanes, group::by_words<words>{});
+  group::unrolled_network::sort(lanes, items, Lanes, group::by_words<words>{});
   auto* results = slots.sorted + lane * n + lane * n / warp_size;
   PSORT_UNROLL
   for (int i = 0; i < n; ++i) items[i].take(0, results[i]);

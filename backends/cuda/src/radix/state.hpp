@@ -29,12 +29,18 @@ struct buffer {
   void* payload;  // In the input, null means that each key's payload is its index.
 };
 
+// The buffer that a level reads.
+enum class source : u8 { input, spare, home };
+
 // A range that one block sorts on chip.
 struct piece {
   u64 packed;
 
-  PSORT_FUNCTION static piece of(u64 first, u64 count) { return {first << 16 | count}; }
-  PSORT_FUNCTION u64 first() const { return packed >> 16; }
+  PSORT_FUNCTION static piece of(u64 first, u64 count, source in = source::input) {
+    return {first << 18 | static_cast<u64>(in) << 16 | count};
+  }
+  PSORT_FUNCTION u64 first() const { return packed >> 18; }
+  PSORT_FUNCTION source in() const { return static_cast<source>(packed >> 16 & 3); }
   PSORT_FUNCTION u32 count() const { return static_cast<u32>(packed & 0xffff); }
 };
 
@@ -51,38 +57,48 @@ struct bucket_rule {
   u64 width;
   u32 dropped_bits;
   u32 scale;
-  u32 buckets;
-  u32 searched;  // Among splitters, rather than linear.
+  u32 whole;
+  u16 buckets;
+  u16 searched;  // Among splitters, rather than linear.
 
   template <class Word>
   PSORT_FUNCTION linear_buckets<Word> linear() const {
-    return {static_cast<Word>(low), static_cast<Word>(width), dropped_bits, {scale, 0}};
+    return {static_cast<Word>(low), static_cast<Word>(width), dropped_bits, {scale, whole}};
   }
 };
 
+// All that the scatter needs to know of a tile, so that one read fetches it.
 struct alignas(16) tile {
+  bucket_rule rule;
   piece keys;
-  u32 job : 31;
-  u32 searched : 1;
-  u16 block;        // That counts it.
-  u16 first_block;  // That counts the first tile of its job.
+  u32 index;
+  u32 job;
+  u32 block;        // That counted it.
+  u32 first_block;  // That counted the first tile of its job.
 };
 
-// The lists of a level alternate between two sides, so that the next level's can be written while these are read.
+struct list_counters {
+  u32 length;
+  u32 drawn;
+};
+
+// The jobs of a level alternate between two sides, so that the next level's can be written while these are read.
 struct counters {
   u32 failed;
-  u32 classes[block_classes];
-  u32 pieces[2];
+  list_counters classes[block_classes];
+  list_counters pieces;
+  u32 next_tile;
   unsigned long long jobs[2];  // jobs << 32 | tiles: one atomic gives both, so tiles are in the order of their jobs.
 };
 
 struct work_lists {
   counters* counts;
   piece* classes[block_classes];
-  piece* pieces[2];
+  piece* pieces;
   job* jobs[2];
   u32 capacity;  // Of a piece.
   u32 tile_length;
+  u32 pieces_per_level;  // At most; the list has room for twice as many.
 
 #ifdef __CUDACC__
   __device__ void add_job(int side, u64 first, u64 size, u64 room = ~u64{0}) const {
@@ -99,6 +115,8 @@ struct arrays {
   buffer spare;
   bool wants_keys;  // argsort does not.
   guard allowed;
+
+  PSORT_FUNCTION buffer at(source in) const { return in == source::input ? input : in == source::spare ? spare : home; }
 };
 
 struct partition_state {
@@ -120,14 +138,18 @@ struct level {
   u32 jobs;
   u32 tiles;
   u32 tiles_per_block;
+  bool sorts_pieces;
+  u32 pieces;
 
   PSORT_FUNCTION int side() const { return static_cast<int>(depth % 2); }
-  PSORT_FUNCTION buffer from(const arrays& data) const { return depth == 0 ? data.input : side() == 1 ? data.spare : data.home; }
-  PSORT_FUNCTION buffer to(const arrays& data) const { return side() == 1 ? data.home : data.spare; }
+  PSORT_FUNCTION source from() const { return depth == 0 ? source::input : side() == 1 ? source::spare : source::home; }
+  PSORT_FUNCTION source to() const { return side() == 1 ? source::home : source::spare; }
 };
 
-// Every kernel's shared memory begins with the slots of the block primitives.
-inline constexpr std::size_t slot_bytes = warp_size * 2 * sizeof(u64);
+// Every kernel's shared memory begins with the slots of the block primitives, two for pieces, and the level.
+inline constexpr std::size_t slot_bytes = 512;
+inline constexpr std::size_t piece_slots_offset = slot_bytes + most_warps * 2 * sizeof(u64);
+inline constexpr std::size_t level_offset = piece_slots_offset + 2 * sizeof(piece);
 inline constexpr std::size_t header_bytes = 2 * slot_bytes;
 
 struct chip_layout {
@@ -142,16 +164,29 @@ struct chip_layout {
   }
 };
 
+struct scatter_head {
+  tile tiles[2];
+  buffer from;
+  buffer to;
+  u32 tile_count;
+  // By bucket: the terms of the place where the tile's keys go, and that place less where they are staged.
+  u64 starts[max_buckets];
+  u64 before_block[max_buckets];
+  u64 before_job[max_buckets];
+  u32 in_block[max_buckets];
+  u64 shifts[max_buckets];
+  u32 counts[most_warps][max_buckets];  // Only the rows in use have memory.
+};
+
 template <class Kind>
 struct scatter_layout {
   u32 threads;
 
   PSORT_FUNCTION constexpr std::size_t length() const { return std::size_t{threads} * Kind::items; }
   PSORT_FUNCTION constexpr u32 rows() const { return Kind::stable ? threads / warp_size : 2; }
-  PSORT_FUNCTION constexpr std::size_t shifts() const { return header_bytes; }
-  PSORT_FUNCTION constexpr std::size_t places() const { return shifts() + max_buckets * sizeof(u64); }
-  PSORT_FUNCTION constexpr std::size_t counts() const { return places() + max_buckets * sizeof(u64); }
-  PSORT_FUNCTION constexpr std::size_t keys() const { return counts() + sizeof(u32) * rows() * max_buckets; }
+  PSORT_FUNCTION constexpr std::size_t keys() const {
+    return header_bytes + sizeof(scatter_head) - sizeof(u32) * (most_warps - rows()) * max_buckets;
+  }
   PSORT_FUNCTION constexpr std::size_t payload() const { return keys() + length() * sizeof(typename Kind::word); }
   PSORT_FUNCTION constexpr std::size_t buckets() const { return payload() + length() * Kind::payload_bytes; }
   constexpr std::size_t bytes() const { return buckets() + length(); }
@@ -159,8 +194,9 @@ struct scatter_layout {
 
 // The kernels for one kind of item.
 struct kernel_set {
+  void (*small_array)(arrays, void* codes, u32 chunk);
   void (*short_segments)(arrays, u32 batch);
-  void (*pieces)(arrays, const piece* list, const u32* count);
+  void (*pieces)(arrays, const piece* list, list_counters* counts);
   void (*partition)(partition_state);
   std::size_t (*chip_bytes)(u32 threads);
   std::size_t (*partition_bytes)(u32 threads);

@@ -25,7 +25,14 @@ inline constexpr u32 short_limit = lane_items * warp_size;
 inline constexpr int block_classes = 2;
 PSORT_FUNCTION constexpr u32 class_threads(int block_class) { return block_class == 0 ? 64 : 256; }
 
+// For a small array: the threads that share a row of 32 keys, and the chunks that one warp searches side by side.
+inline constexpr u32 small_threads = 256;
+inline constexpr u32 small_searches = 4;
+// Up to here, comparing every key with every other takes less time than allocating memory for chunks.
+inline constexpr u32 lone_chunk = 4096;
+
 inline constexpr u32 sample_items = 8;  // A thread.
+inline constexpr u32 sample_run = 4;    // Neighbouring keys, which cost one read from memory.
 // Linear buckets are judged by this many samples each, and splitters are drawn from at least half as many.
 inline constexpr u32 samples_per_bucket = 32;
 inline constexpr u32 least_samples = 512;
@@ -35,16 +42,18 @@ PSORT_FUNCTION constexpr u32 tile_items(std::size_t key_bytes, std::size_t paylo
   return key_bytes == 8 ? 10 : payload_bytes == 8 ? 12 : 16;
 }
 
+inline constexpr u32 most_warps = 16;
+
 struct architecture {
   int generation;
   u32 partition_threads;  // 256 or 512.
-  u32 lone_threads;       // The largest block for an array that is sorted in one launch.
+  u32 small_bytes;        // Up to so many bytes of keys, an array is sorted in chunks rather than partitioned.
 };
 
 // The last row needs only the 64 KiB of shared memory that every supported GPU has.
 inline constexpr architecture architectures[] = {
-    {90, 512, 1024},
-    {0, 256, 256},
+    {90, 512, 320 * 1024},
+    {0, 256, 128 * 1024},
 };
 
 constexpr const architecture& architecture_of(int generation) {

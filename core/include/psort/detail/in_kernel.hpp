@@ -31,22 +31,20 @@ PSORT_DEVICE auto group_of([[maybe_unused]] const char* operation) {
   }
 }
 
+// Of type void where psort's own algorithm runs.
 template <class Policy>
 PSORT_DEVICE auto algorithm_of() {
+#ifndef PSORT_NO_VENDOR_IN_KERNELS
   if constexpr (!Policy::template has<flag::vendor>) {
-    return group::own_algorithm{};
-#ifdef PSORT_NO_VENDOR_IN_KERNELS
-  } else {
-    return group::own_algorithm{};
-#else
+    return;
   } else if constexpr (Policy::who == executor::seq) {
     return group::thrust_algorithm{};
   } else if constexpr (Policy::who == executor::warp) {
     return group::cub_warp_algorithm<Policy::x>{};
   } else {
     return group::cub_block_algorithm<Policy::x, Policy::y>{};
-#endif
   }
+#endif
 }
 
 template <class Policy>

@@ -21,14 +21,6 @@ struct order_reader : Source {
   }
 };
 
-// One tile size keeps the kernel small, which counts where the caller's file compiles it.
-struct compact_algorithm {
-  template <std::size_t Bound, class Group, class Reader>
-  PSORT_DEVICE static void sort(const Group& members, scratch memory, const Reader& reader) {
-    group::sort_in_tiles<4>(members, memory, reader);
-  }
-};
-
 template <scope Who>
 PSORT_DEVICE auto launched_group([[maybe_unused]] u32 threads) {
   if constexpr (Who == scope::thread) {
@@ -57,7 +49,7 @@ __global__ __launch_bounds__(Who == scope::block ? 1024 : 128) void find_group_o
   }
 }
 
-template <scope Who, class Algorithm = compact_algorithm, class Source>
+template <scope Who, class Algorithm = group::compact_algorithm, class Source>
 void launch_group_order(const Source& source, const order_task& task) {
   const auto threads = static_cast<u32>(task.method.threads);
   const u64 wanted = task.allowed.parts.count * threads;

@@ -25,6 +25,7 @@ struct launch_shape {
   u32 threads;
   std::size_t shared_bytes = 0;
   bool cooperative = false;
+  bool overlaps = false;  // May start once the previous kernel lets it.
 };
 
 struct launcher {
@@ -35,12 +36,18 @@ struct launcher {
   template <class... Parameters>
   void operator()(void (*kernel)(Parameters...), launch_shape shape, std::type_identity_t<Parameters>... arguments) const {
     void* pointers[] = {&arguments...};
+    cudaLaunchAttribute attribute{};
+    if (shape.cooperative) {
+      attribute.id = cudaLaunchAttributeCooperative;
+      attribute.val.cooperative = 1;
+    } else {
+      attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attribute.val.programmaticStreamSerializationAllowed = 1;
+    }
+    const cudaLaunchConfig_t configuration{dim3(static_cast<unsigned>(shape.blocks)), dim3(shape.threads), shape.shared_bytes, stream,
+                                           &attribute, shape.cooperative || shape.overlaps ? 1U : 0U};
     // Called here, in the kernel's own file: another binary may hold another copy of the CUDA runtime.
-    using entry = cudaError_t (*)(const void*, dim3, dim3, void**, std::size_t, cudaStream_t);
-    const entry start = shape.cooperative ? entry{cudaLaunchCooperativeKernel} : entry{cudaLaunchKernel};
-    check(operation, "launching a kernel",
-          start(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(shape.blocks)), dim3(shape.threads), pointers,
-                shape.shared_bytes, stream));
+    check(operation, "launching a kernel", cudaLaunchKernelExC(&configuration, reinterpret_cast<const void*>(kernel), pointers));
   }
 
   // For a kernel that loops over its grid: enough blocks for the items, or to fill the device a few times.

@@ -61,13 +61,9 @@ struct ranking_steps {
   // One side of an exchange between two threads: the upper one keeps the later item.
   template <int Words>
   PSORT_DEVICE void keep(bundle<Words>& mine, const bundle<Words>& other, bool upper) const {
-    if constexpr (Words == 1) {
-      mine.word[0] = upper ? larger(mine.word[0], other.word[0]) : smaller(mine.word[0], other.word[0]);
-    } else {
-      const bool swap = static_cast<const Derived&>(*this).before(other, mine) != upper;
-      PSORT_UNROLL
-      for (int w = 0; w < Words; ++w) mine.word[w] = swap ? other.word[w] : mine.word[w];
-    }
+    const bool swap = static_cast<const Derived&>(*this).before(other, mine) != upper;
+    PSORT_UNROLL
+    for (int w = 0; w < Words; ++w) mine.word[w] = swap ? other.word[w] : mine.word[w];
   }
 };
 

@@ -47,7 +47,11 @@ class warp_lanes {
   PSORT_DEVICE u32 rank() const { return rank_; }
   PSORT_DEVICE u32 size() const { return size_; }
   PSORT_DEVICE bool regular() const { return Complete || is_power_of_two(size_); }
-  PSORT_DEVICE void sync() const { __syncwarp(mask()); }
+  PSORT_DEVICE void sync() const {
+    // For a mask that it does not know, the compiler first asks the lanes whether they agree on it.
+    if (Lanes == warp_size && size_ == warp_size) return __syncwarp();
+    __syncwarp(mask());
+  }
   PSORT_DEVICE u32 shuffle(u32 word, u32 source) const {
     return __shfl_sync(mask(), word, static_cast<int>(first_lane_ + source));
   }

@@ -1,41 +1,12 @@
-// The ways in which a group moves the elements of an array. Each treats the array as strided arrays of words, so an
-// element of any size needs only a word of a register.
+// The ways in which a group moves the elements of an array.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <psort/backends/group/limits.hpp>
-#include <psort/detail/key_type.hpp>
-#include <psort/detail/span.hpp>
+#include <psort/backends/group/words.hpp>
 
 namespace psort::detail::group {
-
-template <class Word>
-struct word_array {
-  using word = Word;
-  Word* data;
-  std::ptrdiff_t stride;
-
-  PSORT_DEVICE Word* address(std::size_t i) const { return data + static_cast<std::ptrdiff_t>(i) * stride; }
-  PSORT_DEVICE Word load(std::size_t i) const { return load_bits<Word>(address(i)); }
-  PSORT_DEVICE void store(std::size_t i, Word value) const { store_bits(address(i), value); }
-};
-
-template <class Array, std::size_t MostBytes = 8>
-struct words_in {
-  using element = std::remove_const_t<typename Array::element>;
-  using word = unsigned_of<smaller(alignof(element), MostBytes)>;
-  static constexpr std::size_t per_element = sizeof(element) / sizeof(word);
-
-  const Array& array;
-
-  PSORT_DEVICE std::size_t count() const { return array.components() * per_element; }
-  PSORT_DEVICE word_array<word> operator[](std::size_t w) const {
-    const auto component = array.component(w / per_element);
-    return {reinterpret_cast<word*>(const_cast<element*>(component.data)) + w % per_element,
-            component.stride[0] * static_cast<std::ptrdiff_t>(per_element)};
-  }
-};
 
 // As many consecutive words as one access of up to 16 bytes can move.
 template <class Word, int Items>

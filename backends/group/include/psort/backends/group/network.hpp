@@ -114,4 +114,25 @@ struct bitonic_network {
   }
 };
 
+// The same for a group of exactly its usual size, within one warp. Unrolled, it is a fifth faster and a few times longer.
+struct unrolled_network {
+  static constexpr bool needs_blocked_input = false;
+
+  template <int Run = 0, class Group, class Item, int N, class Ranking>
+  PSORT_DEVICE static void sort(const Group& group, Item (&items)[N], u32 used, const Ranking& ranking) {
+    if constexpr (Run == 0) {
+      sort_registers(items, ranking);
+    } else {
+      if (used <= Run) return;
+      step_in_warp<true, true>(group, items, Run, ranking);
+      PSORT_UNROLL
+      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+        if (distance < Run) step_in_warp<false, true>(group, items, distance, ranking);
+      }
+      sort_bitonic_registers(items, ranking);
+    }
+    if constexpr (larger(2 * Run, 1) < Group::usual_size) sort<larger(2 * Run, 1)>(group, items, used, ranking);
+  }
+};
+
 }  // namespace psort::detail::group

@@ -67,19 +67,21 @@ PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_
   }
 }
 
-template <class Algorithm = own_algorithm, class Group, class Scratch, class Shape, class Keys, class... Values>
+// Algorithm is one of the toolkit's, or void for psort's own.
+template <class Algorithm = void, class Group, class Scratch, class Shape, class Keys, class... Values>
 PSORT_DEVICE void sort(const char* operation, const Group& group, [[maybe_unused]] Scratch memory,
                        [[maybe_unused]] const Shape& shape, const Keys& keys, const Values&... values) {
   constexpr division kind = division_of<Shape>;
   if constexpr (in_registers<typename Keys::array_type>) {
     sort_held(operation, group, keys, values...);
   } else {
+    using own = own_algorithm<kind == division::segments || kind == division::rows>;
     group.sync();
     check_sort(operation, group, shape, keys, values...);
     PSORT_NO_UNROLL
     for (std::size_t p = 0; p < count_pieces(shape, keys.array); ++p) {
       const piece part = piece_at(shape, keys.array, p);
-      sort_piece<Algorithm>(group, memory, part.first, keys.over(part_of<kind>(keys.array, part)),
+      sort_piece<std::conditional_t<std::is_void_v<Algorithm>, own, Algorithm>>(group, memory, part.first, keys.over(part_of<kind>(keys.array, part)),
                             part_of<kind>(values, part)...);
     }
     if constexpr (kind == division::bins) write_starts(group, shape.offsets, keys.array);

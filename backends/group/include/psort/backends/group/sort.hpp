@@ -48,6 +48,13 @@ PSORT_DEVICE void sort_in_tiles(const Group& group, [[maybe_unused]] Scratch mem
   }
 }
 
+// Out of line, so that the registers of the rare long array do not add to those of the caller.
+template <class Group, class Scratch, class Reader, class... Arrays>
+PSORT_DEVICE_COLD void sort_out_of_line(Group group, Scratch memory, Reader reader, Arrays... arrays) {
+  constexpr int words = tile_layout<Reader, sizeof...(Arrays)>::words;
+  sort_in_tiles<larger(tile_items(words) / 2, 2)>(group, memory, reader, arrays...);
+}
+
 // The items a member holds so that a group of `size` sorts `bound` elements in one tile, or 0 if they are too many.
 // In a block, a few warps with many items each beat many warps with few: fewer steps go through shared memory.
 PSORT_FUNCTION constexpr int items_for_bound(std::size_t bound, int size, int element_words) {
@@ -58,7 +65,17 @@ PSORT_FUNCTION constexpr int items_for_bound(std::size_t bound, int size, int el
   return items <= bounded_items && items * element_words <= bounded_words ? items : 0;
 }
 
-// The caller synchronises before and after, and has checked the length against Bound.
+// The least code and the fewest registers.
+struct compact_algorithm {
+  template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
+  PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
+    with_list(reader.storage.size(), [&](const auto&... list) { sort_out_of_line(group, memory, reader, list...); }, arrays...);
+  }
+};
+
+// An algorithm's caller synchronises before and after, and has checked the length against Bound. `Repeated` says that
+// the call is in a loop over segments or rows, where its inline code would keep too many addresses in registers.
+template <bool Repeated>
 struct own_algorithm {
   template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
@@ -66,22 +83,22 @@ struct own_algorithm {
     constexpr int exact = items_for_bound(Bound, Group::usual_size, words);
     if constexpr (exact > 0) {
       if (group.size() == Group::usual_size) {
-        sort_tile<exact>(group.complete(), reader, arrays...);
+        constexpr bool unrolls = !Group::spans_warps && is_power_of_two(Group::usual_size) && Reader::coded;
+        sort_tile<exact, std::conditional_t<unrolls, unrolled_network, bitonic_network>>(group.complete(), reader, arrays...);
       } else if constexpr (!Group::spans_warps && Group::usual_size > 1) {
         sort_in_tiles<1>(group, no_scratch{}, reader, arrays...);  // The last lanes of a block that ends early.
       }
     } else {
-      constexpr int most = tile_items(words);
-      constexpr int fewer = Group::usual_size == 1 ? most / 2 : most / 4;
-      const std::size_t count = reader.storage.size();
-      const u32 lanes = smaller(group.size(), warp_size);
-      if constexpr (Group::usual_size != 1 && !Group::spans_warps) {
-        if (count <= lanes) return sort_tile<1>(group, reader, arrays...);
+      if constexpr (!Repeated && sizeof...(Arrays) <= 3 && (is_plain<Arrays> && ...)) {
+        // Lanes of a warp sort short rows, where the registers of a longer tile would only cost occupancy.
+        constexpr bool lanes_only = Group::usual_size != 1 && !Group::spans_warps;
+        constexpr int most = lanes_only ? smaller(tile_items(words), 8) : tile_items(words);
+        constexpr int fewer = larger(Group::usual_size == 1 ? most / 2 : most / 4, 1);
+        const std::size_t count = reader.storage.size();
+        if (count <= smaller(group.size(), warp_size) * fewer) return sort_tile<fewer>(group, reader, arrays...);
+        if (count <= group.size() * most) return sort_tile<most>(group, reader, arrays...);
       }
-      if constexpr (fewer > 1) {
-        if (count <= lanes * fewer) return sort_tile<fewer>(group, reader, arrays...);
-      }
-      sort_in_tiles<most>(group, memory, reader, arrays...);
+      compact_algorithm::sort<Bound>(group, memory, reader, arrays...);
     }
   }
 };

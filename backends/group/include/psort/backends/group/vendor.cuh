@@ -77,7 +77,7 @@ struct or_own_algorithm {
   template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
     if (Derived::try_sort(group, memory, reader, arrays...)) return;
-    sort_in_tiles<2>(group, memory, reader, arrays...);
+    compact_algorithm::sort<Bound>(group, memory, reader, arrays...);
   }
 };
 

@@ -1,0 +1,92 @@
+// Arrays as strided arrays of words, so that moving an element of any size takes one word of a register at a time.
+#pragma once
+
+#include <cstddef>
+#include <psort/detail/column.hpp>
+#include <psort/detail/key_type.hpp>
+#include <psort/detail/span.hpp>
+
+namespace psort::detail::group {
+
+template <class Word>
+struct word_array {
+  Word* data;
+  std::ptrdiff_t stride;
+
+  PSORT_DEVICE Word* address(std::size_t i) const { return data + static_cast<std::ptrdiff_t>(i) * stride; }
+  PSORT_DEVICE Word load(std::size_t i) const { return load_bits<Word>(address(i)); }
+  PSORT_DEVICE void store(std::size_t i, Word value) const { store_bits(address(i), value); }
+};
+
+template <class Array, std::size_t MostBytes = 8>
+struct words_in {
+  using element = std::remove_const_t<typename Array::element>;
+  using word = unsigned_of<smaller(alignof(element), MostBytes)>;
+  static constexpr std::size_t per_element = sizeof(element) / sizeof(word);
+
+  const Array& array;
+
+  PSORT_DEVICE std::size_t count() const { return array.components() * per_element; }
+  PSORT_DEVICE word_array<word> operator[](std::size_t w) const {
+    const auto component = array.component(w / per_element);
+    return {reinterpret_cast<word*>(const_cast<element*>(component.data)) + w % per_element,
+            component.stride[0] * static_cast<std::ptrdiff_t>(per_element)};
+  }
+};
+
+// Whether an array is one array of words.
+template <class Array>
+inline constexpr bool is_plain = Array::rank == 1 && words_in<Array>::per_element == 1;
+
+// Any arrays as one, described in memory. Code over it needs the same few registers however many they are, where a
+// compiler that sees each array keeps a dozen addresses of each in registers, and a block of 1,024 threads then fails
+// to launch.
+template <class Word>
+struct listed_arrays {
+  const column* columns;
+  u32 words;  // Of an index, over all columns.
+  std::size_t first;
+  std::size_t length;
+
+  PSORT_DEVICE std::size_t size() const { return length; }
+  PSORT_DEVICE listed_arrays slice(std::size_t from, std::size_t count) const { return {columns, words, first + from, count}; }
+};
+
+template <class Word, std::size_t MostBytes>
+struct words_in<listed_arrays<Word>, MostBytes> {
+  using word = Word;
+
+  const listed_arrays<Word>& list;
+
+  PSORT_DEVICE u32 count() const { return list.words; }
+  PSORT_DEVICE word_array<word> operator[](std::size_t index) const {
+    auto w = static_cast<u32>(index);
+    const column* array = list.columns;
+    PSORT_NO_UNROLL
+    for (; w >= words_of(*array); ++array) w -= words_of(*array);
+    const auto per_element = static_cast<u32>(array->element_bytes / sizeof(Word));
+    const auto depth = static_cast<u32>(array->extent[2]);
+    return {reinterpret_cast<Word*>(array->address(list.first, w / per_element / depth, w / per_element % depth)) + w % per_element,
+            array->stride[0] / static_cast<std::ptrdiff_t>(sizeof(Word))};
+  }
+
+  PSORT_DEVICE static u32 words_of(const column& array) {
+    return static_cast<u32>(array.extent[1]) * static_cast<u32>(array.extent[2]) * static_cast<u32>(array.element_bytes / sizeof(Word));
+  }
+};
+
+// Calls `work(list)`, or `work()` if there are no arrays. All have the same length.
+template <class Work, class... Arrays>
+PSORT_DEVICE void with_list([[maybe_unused]] std::size_t length, Work work, const Arrays&... arrays) {
+  if constexpr (sizeof...(Arrays) == 0) {
+    work();
+  } else {
+    constexpr std::size_t alignments = (sizeof(u32) | ... | alignof(typename Arrays::element));
+    using word = unsigned_of<alignments & (0 - alignments)>;
+    const column columns[] = {column_of(arrays)...};
+    const auto words = static_cast<u32>(((arrays.components() * (sizeof(typename Arrays::element) / sizeof(word))) + ...));
+    work(listed_arrays<word>{columns, words, 0, length});
+  }
+}
+
+}  // namespace psort::detail::group

@@ -1,0 +1,20 @@
+if(NOT PSORT_ENABLE_CUDA)
+  message(STATUS "psort: leaving out the benchmarks, which need CUDA")
+  return()
+endif()
+find_package(benchmark REQUIRED)
+
+# A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
+add_library(psort_bench_rows STATIC array_rows.cpp cub_merge.cu cub_radix.cu cub_segmented.cu harness.cpp
+                                    kernel_rows.cu segment_rows.cpp thrust_peers.cu workload.cu)
+target_link_libraries(psort_bench_rows PUBLIC psort::psort benchmark::benchmark)
+target_compile_options(psort_bench_rows PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+set_target_properties(psort_bench_rows PROPERTIES CUDA_RUNTIME_LIBRARY None)
+psort_add_warnings(psort_bench_rows)
+
+if(PSORT_KOKKOS_CUDA)
+  psort_add_program(psort_bench KOKKOS main_with_kokkos.cpp)
+else()
+  psort_add_program(psort_bench main.cpp)
+endif()
+target_link_libraries(psort_bench PRIVATE psort_bench_rows)

@@ -1,0 +1,116 @@
+// One large array (D), many values (P), and the range of sizes (N).
+#include <psort/psort.hpp>
+#include <utility>
+
+#include "peers.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::size_t two_to(int exponent) { return std::size_t{1} << exponent; }
+
+runner psort_queued(workload& input) {
+  return with_key_type(input.about.type, [&]<class Key>(Key) -> runner {
+    const std::size_t count = input.about.count;
+    const psort::device_span keys(input.array<Key>(0), count);
+    const auto policy = psort::par_device.on(input.stream);
+    if (input.about.values_are_indices) {
+      return [=, order = psort::device_span(input.array<u32>(1), count)] {
+        psort::sort_by_key(policy, keys, psort::order_into(order));
+      };
+    }
+    psort::view_list values;
+    for (std::size_t v = 0; v < input.about.value_bytes.size(); ++v) {
+      if (input.about.value_bytes[v] == sizeof(u32)) {
+        values.push_back(psort::device_span(input.array<u32>(v + 1), count));
+      } else {
+        values.push_back(psort::device_span(input.array<u64>(v + 1), count));
+      }
+    }
+    return [=] { psort::sort_by_key(policy, keys, values); };
+  });
+}
+
+runner psort_blocking(workload& input) {
+  return [&] { psort::sort(psort::par_device, psort::device_span(input.array<u32>(0), input.about.count)); };
+}
+
+row against_cub(std::string name, const description& input, bool with_thrust = false) {
+  row result{std::move(name), input, {{"cub_radix", standing::peer, cub_radix}}};
+  // CUB's merge sort is the faster one only for small arrays: past 2^22 keys it makes a dozen passes.
+  const bool integers = input.type == key_type::uint32 || input.type == key_type::uint64;
+  if (integers && input.count <= two_to(22)) result.contenders.push_back({"cub_merge", standing::peer, cub_merge});
+  if (with_thrust) result.contenders.push_back({"thrust", standing::other, thrust_sort});
+  result.contenders.push_back({"psort", standing::psort, psort_queued});
+  return result;
+}
+
+row against_gather(std::string name, const description& input) {
+  return {std::move(name), input,
+          {{"cub_gather", standing::peer, cub_then_gather},
+           {"thrust_gather", standing::peer, thrust_then_gather},
+           {"psort", standing::psort, psort_queued}}};
+}
+
+description uniform(key_type type, std::size_t count, bool pairs) {
+  return {type, count, distribution::uniform, 0, std::vector<std::size_t>(pairs ? 1 : 0, sizeof(u32))};
+}
+
+std::string items_name(key_type type, bool pairs) { return std::string(type == key_type::uint32 ? "u32" : "u64") + (pairs ? "+u32" : ""); }
+
+void add_distributions(std::vector<row>& rows) {
+  const std::pair<const char*, distribution> kinds[] = {
+      {"sorted", distribution::sorted}, {"reversed", distribution::reversed}, {"equal", distribution::equal},
+      {"ten", distribution::range},     {"zipf", distribution::zipf},         {"normal", distribution::normal},
+      {"and4", distribution::and_of_four}, {"outlier", distribution::outlier}};
+  for (const key_type type : {key_type::uint32, key_type::uint64}) {
+    for (const bool pairs : {false, true}) {
+      for (const auto& [name, kind] : kinds) {
+        for (int exponent = 10; exponent <= 26; ++exponent) {
+          description input = uniform(type, two_to(exponent), pairs);
+          input.keys = kind;
+          input.parameter = 10;
+          rows.push_back(against_cub("D12/" + items_name(type, pairs) + "/" + name + "/" + std::to_string(input.count), input));
+        }
+      }
+    }
+  }
+}
+
+void add_sizes(std::vector<row>& rows) {
+  std::vector<std::size_t> counts{10, 30, 100, 300, 1000, 3000, 10000, 30000, 81920, 81921, 100000, 300000};
+  for (int exponent = 20; exponent <= 30; ++exponent) counts.push_back(two_to(exponent));
+  for (const bool pairs : {false, true}) {
+    for (const std::size_t count : counts) {
+      rows.push_back(against_cub("N/" + items_name(key_type::uint32, pairs) + "/" + std::to_string(count),
+                                 uniform(key_type::uint32, count, pairs), true));
+    }
+  }
+}
+
+}  // namespace
+
+void add_array_rows(std::vector<row>& rows) {
+  rows.push_back({"D0", uniform(key_type::uint32, 10, false), {{"thrust", standing::peer, thrust_sort}, {"psort", standing::psort, psort_blocking}}});
+  rows.push_back(against_cub("D1", uniform(key_type::uint32, 1000, true), true));
+  rows.push_back(against_cub("D2", uniform(key_type::uint32, 12000, true), true));
+  rows.push_back(against_cub("D3", uniform(key_type::uint32, 100000, true), true));
+  rows.push_back(against_cub("D4", uniform(key_type::uint32, two_to(20), true), true));
+  rows.push_back(against_cub("D5", uniform(key_type::uint32, two_to(28), false), true));
+  rows.push_back(against_cub("D6", uniform(key_type::uint64, two_to(28), false)));
+  rows.push_back(against_cub("D7", uniform(key_type::uint32, two_to(28), true), true));
+  rows.push_back(against_cub("D8", uniform(key_type::uint64, two_to(28), true)));
+  rows.push_back(against_cub("D9", uniform(key_type::float32, two_to(26), false)));
+  rows.push_back(against_cub("D10", uniform(key_type::float64, two_to(26), false)));
+  rows.push_back(against_cub("D11", {key_type::uint64, two_to(24), distribution::plummer, 0, {4}, 0, true}));
+  add_distributions(rows);
+
+  const std::vector<std::size_t> particle(7, sizeof(double));
+  rows.push_back(against_gather("P1", {key_type::float32, 300000, distribution::uniform, 0, {4, 4}}));
+  rows.push_back(against_gather("P2", {key_type::int32, two_to(20), distribution::range, 10, {8, 8, 8}}));
+  rows.push_back(against_gather("P3", {key_type::int32, two_to(24), distribution::range, two_to(18) - 1, particle}));
+  rows.push_back(against_gather("P4", {key_type::int32, two_to(24), distribution::resorted, two_to(18), particle}));
+  add_sizes(rows);
+}
+
+}  // namespace bench

@@ -1,0 +1,160 @@
+#include "harness.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib> // PROFILE
+#include <exception>
+#include <optional>
+#include <psort/workspace.hpp>
+#include <utility>
+
+namespace bench {
+namespace {
+
+struct outcome {
+  double microseconds = 0;
+  double first_call = 0;
+  bool right = false;
+};
+
+double time_once(workload& input, const runner& sort) {
+  input.restore();
+  const auto start = std::chrono::steady_clock::now();
+  sort();
+  check(cudaDeviceSynchronize());
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+// The median of as many runs as fit in about 20 ms, from 7 to 41, after two to warm up.
+outcome time_median(workload& input, const runner& sort) {
+  const double first = time_once(input, sort);
+  std::vector<double> times(static_cast<std::size_t>(std::clamp(2e4 / time_once(input, sort), 7.0, 41.0)));
+  for (double& time : times) time = time_once(input, sort);
+  if (getenv("PHASES")) { setenv("PSORT_PROFILE", "1", 1); time_once(input, sort); unsetenv("PSORT_PROFILE"); } // PROFILE
+  std::ranges::sort(times);
+  return {times[times.size() / 2], first};
+}
+
+// Holds the input while a row's contenders run, and prints the row after the last.
+class referee {
+ public:
+  outcome measure(const row& current, const contender& entrant) {
+    if (row_ != &current) {
+      finish_row();
+      row_ = &current;
+      input_.emplace(current.input);
+      const runner oracle = current.contenders.front().prepare(*input_);
+      time_once(*input_, oracle);
+      for (const bool keys_only : {false, true}) expected_[keys_only ? 1 : 0] = input_->fingerprint(keys_only);
+    }
+    const runner sort = entrant.prepare(input_.value());
+    outcome result = time_median(input_.value(), sort);
+    const bool keys_only = entrant.role == standing::unstable;
+    result.right = input_.value().fingerprint(keys_only) == expected_[keys_only ? 1 : 0];
+    all_right_ = all_right_ && result.right;
+    outcomes_.emplace_back(&entrant, result);
+    return result;
+  }
+
+  void finish_row() {
+    if (row_ == nullptr) return;
+    double own = 0;
+    double peer = 0;
+    for (const auto& [entrant, result] : outcomes_) {
+      if (entrant->role == standing::psort) own = result.microseconds;
+      if (entrant->role == standing::peer && (peer == 0 || result.microseconds < peer)) peer = result.microseconds;
+    }
+    std::printf("%-30s ratio %6.2f", row_->name.c_str(), own > 0 ? peer / own : 0);
+    for (const auto& [entrant, result] : outcomes_) {
+      std::printf("  %s %.1f%s", entrant->name.c_str(), result.microseconds, result.right ? "" : " WRONG");
+      if (entrant->role == standing::psort && !std::exchange(psort_ran_, true)) {
+        std::printf("  first_call %.0f", result.first_call);
+      }
+    }
+    std::printf("\n");
+    std::fflush(stdout);
+    if (row_->input.count > std::size_t{1} << 28) psort::release_memory();
+    outcomes_.clear();
+    input_.reset();
+    row_ = nullptr;
+  }
+
+  bool all_right() const { return all_right_; }
+
+ private:
+  const row* row_ = nullptr;
+  std::optional<workload> input_;
+  u64 expected_[2] = {};
+  std::vector<std::pair<const contender*, outcome>> outcomes_;
+  bool all_right_ = true;
+  bool psort_ran_ = false;
+};
+
+// The referee prints the table. --benchmark_out still gets Google Benchmark's own report.
+struct silent_reporter : benchmark::BenchmarkReporter {
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+// "D12" names D12/zipf/u32/1024, but "D1" does not.
+bool is_named(const std::string& row_name, const std::string& asked) {
+  return row_name == asked || row_name.starts_with(asked + "/");
+}
+
+}  // namespace
+
+std::vector<row> all_rows() {
+  std::vector<row> rows;
+  add_array_rows(rows);
+  add_kernel_rows(rows);
+  add_segment_rows(rows);
+  return rows;
+}
+
+bool has_gpu() {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0) return true;
+  std::puts("skipped: the benchmarks need a GPU");
+  return false;
+}
+
+int run(const std::vector<row>& rows, int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  const std::vector<std::string> asked(argv + 1, argv + argc);
+  for (const std::string& name : asked) {
+    if (std::ranges::none_of(rows, [&](const row& known) { return is_named(known.name, name); })) {
+      std::fprintf(stderr, "no row is named %s; docs/performance.md lists them\n", name.c_str());
+      return 2;
+    }
+  }
+  referee judge;
+  for (const row& current : rows) {
+    const auto names_it = [&](const std::string& name) { return is_named(current.name, name); };
+    if (!asked.empty() && std::ranges::none_of(asked, names_it)) continue;
+    for (const contender& entrant : current.contenders) {
+      const auto body = [&](benchmark::State& state) {
+        while (state.KeepRunning()) {
+          const outcome result = judge.measure(current, entrant);
+          state.SetIterationTime(result.microseconds * 1e-6);
+          if (!result.right) state.SkipWithError("wrong result");
+        }
+      };
+      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers
+      auto* registered = benchmark::RegisterBenchmark((current.name + "/" + entrant.name).c_str(), body);
+      registered->UseManualTime()->Iterations(1)->Unit(benchmark::kMicrosecond);
+    }
+  }
+  std::puts("Microseconds; the ratio is the fastest peer's time over psort's.");
+  silent_reporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  judge.finish_row();
+  return judge.all_right() ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
+}
+
+}  // namespace bench

@@ -1,0 +1,47 @@
+// Rows of contenders on one input. Each contender is one Google Benchmark, named <row>/<contender>.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace bench {
+
+// Queues one sort of the workload. Whatever it needs beforehand, it owns.
+using runner = std::function<void()>;
+
+enum class standing : std::uint8_t {
+  psort,
+  peer,      // The fastest peer is what psort's ratio is taken against.
+  other,     // Only shown.
+  unstable,  // Only shown, and only its keys are checked.
+};
+
+struct contender {
+  std::string name;
+  standing role;
+  std::function<runner(workload&)> prepare;
+};
+
+// Every contender's result must equal the first one's, which is a stable sort that is not psort's.
+struct row {
+  std::string name;
+  description input;
+  std::vector<contender> contenders;
+};
+
+void add_array_rows(std::vector<row>& rows);
+void add_segment_rows(std::vector<row>& rows);
+void add_kernel_rows(std::vector<row>& rows);
+
+// The rows that need no Kokkos.
+std::vector<row> all_rows();
+
+bool has_gpu();
+
+// Runs the rows that the command line names, prints a line of ratios for each, and returns the exit status.
+int run(const std::vector<row>& rows, int argc, char** argv);
+
+}  // namespace bench

@@ -1,0 +1,28 @@
+// CUB and Thrust on a workload. CUB gets its memory beforehand, and may leave its result in either of its buffers.
+#pragma once
+
+#include <stdexcept>
+
+#include "harness.hpp"
+
+namespace bench {
+
+runner cub_radix(workload& input);
+runner cub_merge(workload& input);
+runner cub_segmented(workload& input);
+// Sorts an index, gathers all values in one kernel, and copies them back.
+runner cub_then_gather(workload& input);
+runner thrust_sort(workload& input);
+runner thrust_then_gather(workload& input);
+
+// Makes CUB's two calls: `call(memory, bytes)` once for the size, and then each time that the runner runs.
+template <class Call>
+runner with_cub_memory(Call call) {
+  std::size_t bytes = 0;
+  check(call(nullptr, bytes));
+  return [call, bytes, memory = device_memory(bytes)]() mutable { check(call(memory.get(), bytes)); };
+}
+
+[[noreturn]] inline void no_such_peer() { throw std::logic_error("this peer is not compiled for these types"); }
+
+}  // namespace bench

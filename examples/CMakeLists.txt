@@ -1,0 +1,32 @@
+# psort_add_example(<name> [KOKKOS] <source>)
+function(psort_add_example name)
+  psort_add_program(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE PSORT_NO_VENDOR_IN_KERNELS)
+  psort_add_test(example_${name} ${name})
+endfunction()
+
+psort_add_example(particles_on_spans particles_on_spans.cpp)
+
+if(Kokkos_FOUND)
+  psort_add_example(particles KOKKOS particles.cpp)
+  psort_add_example(crs_rows KOKKOS crs_rows.cpp)
+else()
+  psort_add_skipped_test(example_particles "no Kokkos")
+  psort_add_skipped_test(example_crs_rows "no Kokkos")
+endif()
+
+foreach(source bare_pointers.cpp four_policies.cu morton_boxes.cpp thread_lists.cu)
+  cmake_path(GET source STEM name)
+  if(PSORT_ENABLE_CUDA)
+    psort_add_example(${name} ${source})
+  else()
+    psort_add_skipped_test(example_${name} "built without CUDA")
+  endif()
+endforeach()
+
+# For scripts/demo: a Kokkos without CUDA would leave the GPU idle.
+if(Kokkos_FOUND AND (PSORT_KOKKOS_CUDA OR NOT PSORT_ENABLE_CUDA))
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/demo.txt particles)
+else()
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/demo.txt particles_on_spans)
+endif()

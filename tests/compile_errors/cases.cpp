@@ -1,0 +1,43 @@
+// Calls that must not compile. check.cmake builds each on its own, and looks for its sentence in the first error.
+#include <psort/psort.hpp>
+#include <string>
+#include <vector>
+
+struct unordered {
+  int field;
+};
+
+void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* pointer) {
+  [[maybe_unused]] const psort::device_span device(pointer, 1);
+#if CASE == 1  // this policy runs on the device, but an array is host data.
+  psort::sort(psort::par_device, host);
+#elif CASE == 2   // this policy runs on the host, but an array is device data.
+  psort::sort(psort::reference, device);
+#elif CASE == 3   // host data and device data cannot be mixed in one call.
+  psort::sort_by_key(psort::par, device, host);
+#elif CASE == 4   // the keys must have rank 1.
+  psort::sort(psort::par, psort::host_span(pointer, 2, 2));
+#elif CASE == 5   // the keys are sorted in place, so they must not be const.
+  psort::sort(psort::par, static_cast<const std::vector<int>&>(host));
+#elif CASE == 6   // indices and offsets must be integers of 32 or 64 bits.
+  psort::argsort(psort::par, host, std::vector<short>{});
+#elif CASE == 7   // these keys need an operator< or a comparator.
+  psort::sort(psort::par, std::vector<unordered>{});
+#elif CASE == 8   // keys and values on the device must be trivially copyable.
+  psort::sort_by_key(psort::par, device, psort::device_span<std::string>(nullptr, 0));
+#elif CASE == 9   // long double works only on the host.
+  psort::sort(psort::par, psort::device_span<long double>(nullptr, 0));
+#elif CASE == 10  // a comparator or a key type of your own needs nvcc to run on the device.
+  psort::sort(psort::par, psort::ordered_by(device, [](int a, int b) { return a < b; }));
+#elif CASE == 11  // wrap a pointer or a C array in psort::host_span or psort::device_span.
+  psort::sort(psort::par, pointer);
+#elif CASE == 12  // the first argument must be a policy or a Kokkos execution space instance.
+  psort::sort_by_key(host, host);
+#elif CASE == 13  // the lanes of warp_of must be 2, 4, 8, 16 or 32.
+  psort::sort(psort::warp_of<3>, host);
+#elif CASE == 14  // the bins of bin_by_key must be plain integers.
+  psort::bin_by_key(psort::par, host, psort::descending(host));
+#elif CASE == 15  // the comparator must take two keys and return a bool.
+  psort::sort(psort::par, psort::ordered_by(host, [](int a) { return a; }));
+#endif
+}

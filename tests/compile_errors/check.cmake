@@ -1,0 +1,18 @@
+# Needs COMPILER, INCLUDES and SOURCE.
+list(TRANSFORM INCLUDES PREPEND -I)
+file(STRINGS ${SOURCE} cases REGEX "CASE == ")
+if(NOT cases)
+  message(FATAL_ERROR "no cases in ${SOURCE}")
+endif()
+foreach(line IN LISTS cases)
+  string(REGEX MATCH "CASE == ([0-9]+) +// (.*)" _ "${line}")
+  set(number ${CMAKE_MATCH_1})
+  set(sentence "psort: ${CMAKE_MATCH_2}")
+  execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -DPSORT_HAS_CUDA -DCASE=${number} ${INCLUDES} ${SOURCE}
+                  ERROR_VARIABLE output)
+  string(REGEX MATCH "error: [^\n]*" first "${output}")
+  string(FIND "${first}" "${sentence}" found)
+  if(found EQUAL -1)
+    message(SEND_ERROR "case ${number}: expected \"${sentence}\", but the first error is \"${first}\"")
+  endif()
+endforeach()

@@ -1,0 +1,67 @@
+// Bad calls from host code: each throws an error that says what is wrong, and leaves the data as it was.
+// `make(vector)` gives an array on the side under test, with span() and read().
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <psort/psort.hpp>
+
+#include "support/inputs.hpp"
+#include "support/messages.hpp"
+
+namespace test {
+
+template <class Policy, class Make>
+void check_errors(const Policy& policy, Make make) {
+  const auto error_in = [&](auto call) {
+    return error_of([&] {
+      call();
+      psort::wait(policy);
+    });
+  };
+  const std::vector<int> original{3, 1, 2, 0};
+  const auto keys = make(original);
+  const auto values = make(original);
+  const auto order = make(original);
+  const auto three = make(std::vector<int>{0, 1, 2});
+
+  CHECK(error_in([&] { psort::sort_by_key(policy, keys.span(), values.span(), three.span()); }) ==
+        "psort::sort_by_key: value 2 has length 3, but keys has length 4");
+  CHECK(error_in([&] { psort::argsort(policy, keys.span(), keys.span()); }) ==
+        "psort::argsort: keys (4 elements) and order (4 elements) share memory");
+  CHECK(error_in([&] { psort::sort(policy, psort::at_most<3>(keys.span())); }) ==
+        "psort::sort: keys has length 4, but at_most allows 3");
+  for (const std::size_t n : {10, 2000000}) {
+    const auto both = make(std::vector<int>(n));
+    const std::string count = " (" + std::to_string(n) + " elements)";
+    CHECK(error_in([&] { psort::sort_by_key(policy, both.span(), both.span()); }) ==
+          std::string("psort::sort_by_key: keys").append(count).append(" and value 1").append(count).append(" share memory"));
+  }
+
+  const auto bad_offsets = [&](const std::vector<int>& given) {
+    const auto offsets = make(given);
+    return error_in([&] {
+      psort::segmented_sort(policy, offsets.span(), psort::at_most<3>(keys.span()), values.span(), psort::order_into(order.span()));
+    });
+  };
+  CHECK(bad_offsets({2, 5}) == "psort::segmented_sort: offsets[1] is 5, outside the 4 keys");
+  CHECK(bad_offsets({-1, 2}) == "psort::segmented_sort: offsets[0] is -1, outside the 4 keys");
+  CHECK(bad_offsets({0, 3, 2, 4}) == "psort::segmented_sort: offsets decrease: offsets[2] is 2, after 3");
+  CHECK(bad_offsets({0, 4}) == "psort::segmented_sort: segment 0 has 4 keys, but at_most allows 3");
+  CHECK(error_in([&] { psort::bin_by_key(policy, order.span(), keys.span(), values.span()); }) ==
+        "psort::bin_by_key: bins[0] is 3, but offsets has room for 3 bins");
+
+  const auto outside = make(std::vector<int>{1, 0, 4, 2});
+  const auto repeating = make(std::vector<int>{1, 0, 1, 2});
+  CHECK(error_in([&] { psort::permute(policy, outside.span(), keys.span()); }) == "psort::permute: order[2] is 4, outside the 4 elements");
+  CHECK(error_in([&] { psort::permute(policy, repeating.span(), keys.span()); }).ends_with("repeats index 1"));
+  CHECK(error_in([&] { psort::gather(policy, outside.span(), keys.span(), values.span()); }) ==
+        "psort::gather: order[2] is 4, outside the 4 elements");
+
+  CHECK(error_in([] {}) == "no error");
+  CHECK(keys.read() == original);
+  CHECK(values.read() == original);
+  CHECK(order.read() == original);
+}
+
+}  // namespace test

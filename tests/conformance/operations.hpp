@@ -1,0 +1,86 @@
+// The calls that the conformance suite makes, as objects that a kernel can take. They are unqualified so that the
+// emulation, whose policy is its own, can supply its own entry points.
+#pragma once
+
+#include <psort/psort.hpp>
+
+#include "support/arrays.hpp"
+
+namespace test {
+
+using psort::argsort;
+using psort::bin_by_key;
+using psort::gather;
+using psort::permute;
+using psort::segmented_sort;
+using psort::sort_by_key;
+using psort::sort_rows;
+
+#define PSORT_TEST_OPERATION(name, parameters, call)                        \
+  struct name {                                                             \
+    template <class Policy, class A, class B, class... Rest>                \
+    PSORT_FUNCTION void operator()(const Policy& policy, PSORT_TEST_UNWRAP parameters, Rest... rest) const { \
+      call;                                                                 \
+    }                                                                       \
+  }
+#define PSORT_TEST_UNWRAP(...) __VA_ARGS__
+
+template <bool Descending = false>
+struct sort_all {
+  template <class Policy, class Keys, class... Values>
+  PSORT_FUNCTION void operator()(const Policy& policy, Keys keys, Values... values) const {
+    if constexpr (Descending) {
+      sort_by_key(policy, psort::descending(keys), values...);
+    } else {
+      sort_by_key(policy, keys, values...);
+    }
+  }
+};
+
+template <std::size_t Bound>
+struct sort_bounded {
+  template <class Policy, class Keys, class... Values>
+  PSORT_FUNCTION void operator()(const Policy& policy, Keys keys, Values... values) const {
+    sort_by_key(policy, psort::at_most<Bound>(keys), values...);
+  }
+};
+
+struct sort_segments {
+  template <class Policy, class... Arrays>
+  PSORT_FUNCTION void operator()(const Policy& policy, Arrays... arrays) const {
+    segmented_sort(policy, arrays...);
+  }
+};
+
+// Keys are positions in a table of ranks. A key that is not real, such as padding, would be far outside it.
+struct by_lookup {
+  const int* ranks;
+  PSORT_FUNCTION bool operator()(u32 a, u32 b) const { return ranks[a] < ranks[b]; }
+};
+
+struct by_last_digit {
+  PSORT_FUNCTION bool operator()(u64 a, u64 b) const { return a % 10 < b % 10; }
+};
+
+// Too large to hold in a network or to carry through a merge.
+struct record {
+  int rank;
+  int filler[9];
+  PSORT_FUNCTION friend bool operator<(const record& a, const record& b) { return a.rank < b.rank; }
+};
+
+PSORT_TEST_OPERATION(sort_with_order, (A keys, B order), sort_by_key(policy, keys, rest..., psort::order_into(order)));
+PSORT_TEST_OPERATION(find_order, (A keys, B order), argsort(policy, keys, order, rest...));
+PSORT_TEST_OPERATION(sort_by_lookup, (A keys, B ranks), sort_by_key(policy, psort::ordered_by(keys, by_lookup{ranks.data()}), rest...));
+PSORT_TEST_OPERATION(sort_segments_by_digit, (A offsets, B keys),
+                     segmented_sort(policy, offsets, psort::descending(psort::ordered_by(keys, by_last_digit{})), psort::order_into(rest)...));
+PSORT_TEST_OPERATION(sort_segments_with_order, (A offsets, B keys), segmented_sort(policy, offsets, psort::descending(keys), psort::order_into(rest)...));
+PSORT_TEST_OPERATION(sort_each_row, (A keys, B order), sort_rows(policy, keys, psort::order_into(order), rest...));
+PSORT_TEST_OPERATION(sort_into_bins, (A offsets, B bins), bin_by_key(policy, offsets, bins, rest...));
+PSORT_TEST_OPERATION(apply_order, (A order, B first), permute(policy, order, first, rest...));
+PSORT_TEST_OPERATION(copy_by_order, (A order, B from), gather(policy, order, from, rest...));
+
+#undef PSORT_TEST_OPERATION
+#undef PSORT_TEST_UNWRAP
+
+}  // namespace test

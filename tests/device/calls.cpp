@@ -1,0 +1,166 @@
+// Errors, memory and graphs, for calls from host code on device data.
+#include "conformance/errors.hpp"
+#include "support/gpu.hpp"
+
+namespace {
+
+using test::device_array;
+using test::distribution;
+using test::error_of;
+using test::must;
+
+// Captures `call` on the stream, and returns a function that replays it.
+template <class Call>
+auto capture(cudaStream_t stream, Call call) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  call();
+  must(cudaStreamEndCapture(stream, &graph));
+  must(cudaGraphInstantiate(&executable, graph, 0));
+  must(cudaGraphDestroy(graph));
+  return [stream, owned = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy)] { must(cudaGraphLaunch(owned.get(), stream)); };
+}
+
+}  // namespace
+
+TEST_CASE("bad calls on device data") {
+  const auto make = [](const std::vector<int>& values) { return device_array(values); };
+  const auto stream = test::make_stream();
+  test::check_errors(psort::par_device, make);
+  test::check_errors(psort::vendor(psort::par_device).on(stream.get()), make);
+  test::check_errors(psort::warp, make);
+}
+
+TEST_CASE("overlapping long segments do not overrun the lists") {
+  const std::vector<int> original = test::make_keys<int>(distribution::random, 20000, 1);
+  const device_array keys(original);
+  for (const int length : {300, 2000, 5000, 20000}) {
+    std::vector<int> offsets(100000);
+    for (std::size_t s = 1; s < offsets.size(); s += 2) offsets[s] = length;
+    CHECK_THROWS_AS(psort::segmented_sort(psort::par_device, device_array(offsets).span(), keys.span()), psort::error);
+  }
+  CHECK(keys.read() == original);
+}
+
+TEST_CASE("each stream keeps its own first error") {
+  const auto first = test::make_stream();
+  const auto second = test::make_stream();
+  const device_array keys(std::vector{2, 1, 0});
+  const device_array offsets(std::vector{0, 7, 9});
+  psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data(), 2), keys.span());
+  psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data() + 2, 1), keys.span());
+  psort::sort(psort::par, keys.span());
+  CHECK(error_of([&] { psort::wait(psort::par.on(second.get())); }) == "no error");
+  CHECK(error_of([&] { psort::wait(psort::par.on(first.get())); }).ends_with("is 7, outside the 3 keys"));
+  CHECK(error_of([&] { psort::wait(psort::par.on(first.get())); }) == "no error");
+}
+
+TEST_CASE("an error that the caller left pending is not psort's") {
+  const device_array keys(test::make_keys<int>(distribution::random, 30000, 1));
+  REQUIRE(cudaSetDevice(-5) != cudaSuccess);
+  CHECK_NOTHROW(psort::sort(psort::validated(psort::par_device), keys.span()));
+  CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
+  CHECK_NOTHROW(psort::sort(psort::vendor(psort::par_device), keys.span()));
+}
+
+TEST_CASE("host data where device data belongs") {
+  std::vector<int> host{2, 1};
+  const device_array keys(host);
+  CHECK(error_of([&] { psort::sort_by_key(psort::par, keys.span(), psort::view_list(host)); }) ==
+        "psort::sort_by_key: value 1 is host data, but the call runs on the device");
+  int pageable = 0;
+  must(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0));
+  CHECK(error_of([&] { psort::sort(psort::par, psort::device_span(host.data(), 2)); }) ==
+        (pageable != 0 ? "no error" : "psort::sort: keys points to memory that the device cannot reach"));
+}
+
+TEST_CASE("30 values in a view_list, also in groups under a cap") {
+  const std::size_t n = test::quick() ? 3000 : 100000;
+  const device_array keys(test::make_keys<int>(distribution::narrow, n, 1));
+  std::vector<device_array<double>> storage;
+  psort::view_list values;
+  for (std::size_t v = 0; v < 30; ++v) {
+    double* data = storage.emplace_back(test::make_keys<double>(distribution::random, 3 * n, v)).data();
+    if (v % 3 == 0) values.push_back(psort::device_span(data, n, 3));
+    if (v % 3 == 1) values.push_back(psort::device_span(reinterpret_cast<char*>(data), n, psort::stride{5}));
+    if (v % 3 == 2) values.push_back(psort::device_span(reinterpret_cast<float*>(data), n));
+  }
+  psort::workspace open;
+  psort::sort_by_key(psort::validated(psort::par).with(open), keys.span(), values);
+  CHECK(open.peak_bytes() == psort::scratch_bytes(psort::par, keys.span(), values));
+
+  psort::workspace capped(open.peak_bytes() / 4);
+  psort::sort_by_key(psort::validated(psort::par).with(capped), psort::descending(keys.span()), values);
+  CHECK(capped.peak_bytes() <= capped.cap());
+
+  const std::vector<int> before = keys.read();
+  psort::workspace tiny(n);
+  CHECK(error_of([&] { psort::sort_by_key(psort::par.with(tiny), keys.span(), values); }).ends_with("capped at " + std::to_string(n)));
+  CHECK(keys.read() == before);
+
+  const auto sort = [&](const auto& policy) { psort::sort_by_key(policy, keys.span(), values); };
+  const std::size_t bytes = psort::scratch_bytes(psort::par, sort);
+  sort(psort::validated(psort::par).with(psort::scratch{device_array<std::byte>(bytes + 1).data() + 1, bytes}));
+  CHECK(std::ranges::is_sorted(keys.read()));
+}
+
+TEST_CASE_TEMPLATE("temporary memory stays within its bound", Key, char, short, float, double) {
+  const device_array<double> anywhere(64);  // A query reads no array, so they need only be apart.
+  for (std::size_t n = 1; n < std::size_t{1} << 32; n = n * 3 + 1) {
+    const psort::device_span keys(reinterpret_cast<Key*>(anywhere.data()), n);
+    const psort::device_span order(reinterpret_cast<unsigned*>(anywhere.data() + n), n);
+    const psort::device_span seven(anywhere.data() + 2 * n, n, 7);
+    const std::size_t bound = 2 * n * (sizeof(Key) + 4) + (std::size_t{4} << 20);
+    CAPTURE(n);
+    CHECK(psort::scratch_bytes(psort::par, keys) <= bound);
+    CHECK(psort::scratch_bytes(psort::par, keys, order) <= bound + 4 * n);
+    CHECK(psort::scratch_bytes(psort::par, keys, seven) <= bound + 64 * n);
+    CHECK(psort::scratch_bytes(psort::vendor(psort::par), keys, seven) <= bound + 64 * n);
+    CHECK(psort::scratch_bytes(psort::par, [&](const auto& policy) { psort::argsort(policy, keys, order); }) <= bound + 4 * n);
+  }
+}
+
+TEST_CASE("release_memory empties the pool") {
+  const device_array keys(test::make_keys<int>(distribution::random, 20000, 1));
+  psort::sort(psort::par, keys.span());
+  std::size_t before = 0;
+  std::size_t after = 0;
+  std::size_t total = 0;
+  must(cudaMemGetInfo(&before, &total));
+  psort::release_memory();
+  must(cudaMemGetInfo(&after, &total));
+  CHECK(after > before);
+  CHECK_NOTHROW(psort::sort(psort::validated(psort::par), psort::descending(keys.span())));
+}
+
+TEST_CASE("a graph replays on new keys and new offsets") {
+  const std::size_t n = test::quick() ? 30000 : 3000000;
+  const auto stream = test::make_stream();
+  const auto policy = psort::par_device.on(stream.get());
+  const device_array<float> keys(n);
+  const device_array<int> order(n);
+  const device_array<int> offsets(502);
+  const auto segmented = capture(stream.get(), [&] { psort::segmented_sort(policy, offsets.span(), keys.span(), psort::order_into(order.span())); });
+  const auto whole = capture(stream.get(), [&] { psort::sort_by_key(policy, keys.span(), order.span()); });
+
+  for (const distribution kind : {distribution::random, distribution::special, distribution::every_scale}) {
+    std::vector<float> expected = test::make_keys<float>(kind, n, 1);
+    std::vector<int> expected_order(n);
+    std::vector<int> starts = test::random_below<int>(502, n >> static_cast<int>(kind), 2);
+    starts[0] = 0;
+    starts[1] = static_cast<int>(n);
+    psort::sort(psort::reference, starts);
+    keys.write(expected);
+    offsets.write(starts);
+    segmented();
+    whole();
+    psort::segmented_sort(psort::seq, starts, expected, psort::order_into(expected_order));
+    psort::sort_by_key(psort::seq, expected, expected_order);
+    psort::wait(policy);
+    CHECK(order.read() == expected_order);
+  }
+  offsets.write(std::vector<int>(502, -1));
+  segmented();
+  CHECK_THROWS_AS(psort::wait(policy), psort::error);
+}

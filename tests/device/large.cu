@@ -1,0 +1,130 @@
+// Sizes at which the reference would take minutes. CUB's stable sort, or arithmetic, says what is right.
+#define PSORT_NO_VENDOR_IN_KERNELS
+#include <doctest/doctest.h>
+
+#include <psort/psort.hpp>
+
+#include "support/gpu.hpp"
+#include "support/inputs.hpp"
+#include "support/messages.hpp"
+
+namespace {
+
+using test::device_array;
+using test::distribution;
+using test::u32;
+using test::u64;
+
+template <class Key>
+__global__ void fill(Key* keys, u64 count, distribution kind, u64 seed) {
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+    const u64 bits = test::key_bits(kind, i, count, sizeof(Key) * 8, psort::detail::exponent_bits<Key>, seed);
+    memcpy(keys + i, &bits, sizeof(Key));
+  }
+}
+
+template <class Holds>
+__global__ void count_failures(u64 count, Holds holds, unsigned long long* failures) {
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+    if (!holds(i)) atomicAdd(failures, 1);
+  }
+}
+
+template <class Holds>
+u64 failures_of(u64 count, Holds holds) {
+  const device_array failures(std::vector<unsigned long long>{0});
+  count_failures<<<2048, 256>>>(count, holds, failures.data());
+  return failures.read()[0];
+}
+
+template <class T>
+struct same_bits {
+  const T* a;
+  const T* b;
+  __device__ bool operator()(u64 i) const {
+    using bits = psort::detail::unsigned_of<sizeof(T)>;
+    return reinterpret_cast<const bits*>(a)[i] == reinterpret_cast<const bits*>(b)[i];
+  }
+};
+
+template <class T>
+struct filled : device_array<T> {
+  filled(u64 count, distribution kind, u64 seed) : device_array<T>(count) { refill(kind, seed); }
+  void refill(distribution kind, u64 seed) const { fill<<<2048, 256>>>(this->data(), this->span().size(), kind, seed); }
+  u64 differences(const filled& other) const { return failures_of(this->span().size(), same_bits<T>{this->data(), other.data()}); }
+};
+
+// Strictly increasing in (key, index), with every key from where its index says: so a permutation, sorted and stable.
+template <class Key>
+struct stably_sorted {
+  const Key* keys;
+  const u64* order;
+  u64 count;
+  distribution kind;
+  __device__ bool operator()(u64 i) const {
+    if (order[i] >= count || keys[i] != static_cast<Key>(test::key_bits(kind, order[i], count, sizeof(Key) * 8, 0, 1))) return false;
+    return i == 0 || keys[i - 1] < keys[i] || (keys[i - 1] == keys[i] && order[i - 1] < order[i]);
+  }
+};
+
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  psort::release_memory();
+  test::must(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+constexpr u64 huge = (u64{1} << 32) + 5;
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("large: every distribution agrees with CUB", Key, int, float, u64, double) {
+  for (const u64 count : {u64{40000}, u64{1} << 21, u64{9999991}, (u64{1} << 26) + 3}) {
+    const filled<Key> keys(count, distribution::equal, 0);
+    const filled<Key> expected_keys(count, distribution::equal, 0);
+    const filled<u32> values(count, distribution::random, 0);
+    const filled<u32> expected_values(count, distribution::random, 0);
+    for (int kind = 0; kind < test::distributions; ++kind) {
+      CAPTURE(count);
+      CAPTURE(kind);
+      const auto refill = [&](const filled<Key>& target) { target.refill(static_cast<distribution>(kind), count); };
+      refill(expected_keys);
+      psort::argsort(psort::vendor(psort::par), expected_keys.span(), expected_values.span());
+      psort::argsort(psort::par, expected_keys.span(), values.span());
+      CHECK(values.differences(expected_values) == 0);
+      psort::sort_by_key(psort::vendor(psort::par), expected_keys.span(), expected_values.span());
+      refill(keys);
+      psort::sort_by_key(psort::par, keys.span(), values.span());
+      CHECK(values.differences(expected_values) == 0);
+      CHECK(keys.differences(expected_keys) == 0);
+      refill(keys);
+      psort::sort(psort::par, keys.span());
+      CHECK(keys.differences(expected_keys) == 0);
+    }
+  }
+}
+
+TEST_CASE("huge: one-byte keys past 2^32, and a failed allocation") {
+  if (free_bytes() < 14 * huge) std::exit(test::skipped);
+  const filled<signed char> keys(huge, distribution::random, 1);
+  const filled<signed char> expected(huge, distribution::random, 1);
+  const device_array offsets(std::vector<u64>{0, huge});
+  {
+    const device_array<std::byte> nearly_all(free_bytes() - huge);
+    CHECK(test::error_of([&] { psort::sort(psort::par, keys.span()); }).starts_with("psort::sort: out of device memory"));
+    CHECK(keys.differences(expected) == 0);
+  }
+  psort::sort(psort::par, keys.span());
+  psort::segmented_sort(psort::par, offsets.span(), expected.span());  // By psort's own kernels, where the first is CUB's.
+  CHECK(keys.differences(expected) == 0);
+}
+
+TEST_CASE("huge: the order of 2^31 + 5 keys") {
+  const u64 count = huge / 2 + 3;
+  if (free_bytes() < 32 * count) std::exit(test::skipped);
+  const filled<u32> keys(count, distribution::bell, 1);
+  const device_array<u64> order(count);
+  psort::sort_by_key(psort::par, keys.span(), psort::order_into(order.span()));
+  CHECK(failures_of(count, stably_sorted<u32>{keys.data(), order.data(), count, distribution::bell}) == 0);
+}

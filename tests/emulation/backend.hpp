@@ -1,0 +1,96 @@
+// The group algorithms on fibers, so that a machine without a GPU runs the real networks, padding and tie-breaking.
+#pragma once
+
+#include <psort/backends/group/operations.hpp>
+
+#include "conformance/suite.hpp"
+#include "emulation/fibers.hpp"
+
+namespace test {
+
+namespace detail = psort::detail;
+
+// Serves as its own policy.
+template <int UsualSize, bool SpansWarps>
+struct emulated_group {
+  static constexpr int usual_size = UsualSize;
+  static constexpr bool spans_warps = SpansWarps;
+  u32* buffer;
+  psort::scratch memory;
+
+  u32 rank() const { return fibers::rank(); }
+  u32 size() const { return fibers::size(); }
+  bool regular() const { return size() % 32 == 0 || detail::is_power_of_two(size()); }
+  void sync() const { fibers::barrier(); }
+  u32 shuffle(u32 word, u32 source) const { return fibers::shuffle(word, source); }
+  u32* exchange_buffer() const { return buffer; }
+  emulated_group complete() const { return *this; }
+
+  template <class Shape, class Keys, class... Values>
+  void sort(const Shape& shape, const Keys& keys, const Values&... values) const {
+    detail::group::sort("sort", *this, memory, shape, detail::keys_of(keys), detail::array_of(values)...);
+  }
+};
+
+template <class View>
+auto constant(const View& given) {
+  return detail::read_only(detail::array_of(given));
+}
+
+template <int N, bool S, class Keys, class... Values>
+void sort_by_key(const emulated_group<N, S>& group, Keys&& keys, Values&&... values) {
+  group.sort(detail::whole_array{}, keys, values...);
+}
+
+template <int N, bool S, class Keys, class Order>
+void argsort(const emulated_group<N, S>& group, Keys&& keys, Order&& order) {
+  group.sort(detail::whole_array{}, detail::keys_of(keys).over(constant(keys)), psort::order_into(order));
+}
+
+template <int N, bool S, class Offsets, class Keys, class... Values>
+void segmented_sort(const emulated_group<N, S>& group, Offsets&& offsets, Keys&& keys, Values&&... values) {
+  group.sort(detail::each_segment<decltype(constant(offsets))>{constant(offsets)}, keys, values...);
+}
+
+template <int N, bool S, class Keys, class... Values>
+void sort_rows(const emulated_group<N, S>& group, Keys&& keys, Values&&... values) {
+  group.sort(detail::each_row{}, keys, values...);
+}
+
+template <int N, bool S, class Offsets, class Bins, class... Values>
+void bin_by_key(const emulated_group<N, S>& group, Offsets&& offsets, Bins&& bins, Values&&... values) {
+  group.sort(detail::into_bins<decltype(detail::array_of(offsets))>{detail::array_of(offsets)}, bins, values...);
+}
+
+template <int N, bool S, class Order, class... Views>
+void permute(const emulated_group<N, S>& group, Order&& order, Views&&... views) {
+  detail::group::permute(group, group.memory, constant(order), detail::array_of(views)...);
+}
+
+template <int N, bool S, class Order, class From, class To>
+void gather(const emulated_group<N, S>& group, Order&& order, From&& from, To&& to) {
+  detail::group::gather(group, constant(order), constant(from), detail::array_of(to));
+}
+
+template <int UsualSize, bool SpansWarps>
+struct emulated {
+  static constexpr bool thorough = false;
+  u32 members;
+  std::size_t longest;
+  std::size_t scratch_length = 0;
+  std::size_t longest_permute = std::max(scratch_length, members * detail::group::permute_items);
+
+  template <class Operation, class... Arrays>
+  void run(Operation operation, Arrays&... arrays) const {
+    std::vector<u32> buffer(detail::group::exchange_words);
+    std::vector<std::byte> memory(psort::scratch_bytes(psort::block, scratch_length) + 1);
+    const emulated_group<UsualSize, SpansWarps> group{buffer.data(), {memory.data() + 1, memory.size() - 1}};
+    fibers::run(members, [&] { operation(group, arrays.template in<space::device>(arrays.storage.data())...); });
+  }
+};
+
+struct fiber_rank {
+  u32 operator()() const { return fibers::rank(); }
+};
+
+}  // namespace test

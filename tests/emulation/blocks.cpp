@@ -1,0 +1,17 @@
+#include "conformance/registers.hpp"
+#include "emulation/backend.hpp"
+
+using block = test::emulated<0, true>;
+
+PSORT_CONFORMANCE("block of 100", block{100, 2049})
+
+TEST_CASE("blocks of other sizes") {
+  for (const block& shape : {block{5, 300}, block{96, 5000, 2000}, block{300, 5000}}) {
+    test::keys_agree<int>(shape, SIZE_MAX);
+    test::keys_agree<double, false, double>(shape, SIZE_MAX);
+  }
+}
+
+TEST_CASE("registers") {
+  for (const unsigned members : {1, 7, 32, 100, 1024}) test::check_registers<test::fiber_rank>(block{members, 0}, members);
+}

@@ -1,0 +1,35 @@
+#include "emulation/backend.hpp"
+#include "support/messages.hpp"
+
+using warp = test::emulated<32, false>;
+
+PSORT_CONFORMANCE("warp", warp{32, 1100})
+PSORT_CONFORMANCE("warp of 11 lanes, with scratch", warp{11, 700, 400})
+
+TEST_CASE("one thread") {
+  const test::emulated<1, false> thread{1, 1100, 100};
+  test::keys_agree<int>(thread, SIZE_MAX);
+  test::keys_agree<float, true, double>(thread, SIZE_MAX);
+  test::check_bounds(thread);
+}
+
+TEST_CASE("a bad call stops before it writes") {
+  const warp lanes{4, 0};
+  auto keys = test::array_of<int>({3, 2, 1, 0});
+  const auto before = keys.storage;
+  const auto error_of = [&](auto operation, auto&&... arrays) {
+    return test::error_of([&] { lanes.run(operation, arrays...); });
+  };
+  using test::array;
+  using test::array_of;
+  CHECK(error_of(test::sort_all<>{}, keys, array<int>({3})) == "psort::sort: an argument has length 3 instead of 4");
+  CHECK(error_of(test::sort_all<>{}, keys, keys) == "psort::sort: two arguments share memory; their lengths are 4 and 4");
+  CHECK(error_of(test::sort_bounded<27>{}, array<unsigned>({28}), array<float>({28})) ==
+        "psort::sort: the keys have length 28 but at_most allows 27");
+  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 5}), keys) == "psort::sort: the offset 5 is not in 0 .. 4");
+  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 3, 2}), keys) == "psort::sort: the offsets decrease from 3 to 2");
+  CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, -1}), keys) == "psort::permute: the index -1 is not in 0 .. 3");
+  CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
+        "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
+  CHECK(keys.storage == before);
+}

@@ -1,0 +1,87 @@
+// The containers and element types that only the host has.
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cmath>
+#include <memory>
+#include <psort/psort.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+using ints = std::vector<int>;
+using strings = std::vector<std::string>;
+
+TEST_CASE_TEMPLATE("host types", Policy, std::remove_const_t<decltype(psort::reference)>, std::remove_const_t<decltype(psort::par)>) {
+  const Policy policy;
+
+  SUBCASE("strings as keys, and values that can only be moved") {
+    strings keys{"pear", "a name that is too long to be stored inline", "fig", "pear"};
+    std::vector<std::unique_ptr<int>> values(4);
+    for (int i = 0; i < 4; ++i) values[i] = std::make_unique<int>(i);
+    psort::sort_by_key(policy, psort::descending(keys), values);
+    CHECK(keys == strings{"pear", "pear", "fig", "a name that is too long to be stored inline"});
+    CHECK(ints{*values[0], *values[1], *values[2], *values[3]} == ints{0, 3, 2, 1});
+  }
+
+  SUBCASE("long double") {
+    const std::vector<long double> keys{1, NAN, -0.0L, 0, -2, -NAN};
+    ints order(keys.size());
+    psort::argsort(policy, keys, order);
+    CHECK(order == ints{4, 2, 3, 0, 1, 5});
+    psort::argsort(policy, psort::descending(keys), order);
+    CHECK(order == ints{0, 2, 3, 4, 1, 5});
+  }
+
+  SUBCASE("std::span, std::array, and a negative stride") {
+    ints keys{9, 3, 1, 2, 0};
+    std::array<char, 3> values{'c', 'a', 'b'};
+    psort::sort_by_key(policy, std::span(keys).subspan(1, 3), values);
+    CHECK(keys == ints{9, 1, 2, 3, 0});
+    CHECK(values == std::array{'a', 'b', 'c'});
+    psort::sort(policy, psort::host_span(&keys.back(), 5, psort::stride{-1}));
+    CHECK(keys == ints{9, 3, 2, 1, 0});
+  }
+
+  SUBCASE("two columns of one matrix") {
+    ints matrix{3, 30, 7, 1, 10, 8, 2, 20, 9};
+    psort::sort_by_key(policy, psort::host_span(matrix.data(), 3, psort::stride{3}), psort::host_span(&matrix[1], 3, psort::stride{3}));
+    CHECK(matrix == ints{1, 10, 7, 2, 20, 8, 3, 30, 9});
+  }
+
+  SUBCASE("orders nest in any sequence") {
+    ints keys{11, 2, 21, 3};
+    const auto by_digit = [](int a, int b) { return a % 10 < b % 10; };
+    psort::sort(policy, psort::ordered_by(psort::at_most<4>(psort::descending(keys)), by_digit));
+    CHECK(keys == ints{3, 2, 11, 21});
+    psort::sort(policy, psort::descending(psort::descending(keys)));
+    CHECK(keys == ints{2, 3, 11, 21});
+  }
+
+  SUBCASE("each operation, with a view_list") {
+    ints keys{1, 0, 1, 0};
+    ints numbers{0, 1, 2, 3};
+    ints offsets(4);
+    const psort::view_list values(numbers);
+    psort::bin_by_key(psort::validated(policy), offsets, keys, values);
+    CHECK(offsets == ints{0, 2, 4, 4});
+    CHECK(numbers == ints{1, 3, 0, 2});
+    psort::permute(psort::validated(policy), ints{3, 0, 1, 2}, values, keys);
+    CHECK(numbers == ints{2, 1, 3, 0});
+    psort::segmented_sort(psort::validated(policy), ints{1, 1, 4}, psort::descending(keys), values);
+    CHECK(numbers == ints{2, 0, 1, 3});
+    psort::sort_rows(policy, psort::descending(psort::host_span(numbers.data(), 2, 2)), psort::order_into(psort::host_span(keys.data(), 2, 2)));
+    CHECK(keys == ints{0, 1, 1, 0});
+    strings copied(3);
+    psort::gather(psort::validated(policy), ints{1, 1, 0}, strings{"a", "b"}, copied);
+    CHECK(copied == strings{"b", "b", "a"});
+  }
+}
+
+TEST_CASE("the registers of a host thread") {
+  int keys[3] = {3, 1, 2};
+  long order[3] = {};
+  psort::sort_by_key(psort::seq, psort::registers(keys), psort::order_into(psort::registers(order)));
+  CHECK(ints(keys, keys + 3) == ints{1, 2, 3});
+  CHECK(ints(order, order + 3) == ints{1, 2, 0});
+}

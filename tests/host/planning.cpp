@@ -1,0 +1,107 @@
+// The arithmetic of the device-wide kernels.
+#include "radix/planning.hpp"
+
+#include <doctest/doctest.h>
+
+#include <span>
+
+#include "move/strips.hpp"
+#include "support/inputs.hpp"
+
+using namespace psort::detail::cuda;
+using test::mix;
+using test::u32;
+using test::u64;
+
+TEST_CASE("a spread stays within its bins and uses nearly all") {
+  for (u64 seed = 0; seed < 100000; ++seed) {
+    const u32 top = seed % 5 == 0 ? ~0U >> seed % 32 : static_cast<u32>(mix(seed)) >> seed % 32;
+    const auto bins = static_cast<u32>(32 * radix::chip_bins + mix(seed + 1) % 12000);
+    const u32 last = radix::spread::over(top, bins)(top);
+    REQUIRE(last < bins);
+    REQUIRE(last >= std::min(top, bins) / 100 * 99);
+  }
+}
+
+TEST_CASE_TEMPLATE("linear buckets are ordered, in range, and part the extremes of the sample", Word, u32, u64) {
+  for (u64 seed = 0; seed < 100000; ++seed) {
+    const auto buckets = static_cast<u32>(2 + seed % 255);
+    const Word width = static_cast<Word>(mix(seed)) >> seed % (8 * sizeof(Word));
+    const Word low = seed % 3 == 0 ? ~width : static_cast<Word>(mix(seed + 1)) & ~width;
+    if (!radix::is_wide_enough<Word>(low, low + width, buckets)) continue;
+    const auto bucket_of = radix::linear_buckets<Word>::around(low, low + width, radix::least_samples, buckets);
+    REQUIRE(bucket_of(0) == 0);
+    REQUIRE(bucket_of(low) <= bucket_of(low + width / 2));
+    REQUIRE(bucket_of(low) < bucket_of(low + width));
+    REQUIRE(bucket_of(low + width) <= bucket_of(~Word{0}));
+    REQUIRE(bucket_of(~Word{0}) < buckets);
+  }
+}
+
+TEST_CASE("the search tree finds each splitter's bucket") {
+  for (u32 buckets = 4; buckets <= radix::max_buckets; buckets *= 2) {
+    for (u32 code = 0; code < buckets; ++code) {
+      u32 node = 1;
+      while (node < buckets) node = 2 * node + (code >= radix::splitter_at_node(node, buckets) ? 1 : 0);
+      REQUIRE(node - buckets == code);
+    }
+  }
+}
+
+TEST_CASE("a repeated splitter encloses its value") {
+  const u32 splitters[] = {0, 7, radix::separate(7U, 7U), radix::separate(~0U, ~0U)};
+  CHECK_FALSE(radix::holds_one_value(splitters, 0, 4));
+  CHECK(radix::holds_one_value(splitters, 1, 4));
+  CHECK_FALSE(radix::holds_one_value(splitters, 2, 4));
+  CHECK(radix::holds_one_value(splitters, 3, 4));
+}
+
+TEST_CASE("samples stay inside their job, and a level inside its lists") {
+  for (const u32 threads : {256, 512}) {
+    const u32 capacity = threads * radix::chip_items;
+    for (u64 size = capacity + 1; size < u64{1} << 40; size += size / 50) {
+      const u32 buckets = radix::searched_bucket_count(size, capacity);
+      const u32 samples = radix::sample_count(buckets, threads);
+      const u32 runs = samples / radix::sample_run;
+      REQUIRE(samples >= buckets * radix::sample_items);
+      REQUIRE(radix::sample_position(size, runs, runs - 1, static_cast<u32>(size)) + radix::sample_run <= size);
+      REQUIRE(radix::linear_bucket_count(size, capacity, false) >= 2);
+      // As many such jobs as fit, each with every bucket in use and all its keys copied besides.
+      const auto most = radix::level_limits::of(1000 * size, capacity, 4096);
+      REQUIRE(1000 * (buckets + size / capacity) <= most.pieces);
+      REQUIRE(1000 * psort::detail::divide_up(size, 4096) <= most.tiles);
+    }
+  }
+}
+
+TEST_CASE("surrogates order by key and then by index") {
+  const auto exact = radix::surrogates::of<u32>(1000, 8704);
+  CHECK(exact.dropped_bits == 0);
+  CHECK(exact(5U, 8703) < exact(6U, 0));
+  CHECK(exact(1000U, 8703) <= exact.top);
+  const auto lossy = radix::surrogates::of(~u64{0}, 8704);
+  CHECK(lossy.dropped_bits == 46);
+  CHECK((lossy(~u64{0}, 8703) & lossy.index_mask()) == 8703);
+}
+
+TEST_CASE("strips cover every byte once, in aligned rows within the limit") {
+  alignas(8) static std::byte memory[4096];
+  std::vector<strip> strips;
+  add_strips(strips, {memory, 8, {2, 3, 1}, {8, 16, 0}, {}}, false);         // column-major: a strip a column
+  add_strips(strips, {memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}}, false);   // row-major: one strip
+  add_strips(strips, {memory + 256, 3, {2, 1, 1}, {3, 0, 0}, {}}, false);
+  add_strips(strips, {memory + 512, 200, {2, 1, 1}, {200, 0, 0}, {}}, false);
+  REQUIRE(strips.size() == 6);
+  for (std::size_t limit = 4; limit <= widest_row; limit *= 2) {
+    std::vector<int> uses(sizeof memory);
+    for (const row_table& table : group_strips(strips, limit)) {
+      REQUIRE(padded_row(table.bytes) <= limit);
+      for (const row_table::entry& entry : std::span(table.entries, table.count)) {
+        REQUIRE(entry.offset % entry.unit == 0);
+        for (int b = 0; b < entry.unit * entry.units; ++b) ++uses[entry.place.address(1) + b - memory];
+      }
+    }
+    CHECK(std::ranges::count(uses, 1) == 24 + 40 + 3 + 200);
+    CHECK(std::ranges::max(uses) == 1);
+  }
+}

@@ -1,0 +1,28 @@
+// A bad call in a kernel prints a message and traps. That ends the CUDA context, so each case is a process of its own.
+#define PSORT_NO_VENDOR_IN_KERNELS
+#include <psort/psort.hpp>
+
+#include "support/gpu.hpp"
+
+namespace {
+
+__global__ void misuse(char which, int* data) {
+  const psort::device_span keys(data, 4);
+  if (which == 'l') psort::sort_by_key(psort::warp, keys, psort::device_span(data + 4, 3));
+  if (which == 'a') psort::sort_by_key(psort::warp, keys, psort::device_span(data + 3, 4));
+  if (which == 'o') psort::segmented_sort(psort::warp, psort::device_span(data + 4, 2), keys);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (!test::has_gpu()) return test::skipped;
+  const test::device_array data(std::vector{3, 2, 1, 0, 0, 5, 0, 0});
+  misuse<<<1, 1>>>(argc > 1 ? argv[1][0] : ' ', data.data());
+  const bool trapped = cudaDeviceSynchronize() != cudaSuccess;
+  std::puts(trapped ? "trapped" : "finished");
+  return trapped ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::puts(failure.what());
+  return 1;
+}

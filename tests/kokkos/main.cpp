@@ -1,0 +1,16 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <Kokkos_Core.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "support/gpu.hpp"
+#endif
+
+int main(int argc, char** argv) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (!test::has_gpu()) return test::skipped;
+#endif
+  const Kokkos::ScopeGuard guard(argc, argv);
+  return doctest::Context(argc, argv).run();
+}

@@ -1,0 +1,126 @@
+// Calls inside Kokkos kernels, on the device and on host teams.
+#include "kokkos/support.hpp"
+
+namespace test {
+
+// Rows of many lengths, and what the reference makes of them.
+template <class Space>
+struct matrix {
+  using teams = Kokkos::TeamPolicy<Space>;
+  using member = typename teams::member_type;
+  template <class T>
+  using scratch_view = Kokkos::View<T*, typename Space::scratch_memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  int rows;
+  Kokkos::View<int*, Space> offsets;
+  Kokkos::View<int*, Space> columns;
+  Kokkos::View<double*, Space> values;
+
+  explicit matrix(const std::vector<std::size_t>& lengths) : rows(static_cast<int>(lengths.size())), offsets("offsets", rows + 1) {
+    const auto starts = Kokkos::create_mirror_view(offsets);
+    for (int r = 0; r < rows; ++r) starts(r + 1) = starts(r) + static_cast<int>(lengths[r]);
+    Kokkos::deep_copy(offsets, starts);
+    columns = randomized(Kokkos::View<int*, Space>("columns", starts(rows)), 200, 1);
+    values = randomized(Kokkos::View<double*, Space>("values", starts(rows)), 9999, 2);
+  }
+
+  template <class Policy>
+  KOKKOS_FUNCTION void sort_row(const Policy& policy, int r) const {
+    const Kokkos::pair<int, int> row{offsets(r), offsets(r + 1)};
+    psort::sort_by_key(policy, Kokkos::subview(columns, row), Kokkos::subview(values, row));
+  }
+
+  template <class Policy, class Body>
+  void check(const Policy& policy, const Body& body) const {
+    const auto expected_columns = host_copy(columns);
+    const auto expected_values = host_copy(values);
+    psort::segmented_sort(psort::reference, host_copy(offsets), expected_columns, expected_values);
+    Kokkos::parallel_for(policy, body);
+    CHECK(same_bits(columns, expected_columns));
+    CHECK(same_bits(values, expected_values));
+  }
+};
+
+template <class Space>
+struct by_team : matrix<Space> {
+  KOKKOS_FUNCTION void operator()(const typename matrix<Space>::member& team) const {
+    this->sort_row(psort::block.on(team), team.league_rank());
+  }
+};
+
+template <class Space>
+struct by_vector_lanes : matrix<Space> {
+  KOKKOS_FUNCTION void operator()(const typename matrix<Space>::member& team) const {
+    const int r = team.league_rank() * team.team_size() + team.team_rank();
+    if (r < this->rows) this->sort_row(psort::warp.on(team), r);
+  }
+};
+
+template <class Space>
+struct in_team_scratch : matrix<Space> {
+  static constexpr int longest = 1100;
+  static constexpr std::size_t bytes = psort::scratch_bytes(psort::block, longest);
+
+  KOKKOS_FUNCTION void operator()(const typename matrix<Space>::member& team) const {
+    const Kokkos::pair<int, int> row{this->offsets(team.league_rank()), this->offsets(team.league_rank() + 1)};
+    const typename matrix<Space>::template scratch_view<int> order(team.team_scratch(0), row.second - row.first);
+    const auto policy = psort::block.on(team).with(psort::scratch{team.team_scratch(0).get_shmem(std::size_t{bytes}), bytes});
+    psort::argsort(policy, Kokkos::subview(this->columns, row), order);
+    psort::permute(policy, order, Kokkos::subview(this->columns, row), Kokkos::subview(this->values, row));
+  }
+};
+
+template <class Space>
+struct in_team_registers : matrix<Space> {
+  KOKKOS_FUNCTION void operator()(const typename matrix<Space>::member& team) const {
+    const int first = this->offsets(team.league_rank()) + 2 * team.team_rank();
+    int own_columns[2] = {this->columns(first), this->columns(first + 1)};
+    double own_values[2] = {this->values(first), this->values(first + 1)};
+    psort::sort_by_key(psort::block.on(team), psort::registers(own_columns), psort::registers(own_values));
+    for (int i = 0; i < 2; ++i) {
+      this->columns(first + i) = own_columns[i];
+      this->values(first + i) = own_values[i];
+    }
+  }
+};
+
+template <class Space>
+void check_each_thread_alone() {
+  const matrix<Space> data(lengths_up_to(300));
+  data.check(
+      Kokkos::RangePolicy<Space>(0, data.rows), KOKKOS_LAMBDA(int r) {
+        const Kokkos::pair<int, int> row{data.offsets(r), data.offsets(r + 1)};
+        const auto less = [](int a, int b) { return a < b; };
+        psort::sort_by_key(psort::seq, psort::ordered_by(Kokkos::subview(data.columns, row), less), Kokkos::subview(data.values, row));
+      });
+}
+
+// A host team can have no more threads than the space.
+template <class Space>
+int possible(int team_size) {
+  return std::min(team_size, static_cast<int>(Space{}.concurrency()));
+}
+
+}  // namespace test
+
+TEST_CASE_TEMPLATE("teams", Space, test::device_space, test::host_space) {
+  using teams = Kokkos::TeamPolicy<Space>;
+  const std::vector<std::size_t> lengths = test::lengths_up_to(5000);
+  const auto rows = static_cast<int>(lengths.size());
+  const auto fresh = [&] { return test::matrix<Space>(lengths); };
+  const auto check = [](const auto& body, const teams& policy) { body.check(policy, body); };
+
+  check(test::by_team<Space>{fresh()}, teams(rows, Kokkos::AUTO));
+  check(test::by_team<Space>{fresh()}, teams(rows, Kokkos::AUTO, 4));
+  check(test::by_team<Space>{fresh()}, teams(rows, test::possible<Space>(100)));
+  for (const int lanes : {1, 4, 32}) check(test::by_vector_lanes<Space>{fresh()}, teams(rows, test::possible<Space>(3), lanes));
+
+  using staged = test::in_team_scratch<Space>;
+  const staged short_rows{test::matrix<Space>(test::lengths_up_to(staged::longest))};
+  const std::size_t bytes = staged::bytes + staged::template scratch_view<int>::shmem_size(staged::longest);
+  check(short_rows, teams(short_rows.rows, test::possible<Space>(8)).set_scratch_size(0, Kokkos::PerTeam(bytes)));
+
+  const int size = test::possible<Space>(50);
+  check(test::in_team_registers<Space>{test::matrix<Space>(std::vector<std::size_t>(3, std::size_t{2} * size))}, teams(3, size));
+  test::check_each_thread_alone<Space>();
+}

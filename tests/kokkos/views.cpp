@@ -1,0 +1,105 @@
+// Views and execution spaces, from host code.
+#include <tuple>
+#include <utility>
+
+#include "kokkos/support.hpp"
+
+using test::device_space;
+using test::host_copy;
+using test::host_space;
+using test::randomized;
+using test::same_bits;
+
+constexpr std::size_t count = 20000;
+
+TEST_CASE_TEMPLATE("views of each rank and layout", Space, device_space, host_space) {
+  const auto keys = randomized(Kokkos::View<int*, Space>("keys", count), 300, 1);
+  const auto left = randomized(Kokkos::View<double* [3], Kokkos::LayoutLeft, Space>("left", count), 999, 2);
+  const auto right = randomized(Kokkos::View<float***, Kokkos::LayoutRight, Space>("right", count, 2, 3), 999, 3);
+  const auto expected_keys = host_copy(keys);
+  const auto expected_left = host_copy(left);
+  const auto expected_right = host_copy(right);
+  // The oracle gets plain pointers, so it shares no reading of strides with the views.
+  const auto column = [&](int c) { return psort::host_span(&expected_left(0, c), count); };
+  psort::sort_by_key(psort::reference, psort::descending(psort::host_span(expected_keys.data(), count)), column(0), column(1),
+                     column(2), psort::host_span(expected_right.data(), count, 6));
+
+  SUBCASE("par") { psort::sort_by_key(psort::par, psort::descending(keys), left, right); }
+  SUBCASE("block") { psort::sort_by_key(psort::block, psort::descending(keys), left, right); }
+  SUBCASE("an instance") {
+    psort::sort_by_key(Space{}, psort::descending(keys), psort::view_list(left, right));
+    psort::wait(Space{});
+  }
+  SUBCASE("other spellings of a view") {
+    using device = Kokkos::Device<Space, typename Space::memory_space>;
+    const Kokkos::View<int*, device, Kokkos::MemoryTraits<Kokkos::Unmanaged>> unmanaged(keys.data(), count);
+    const Kokkos::View<std::int64_t*, typename Space::memory_space> order("order", count);
+    psort::argsort(psort::par.on(Space{}), psort::descending(Kokkos::View<const int*, Space>(keys)), order);
+    psort::permute(psort::vendor(Space{}), order, unmanaged, Kokkos::subview(left, Kokkos::ALL, Kokkos::ALL), right);
+  }
+  CHECK(same_bits(keys, expected_keys));
+  CHECK(same_bits(left, expected_left));
+  CHECK(same_bits(right, expected_right));
+}
+
+TEST_CASE_TEMPLATE("strided subviews leave the rest untouched", Space, device_space, host_space) {
+  const auto left = randomized(Kokkos::View<int**, Kokkos::LayoutLeft, Space>("left", 4, count), 999, 1);
+  const auto expected_left = host_copy(left);
+  psort::sort(psort::par, Kokkos::subview(left, 1, Kokkos::ALL));
+  psort::sort(psort::reference, psort::host_span(&expected_left(1, 0), count, psort::stride{4}));
+  CHECK(same_bits(left, expected_left));
+  psort::sort_rows(psort::par, left);
+  for (int r = 0; r < 4; ++r) psort::sort(psort::reference, psort::host_span(&expected_left(r, 0), count, psort::stride{4}));
+  CHECK(same_bits(left, expected_left));
+
+  const auto right = randomized(Kokkos::View<int**, Kokkos::LayoutRight, Space>("right", count, 3), 999, 2);
+  const auto expected_right = host_copy(right);
+  const auto column = [&](int c) { return psort::host_span(&expected_right(0, c), count, psort::stride{3}); };
+  psort::sort_by_key(psort::par, Kokkos::subview(right, Kokkos::ALL, 2), Kokkos::subview(right, Kokkos::ALL, 0));
+  psort::sort_by_key(psort::reference, column(2), column(0));
+  CHECK(same_bits(right, expected_right));
+  CHECK_THROWS_AS(psort::sort_by_key(psort::par, Kokkos::subview(right, Kokkos::ALL, 2), right), psort::error);
+}
+
+namespace {
+
+template <std::size_t Number>
+auto numbered_view() {
+  using element = std::tuple_element_t<Number % 4, std::tuple<char, short, float, double>>;
+  using shape = std::tuple_element_t<Number % 3, std::tuple<element*, element* [3], element* [2][2]>>;
+  return randomized(Kokkos::View<shape>("value", count), 100, Number);
+}
+
+template <std::size_t... Numbers>
+void sort_many(const Kokkos::View<float*>& keys, std::index_sequence<Numbers...> /*numbers*/) {
+  psort::sort_by_key(psort::validated(psort::par), keys, numbered_view<Numbers>()...);
+}
+
+}  // namespace
+
+TEST_CASE("one key and 30 views of mixed type and rank") {
+  CHECK_NOTHROW(sort_many(randomized(Kokkos::View<float*>("keys", count), 999, 1), std::make_index_sequence<30>{}));
+}
+
+TEST_CASE("static extents, empty views and Kokkos' half type") {
+  CHECK_NOTHROW(psort::sort(psort::validated(psort::par), randomized(Kokkos::View<int[7]>("keys"), 9, 1)));
+  CHECK_NOTHROW(psort::sort_by_key(psort::par, Kokkos::View<int*>(), Kokkos::View<double* [3]>("none", 0)));
+  const auto halves = randomized(Kokkos::View<Kokkos::Experimental::half_t*>("keys", count), 999, 1);
+  CHECK_NOTHROW(psort::sort(psort::validated(psort::par), psort::descending(halves)));
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::CudaUVMSpace, Kokkos::CudaHostPinnedSpace) {
+  const auto keys = randomized(Kokkos::View<int*, Memory>("keys", count), 999, 1);
+  psort::sort(psort::validated(psort::par_device), keys);
+  psort::sort(psort::validated(host_space{}), psort::descending(keys));
+  psort::sort(psort::par, keys);
+  CHECK(std::is_sorted(keys.data(), keys.data() + count));
+}
+
+void sort_by_lambda(const Kokkos::View<int*>& keys) {
+  psort::sort(psort::validated(device_space{}), psort::ordered_by(keys, KOKKOS_LAMBDA(int a, int b) { return a % 7 < b % 7; }));
+}
+
+TEST_CASE("a KOKKOS_LAMBDA as the comparator") { CHECK_NOTHROW(sort_by_lambda(randomized(Kokkos::View<int*>("keys", count), 999, 1))); }
+#endif

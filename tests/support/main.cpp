@@ -1,0 +1,13 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#ifdef PSORT_TEST_NEEDS_GPU
+#include "support/gpu.hpp"
+#endif
+
+int main(int argc, char** argv) {
+#ifdef PSORT_TEST_NEEDS_GPU
+  if (!test::has_gpu()) return test::skipped;
+#endif
+  return doctest::Context(argc, argv).run();
+}
