@@ -46,7 +46,8 @@ row against_cub(std::string name, const description& input, bool with_thrust = f
 }
 
 row against_gather(std::string name, const description& input) {
-  return {std::move(name), input,
+  return {std::move(name),
+          input,
           {{"cub_gather", standing::peer, cub_then_gather},
            {"thrust_gather", standing::peer, thrust_then_gather},
            {"psort", standing::psort, psort_queued}}};
@@ -56,12 +57,14 @@ description uniform(key_type type, std::size_t count, bool pairs) {
   return {type, count, distribution::uniform, 0, std::vector<std::size_t>(pairs ? 1 : 0, sizeof(u32))};
 }
 
-std::string items_name(key_type type, bool pairs) { return std::string(type == key_type::uint32 ? "u32" : "u64") + (pairs ? "+u32" : ""); }
+std::string items_name(key_type type, bool pairs) {
+  return std::string(type == key_type::uint32 ? "u32" : "u64") + (pairs ? "+u32" : "");
+}
 
 void add_distributions(std::vector<row>& rows) {
   const std::pair<const char*, distribution> kinds[] = {
-      {"sorted", distribution::sorted}, {"reversed", distribution::reversed}, {"equal", distribution::equal},
-      {"ten", distribution::range},     {"zipf", distribution::zipf},         {"normal", distribution::normal},
+      {"sorted", distribution::sorted},    {"reversed", distribution::reversed}, {"equal", distribution::equal},
+      {"ten", distribution::range},        {"zipf", distribution::zipf},         {"normal", distribution::normal},
       {"and4", distribution::and_of_four}, {"outlier", distribution::outlier}};
   for (const key_type type : {key_type::uint32, key_type::uint64}) {
     for (const bool pairs : {false, true}) {
@@ -70,7 +73,8 @@ void add_distributions(std::vector<row>& rows) {
           description input = uniform(type, two_to(exponent), pairs);
           input.keys = kind;
           input.parameter = 10;
-          rows.push_back(against_cub("D12/" + items_name(type, pairs) + "/" + name + "/" + std::to_string(input.count), input));
+          rows.push_back(
+              against_cub("D12/" + items_name(type, pairs) + "/" + name + "/" + std::to_string(input.count), input));
         }
       }
     }
@@ -78,7 +82,7 @@ void add_distributions(std::vector<row>& rows) {
 }
 
 void add_sizes(std::vector<row>& rows) {
-  std::vector<std::size_t> counts{10, 30, 100, 300, 1000, 3000, 10000, 30000, 81920, 81921, 100000, 300000};
+  std::vector<std::size_t> counts{10, 30, 100, 300, 1000, 3000, 10000, 30000, 49152, 49153, 100000, 300000};
   for (int exponent = 20; exponent <= 30; ++exponent) counts.push_back(two_to(exponent));
   for (const bool pairs : {false, true}) {
     for (const std::size_t count : counts) {
@@ -91,7 +95,9 @@ void add_sizes(std::vector<row>& rows) {
 }  // namespace
 
 void add_array_rows(std::vector<row>& rows) {
-  rows.push_back({"D0", uniform(key_type::uint32, 10, false), {{"thrust", standing::peer, thrust_sort}, {"psort", standing::psort, psort_blocking}}});
+  rows.push_back({"D0",
+                  uniform(key_type::uint32, 10, false),
+                  {{"thrust", standing::peer, thrust_sort}, {"psort", standing::psort, psort_blocking}}});
   rows.push_back(against_cub("D1", uniform(key_type::uint32, 1000, true), true));
   rows.push_back(against_cub("D2", uniform(key_type::uint32, 12000, true), true));
   rows.push_back(against_cub("D3", uniform(key_type::uint32, 100000, true), true));

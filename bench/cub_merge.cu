@@ -14,7 +14,8 @@ runner merge(workload& input) {
     if (input.about.value_bytes.empty()) {
       return cub::DeviceMergeSort::SortKeys(memory, bytes, input.array<Key>(0), count, less, input.stream);
     }
-    return cub::DeviceMergeSort::StableSortPairs(memory, bytes, input.array<Key>(0), input.array<u32>(1), count, less, input.stream);
+    return cub::DeviceMergeSort::StableSortPairs(memory, bytes, input.array<Key>(0), input.array<u32>(1), count, less,
+                                                 input.stream);
   });
 }
 

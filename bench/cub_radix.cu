@@ -32,11 +32,12 @@ runner radix(workload& input) {
   constexpr bool pairs = !std::is_same_v<Value, cub::NullType>;
   const std::size_t count = input.about.count;
   return with_cub_memory([&input, count, spare_keys = device_memory(count * sizeof(Key)),
-                          spare_values = device_memory(pairs ? count * sizeof(Value) : 0)](void* memory, std::size_t& bytes) {
+                          spare_values = device_memory(pairs ? count * sizeof(Value) : 0)](void* memory,
+                                                                                           std::size_t& bytes) {
     cub::DoubleBuffer<Key> keys(input.array<Key>(0), static_cast<Key*>(spare_keys.get()));
     cub::DoubleBuffer<Value> values(pairs ? input.array<Value>(1) : nullptr, static_cast<Value*>(spare_values.get()));
-    const cudaError_t status =
-        cub::DeviceRadixSort::SortPairs(memory, bytes, keys, values, static_cast<int>(count), 0, sizeof(Key) * 8, input.stream);
+    const cudaError_t status = cub::DeviceRadixSort::SortPairs(memory, bytes, keys, values, static_cast<int>(count), 0,
+                                                               sizeof(Key) * 8, input.stream);
     if (memory != nullptr) input.results[0] = keys.Current();
     if (memory != nullptr && pairs) input.results[1] = values.Current();
     return status;
@@ -54,7 +55,8 @@ runner then_gather(workload& input) {
     cub::DoubleBuffer<Key> keys(input.array<Key>(0), static_cast<Key*>(spare_keys.get()));
     cub::DoubleBuffer<u32> order(static_cast<u32*>(indices.get()), static_cast<u32*>(indices.get()) + count);
     if (memory != nullptr) number<<<blocks, threads, 0, input.stream>>>(order.Current(), count);
-    check(cub::DeviceRadixSort::SortPairs(memory, bytes, keys, order, static_cast<int>(count), 0, sizeof(Key) * 8, input.stream));
+    check(cub::DeviceRadixSort::SortPairs(memory, bytes, keys, order, static_cast<int>(count), 0, sizeof(Key) * 8,
+                                          input.stream));
     if (memory == nullptr) return cudaSuccess;
     input.results[0] = keys.Current();
     columns<Value> from{};
@@ -62,7 +64,8 @@ runner then_gather(workload& input) {
     auto* to = static_cast<Value*>(gathered.get());
     gather_all<Values><<<blocks, threads, 0, input.stream>>>(order.Current(), from, to, count);
     for (int v = 0; v < Values; ++v) {
-      check(cudaMemcpyAsync(from.data[v], to + std::size_t{count} * v, column_bytes, cudaMemcpyDeviceToDevice, input.stream));
+      check(cudaMemcpyAsync(from.data[v], to + std::size_t{count} * v, column_bytes, cudaMemcpyDeviceToDevice,
+                            input.stream));
     }
     return cudaSuccess;
   });

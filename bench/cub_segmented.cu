@@ -20,7 +20,8 @@ runner segmented(workload& input) {
                                                       input.offsets + 1, input.stream));
       if (memory != nullptr) input.results[1] = values.Current();
     } else {
-      check(cub::DeviceSegmentedSort::SortKeys(memory, bytes, keys, items, segments, input.offsets, input.offsets + 1, input.stream));
+      check(cub::DeviceSegmentedSort::SortKeys(memory, bytes, keys, items, segments, input.offsets, input.offsets + 1,
+                                               input.stream));
     }
     if (memory != nullptr) input.results[0] = keys.Current();
     return cudaSuccess;

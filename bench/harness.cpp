@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib> // PROFILE
 #include <exception>
 #include <optional>
 #include <psort/workspace.hpp>
@@ -33,7 +32,6 @@ outcome time_median(workload& input, const runner& sort) {
   const double first = time_once(input, sort);
   std::vector<double> times(static_cast<std::size_t>(std::clamp(2e4 / time_once(input, sort), 7.0, 41.0)));
   for (double& time : times) time = time_once(input, sort);
-  if (getenv("PHASES")) { setenv("PSORT_PROFILE", "1", 1); time_once(input, sort); unsetenv("PSORT_PROFILE"); } // PROFILE
   std::ranges::sort(times);
   return {times[times.size() / 2], first};
 }

@@ -35,7 +35,8 @@ __global__ void cub_warp_rows(u32* keys) {
 
 template <int Items, bool Radix>
 __global__ void cub_block_rows(u32* keys) {
-  using algorithm = std::conditional_t<Radix, cub::BlockRadixSort<u32, 256, Items, cub::NullType, 5>, cub::BlockMergeSort<u32, 256, Items>>;
+  using algorithm = std::conditional_t<Radix, cub::BlockRadixSort<u32, 256, Items, cub::NullType, 5>,
+                                       cub::BlockMergeSort<u32, 256, Items>>;
   __shared__ typename algorithm::TempStorage storage;
   u32* row = keys + std::size_t{blockIdx.x} * 256 * Items;
   const auto thread = static_cast<int>(threadIdx.x);
@@ -55,7 +56,8 @@ template <int Length, int Group, class Policy>
 contender with_psort(const char* name, Policy policy, unsigned threads, standing role = standing::psort) {
   return {name, role, [=](workload& input) -> runner {
             return [=, &input] {
-              psort_rows<Length, Group><<<total / Length * Group / threads, threads, 0, input.stream>>>(policy, input.array<u32>(0));
+              psort_rows<Length, Group>
+                  <<<total / Length * Group / threads, threads, 0, input.stream>>>(policy, input.array<u32>(0));
             };
           }};
 }
@@ -73,24 +75,35 @@ description rows_of(int length) { return {key_type::uint32, total, distribution:
 // The lanes of a row are the caller's choice. The plain policies are shown beside the best one.
 void add_kernel_rows(std::vector<row>& rows) {
   constexpr standing shown = standing::other;
-  rows.push_back({"K1", rows_of(8), {{"cub_segmented", standing::peer, cub_segmented}, with_psort<8, 1>("psort", psort::seq, 128)}});
-  rows.push_back({"K2", rows_of(32),
+  rows.push_back({"K1",
+                  rows_of(8),
+                  {{"cub_segmented", standing::peer, cub_segmented}, with_psort<8, 1>("psort", psort::seq, 128)}});
+  rows.push_back({"K2",
+                  rows_of(32),
                   {with_cub("cub_warp", cub_warp_rows<1>, 1), with_psort<32, 32>("psort_warp", psort::warp, 128, shown),
                    with_psort<32, 4>("psort", psort::warp_of<4>, 128)}});
-  rows.push_back({"K3", rows_of(128),
-                  {with_cub("cub_warp", cub_warp_rows<4>, 4), with_psort<128, 32>("psort_warp", psort::warp, 128, shown),
-                   with_psort<128, 16>("psort", psort::warp_of<16>, 128)}});
-  rows.push_back({"K4", rows_of(256), {with_cub("cub_warp", cub_warp_rows<8>, 8), with_psort<256, 32>("psort", psort::warp, 128)}});
-  rows.push_back({"K5", rows_of(1024),
-                  {with_cub("cub_merge", cub_block_rows<4, false>, 4), with_cub("cub_radix", cub_block_rows<4, true>, 4),
-                   with_psort<1024, 64>("psort_block64", psort::block, 64, shown),
-                   with_psort<1024, 256>("psort_block256", psort::block, 256, shown),
-                   with_psort<1024, 64>("psort", psort::block_of<64>, 64)}});
-  rows.push_back({"K6", rows_of(4096),
-                  {with_cub("cub_merge", cub_block_rows<16, false>, 16), with_cub("cub_radix", cub_block_rows<16, true>, 16),
-                   with_psort<4096, 256>("psort_block256", psort::block, 256, shown),
-                   with_psort<4096, 256>("psort_of256", psort::block_of<256>, 256, shown),
-                   with_psort<4096, 128>("psort", psort::block_of<128>, 128)}});
+  rows.push_back(
+      {"K3",
+       rows_of(128),
+       {with_cub("cub_warp", cub_warp_rows<4>, 4), with_psort<128, 32>("psort_warp", psort::warp, 128, shown),
+        with_psort<128, 16>("psort", psort::warp_of<16>, 128)}});
+  rows.push_back({"K4",
+                  rows_of(256),
+                  {with_cub("cub_warp", cub_warp_rows<8>, 8), with_psort<256, 32>("psort", psort::warp, 128)}});
+  rows.push_back(
+      {"K5",
+       rows_of(1024),
+       {with_cub("cub_merge", cub_block_rows<4, false>, 4), with_cub("cub_radix", cub_block_rows<4, true>, 4),
+        with_psort<1024, 64>("psort_block64", psort::block, 64, shown),
+        with_psort<1024, 256>("psort_block256", psort::block, 256, shown),
+        with_psort<1024, 64>("psort", psort::block_of<64>, 64)}});
+  rows.push_back(
+      {"K6",
+       rows_of(4096),
+       {with_cub("cub_merge", cub_block_rows<16, false>, 16), with_cub("cub_radix", cub_block_rows<16, true>, 16),
+        with_psort<4096, 256>("psort_block256", psort::block, 256, shown),
+        with_psort<4096, 256>("psort_of256", psort::block_of<256>, 256, shown),
+        with_psort<4096, 128>("psort", psort::block_of<128>, 128)}});
 }
 
 }  // namespace bench

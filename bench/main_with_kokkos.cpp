@@ -58,13 +58,16 @@ std::vector<row> rows_with_kokkos() {
   for (row& current : rows) {
     const std::string& name = current.name;
     const bool whole = name.starts_with("N/") || (name.starts_with("D") && name.size() == 2);
-    if (whole && current.input.type == key_type::uint32) current.contenders.push_back({"kokkos", standing::unstable, kokkos_sort<u32>});
-    if (whole && current.input.type == key_type::uint64) current.contenders.push_back({"kokkos", standing::unstable, kokkos_sort<u64>});
+    if (whole && current.input.type == key_type::uint32)
+      current.contenders.push_back({"kokkos", standing::unstable, kokkos_sort<u32>});
+    if (whole && current.input.type == key_type::uint64)
+      current.contenders.push_back({"kokkos", standing::unstable, kokkos_sort<u64>});
     if (name.starts_with("K")) current.contenders.push_back({"kokkos", standing::other, nested<false>});
   }
   for (const int length : {32, 128, 256, 1024, 4096}) {
     const description input{key_type::uint32, 1 << 25, distribution::uniform, 0, {}, length};
-    rows.push_back({"K7/" + std::to_string(length), input,
+    rows.push_back({"K7/" + std::to_string(length),
+                    input,
                     {{"kokkos", standing::peer, nested<false>}, {"psort", standing::psort, nested<true>}}});
   }
   return rows;

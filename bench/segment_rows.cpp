@@ -27,9 +27,10 @@ runner psort_segmented(workload& input) {
 }
 
 row segment_row(std::string name, key_type type, std::size_t value_bytes, std::int64_t length) {
-  return {std::move(name),
-          {type, total, distribution::uniform, 0, std::vector<std::size_t>(value_bytes > 0 ? 1 : 0, value_bytes), length},
-          {{"cub", standing::peer, cub_segmented}, {"psort", standing::psort, psort_segmented}}};
+  return {
+      std::move(name),
+      {type, total, distribution::uniform, 0, std::vector<std::size_t>(value_bytes > 0 ? 1 : 0, value_bytes), length},
+      {{"cub", standing::peer, cub_segmented}, {"psort", standing::psort, psort_segmented}}};
 }
 
 // Powers of two, odd lengths between them, and both sides of each length at which psort changes its method.
@@ -51,8 +52,10 @@ void add_segment_rows(std::vector<row>& rows) {
     rows.push_back(segment_row(name + "/keys", key_type::uint32, 0, length));
     rows.push_back(segment_row(name + "/pairs", key_type::uint32, sizeof(u32), length));
   }
-  const std::tuple<std::string, key_type, std::size_t> items[] = {
-      {"u32", key_type::uint32, 0}, {"f32", key_type::float32, 0}, {"u64", key_type::uint64, 0}, {"i32+f64", key_type::int32, 8}};
+  const std::tuple<std::string, key_type, std::size_t> items[] = {{"u32", key_type::uint32, 0},
+                                                                  {"f32", key_type::float32, 0},
+                                                                  {"u64", key_type::uint64, 0},
+                                                                  {"i32+f64", key_type::int32, 8}};
   for (const auto& [name, type, value_bytes] : items) {
     for (const std::int64_t length : swept_lengths()) {
       rows.push_back(segment_row("L/" + name + "/" + std::to_string(length), type, value_bytes, length));

@@ -11,7 +11,8 @@ namespace {
 template <class Key, class Value>
 runner then_gather(workload& input) {
   const std::size_t count = input.about.count;
-  return [&input, count, indices = device_memory(count * sizeof(u32)), gathered = device_memory(count * sizeof(Value))] {
+  return [&input, count, indices = device_memory(count * sizeof(u32)),
+          gathered = device_memory(count * sizeof(Value))] {
     auto* order = static_cast<u32*>(indices.get());
     auto* to = static_cast<Value*>(gathered.get());
     const auto queued = thrust::cuda::par_nosync.on(input.stream);

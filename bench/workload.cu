@@ -85,12 +85,14 @@ __global__ void fill(T* data, u64 count, distribution kind, u64 parameter, u64 s
 }
 
 __global__ void number(u32* data, u64 count) {
-  for (u64 i = u64{blockIdx.x} * threads + threadIdx.x; i < count; i += u64{blocks} * threads) data[i] = static_cast<u32>(i);
+  for (u64 i = u64{blockIdx.x} * threads + threadIdx.x; i < count; i += u64{blocks} * threads)
+    data[i] = static_cast<u32>(i);
 }
 
 __global__ void hash_words(const u32* words, u64 count, u64 salt, unsigned long long* sum) {
   u64 own = 0;
-  for (u64 i = u64{blockIdx.x} * threads + threadIdx.x; i < count; i += u64{blocks} * threads) own += mix(mix(i + salt) + words[i]);
+  for (u64 i = u64{blockIdx.x} * threads + threadIdx.x; i < count; i += u64{blocks} * threads)
+    own += mix(mix(i + salt) + words[i]);
   atomicAdd(sum, own);
 }
 
@@ -102,7 +104,8 @@ u64 seed() {
 std::vector<int> make_offsets(std::size_t count, std::int64_t length) {
   std::vector<int> offsets{0};
   for (u64 s = seed(); static_cast<std::size_t>(offsets.back()) < count; ++s) {
-    const double next = length > 0 ? static_cast<double>(length) : std::min(1e6, 4 / std::pow(1 - unit(mix(s)), 1 / 1.1));
+    const double next =
+        length > 0 ? static_cast<double>(length) : std::min(1e6, 4 / std::pow(1 - unit(mix(s)), 1 / 1.1));
     offsets.push_back(static_cast<int>(std::min(static_cast<double>(count), offsets.back() + next)));
   }
   return offsets;
@@ -127,7 +130,9 @@ std::shared_ptr<void> device_memory(std::size_t bytes) {
 }
 
 workload::workload(const description& wanted)
-    : about(wanted), key_bytes(with_key_type(wanted.type, [](auto key) { return sizeof key; })), stream(shared_stream()) {
+    : about(wanted),
+      key_bytes(with_key_type(wanted.type, [](auto key) { return sizeof key; })),
+      stream(shared_stream()) {
   const std::size_t count = about.count;
   bytes_.push_back(count * key_bytes);
   for (const std::size_t element : about.value_bytes) bytes_.push_back(count * element);

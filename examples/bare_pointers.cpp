@@ -7,8 +7,8 @@
 namespace {
 
 void sort_pairs(cudaStream_t stream, float* distance, int* first, int* second, int count) {
-  psort::sort_by_key(psort::par_device.on(stream), psort::device_span(distance, count), psort::device_span(first, count),
-                     psort::device_span(second, count));
+  psort::sort_by_key(psort::par_device.on(stream), psort::device_span(distance, count),
+                     psort::device_span(first, count), psort::device_span(second, count));
 }
 
 bool nearest_pairs_first() {

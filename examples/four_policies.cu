@@ -21,7 +21,8 @@ __global__ void rank_in_kernel(Policy policy, const float* scores, int* ranking)
 
 bool all_agree() {
   std::vector<float> scores(count);
-  for (int i = 0; i < count; ++i) scores[i] = static_cast<float>(static_cast<int>(example::uniform(i) * 50));  // Many ties.
+  for (int i = 0; i < count; ++i)
+    scores[i] = static_cast<float>(static_cast<int>(example::uniform(i) * 50));  // Many ties.
   std::vector<int> expected(count);
   psort::argsort(psort::reference, psort::descending(scores), expected);
 

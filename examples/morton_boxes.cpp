@@ -40,7 +40,8 @@ bool order_leaves() {
   const example::device_copy device_origin(origin);
 
   // The boxes become the leaves, and origin says which of the caller's boxes each leaf is.
-  psort::sort_by_key(psort::par_device, psort::device_span(device_codes.data(), count), psort::device_span(device_boxes.data(), count),
+  psort::sort_by_key(psort::par_device, psort::device_span(device_codes.data(), count),
+                     psort::device_span(device_boxes.data(), count),
                      psort::order_into(psort::device_span(device_origin.data(), count)));
 
   psort::sort_by_key(psort::reference, codes, boxes, psort::order_into(origin));

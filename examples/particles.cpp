@@ -25,7 +25,8 @@ bool simulate() {
         mass(i) = static_cast<float>(example::uniform(7 * i + 6));
       });
 
-  std::printf("policy: par, on Kokkos::%s; %d particles in %d cells\n", Kokkos::DefaultExecutionSpace::name(), count, cells);
+  std::printf("policy: par, on Kokkos::%s; %d particles in %d cells\n", Kokkos::DefaultExecutionSpace::name(), count,
+              cells);
   bool right = true;
   for (int step = 0; step < 4; ++step) {
     Kokkos::parallel_for(
@@ -43,7 +44,8 @@ bool simulate() {
     const auto expected_position = example::host_copy(position);
     const auto expected_velocity = example::host_copy(velocity);
     const auto expected_mass = example::host_copy(mass);
-    psort::bin_by_key(psort::reference, expected_start, expected_cell, expected_position, expected_velocity, expected_mass);
+    psort::bin_by_key(psort::reference, expected_start, expected_cell, expected_position, expected_velocity,
+                      expected_mass);
 
     const double time = example::milliseconds([&] {
       // Afterwards the particles of cell c are those from cell_start(c) up to cell_start(c + 1).
@@ -53,7 +55,8 @@ bool simulate() {
 
     std::printf("time: %.3f ms in step %d%s\n", time, step, step == 0 ? ", the first call" : "");
     right = right && example::same(cell, expected_cell) && example::same(cell_start, expected_start) &&
-            example::same(position, expected_position) && example::same(velocity, expected_velocity) && example::same(mass, expected_mass);
+            example::same(position, expected_position) && example::same(velocity, expected_velocity) &&
+            example::same(mass, expected_mass);
   }
   return right;
 }

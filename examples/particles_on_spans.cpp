@@ -31,8 +31,8 @@ double sort_where_possible(particles& all) {
     const example::device_copy position(all.position);
     const example::device_copy mass(all.mass);
     const double time = example::milliseconds([&] {
-      psort::sort_by_key(psort::par, psort::device_span(cell.data(), count), psort::device_span(position.data(), count, 3),
-                         psort::device_span(mass.data(), count));
+      psort::sort_by_key(psort::par, psort::device_span(cell.data(), count),
+                         psort::device_span(position.data(), count, 3), psort::device_span(mass.data(), count));
     });
     all = {cell.to_host(), position.to_host(), mass.to_host()};
     return time;
@@ -51,7 +51,8 @@ bool sort_particles() {
   particles expected = created;
   expected.sort(psort::reference);
 
-  std::printf("policy: par, on %s spans; %zu particles in %d cells\n", example::has_gpu() ? "device" : "host", count, cells);
+  std::printf("policy: par, on %s spans; %zu particles in %d cells\n", example::has_gpu() ? "device" : "host", count,
+              cells);
   bool right = true;
   for (const char* call : {"first", "second"}) {
     particles sorted = created;

@@ -21,8 +21,7 @@ namespace example {
 #ifdef __CUDACC__
 __host__ __device__
 #endif
-    inline double
-    uniform(std::uint64_t seed) {
+inline double uniform(std::uint64_t seed) {
   seed = (seed + 1) * 0x9e3779b97f4a7c15U;
   seed = (seed ^ (seed >> 30)) * 0xbf58476d1ce4e5b9U;
   seed = (seed ^ (seed >> 27)) * 0x94d049bb133111ebU;

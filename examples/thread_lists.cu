@@ -20,7 +20,8 @@ __global__ void sort_neighbours(const int* start, float* distance, int* neighbou
 
 bool nearest_first() {
   std::vector<int> start{0};
-  for (int list = 0; list < lists; ++list) start.push_back(start.back() + static_cast<int>(example::uniform(list) * (most_neighbours + 1)));
+  for (int list = 0; list < lists; ++list)
+    start.push_back(start.back() + static_cast<int>(example::uniform(list) * (most_neighbours + 1)));
   std::vector<float> distance(start.back());
   std::vector<int> neighbour(start.back());
   for (int i = 0; i < start.back(); ++i) {

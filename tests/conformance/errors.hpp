@@ -35,13 +35,18 @@ void check_errors(const Policy& policy, Make make) {
     const auto both = make(std::vector<int>(n));
     const std::string count = " (" + std::to_string(n) + " elements)";
     CHECK(error_in([&] { psort::sort_by_key(policy, both.span(), both.span()); }) ==
-          std::string("psort::sort_by_key: keys").append(count).append(" and value 1").append(count).append(" share memory"));
+          std::string("psort::sort_by_key: keys")
+              .append(count)
+              .append(" and value 1")
+              .append(count)
+              .append(" share memory"));
   }
 
   const auto bad_offsets = [&](const std::vector<int>& given) {
     const auto offsets = make(given);
     return error_in([&] {
-      psort::segmented_sort(policy, offsets.span(), psort::at_most<3>(keys.span()), values.span(), psort::order_into(order.span()));
+      psort::segmented_sort(policy, offsets.span(), psort::at_most<3>(keys.span()), values.span(),
+                            psort::order_into(order.span()));
     });
   };
   CHECK(bad_offsets({2, 5}) == "psort::segmented_sort: offsets[1] is 5, outside the 4 keys");
@@ -53,7 +58,8 @@ void check_errors(const Policy& policy, Make make) {
 
   const auto outside = make(std::vector<int>{1, 0, 4, 2});
   const auto repeating = make(std::vector<int>{1, 0, 1, 2});
-  CHECK(error_in([&] { psort::permute(policy, outside.span(), keys.span()); }) == "psort::permute: order[2] is 4, outside the 4 elements");
+  CHECK(error_in([&] { psort::permute(policy, outside.span(), keys.span()); }) ==
+        "psort::permute: order[2] is 4, outside the 4 elements");
   CHECK(error_in([&] { psort::permute(policy, repeating.span(), keys.span()); }).ends_with("repeats index 1"));
   CHECK(error_in([&] { psort::gather(policy, outside.span(), keys.span(), values.span()); }) ==
         "psort::gather: order[2] is 4, outside the 4 elements");

@@ -35,7 +35,8 @@ void check_known_answers(const Backend& backend) {
   CHECK(gives(backend, sort_all<>{}, ints{INT_MAX, 0, INT_MIN, -1}, {INT_MIN, -1, 0, INT_MAX}));
   CHECK(gives(backend, sort_all<>{}, ints(256, 7), ints(256, 7)));
   CHECK(gives(backend, sort_all<true>{}, floats{1, nan, 2}, {2, 1, nan}));
-  CHECK(gives(backend, sort_all<true>{}, floats{-nan, -0.0F, -infinity, nan, 0, infinity}, {infinity, -0.0F, 0, -infinity, -nan, nan}));
+  CHECK(gives(backend, sort_all<true>{}, floats{-nan, -0.0F, -infinity, nan, 0, infinity},
+              {infinity, -0.0F, 0, -infinity, -nan, nan}));
   CHECK(orders(backend, {0.77F, 0, nan, 0.5F, 0.85F}, {1, 3, 0, 4, 2}));
   CHECK(orders(backend, {0, -0.0F, 0}, {0, 1, 2}));
   CHECK(orders(backend, {1, 2, 3, 3, 2, 1}, {0, 5, 1, 4, 2, 3}));

@@ -16,12 +16,12 @@ using psort::segmented_sort;
 using psort::sort_by_key;
 using psort::sort_rows;
 
-#define PSORT_TEST_OPERATION(name, parameters, call)                        \
-  struct name {                                                             \
-    template <class Policy, class A, class B, class... Rest>                \
+#define PSORT_TEST_OPERATION(name, parameters, call)                                                         \
+  struct name {                                                                                              \
+    template <class Policy, class A, class B, class... Rest>                                                 \
     PSORT_FUNCTION void operator()(const Policy& policy, PSORT_TEST_UNWRAP parameters, Rest... rest) const { \
-      call;                                                                 \
-    }                                                                       \
+      call;                                                                                                  \
+    }                                                                                                        \
   }
 #define PSORT_TEST_UNWRAP(...) __VA_ARGS__
 
@@ -71,10 +71,13 @@ struct record {
 
 PSORT_TEST_OPERATION(sort_with_order, (A keys, B order), sort_by_key(policy, keys, rest..., psort::order_into(order)));
 PSORT_TEST_OPERATION(find_order, (A keys, B order), argsort(policy, keys, order, rest...));
-PSORT_TEST_OPERATION(sort_by_lookup, (A keys, B ranks), sort_by_key(policy, psort::ordered_by(keys, by_lookup{ranks.data()}), rest...));
+PSORT_TEST_OPERATION(sort_by_lookup, (A keys, B ranks),
+                     sort_by_key(policy, psort::ordered_by(keys, by_lookup{ranks.data()}), rest...));
 PSORT_TEST_OPERATION(sort_segments_by_digit, (A offsets, B keys),
-                     segmented_sort(policy, offsets, psort::descending(psort::ordered_by(keys, by_last_digit{})), psort::order_into(rest)...));
-PSORT_TEST_OPERATION(sort_segments_with_order, (A offsets, B keys), segmented_sort(policy, offsets, psort::descending(keys), psort::order_into(rest)...));
+                     segmented_sort(policy, offsets, psort::descending(psort::ordered_by(keys, by_last_digit{})),
+                                    psort::order_into(rest)...));
+PSORT_TEST_OPERATION(sort_segments_with_order, (A offsets, B keys),
+                     segmented_sort(policy, offsets, psort::descending(keys), psort::order_into(rest)...));
 PSORT_TEST_OPERATION(sort_each_row, (A keys, B order), sort_rows(policy, keys, psort::order_into(order), rest...));
 PSORT_TEST_OPERATION(sort_into_bins, (A offsets, B bins), bin_by_key(policy, offsets, bins, rest...));
 PSORT_TEST_OPERATION(apply_order, (A order, B first), permute(policy, order, first, rest...));

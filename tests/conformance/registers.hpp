@@ -14,16 +14,19 @@ struct sort_in_registers {
     if constexpr (Call == register_call::keys) sort_by_key(policy, keys);
     if constexpr (Call == register_call::pairs) sort_by_key(policy, psort::descending(keys), values);
     if constexpr (Call == register_call::argsort) argsort(policy, keys, values);
-    if constexpr (Call == register_call::compared) sort_by_key(policy, psort::ordered_by(keys, by_last_digit{}), psort::order_into(values));
+    if constexpr (Call == register_call::compared)
+      sort_by_key(policy, psort::ordered_by(keys, by_last_digit{}), psort::order_into(values));
   }
 
   template <class Key, class Value>
-  void operator()(decltype(psort::reference) policy, view<Key, 1, space::host> keys, view<Value, 1, space::host> values) const {
+  void operator()(decltype(psort::reference) policy, view<Key, 1, space::host> keys,
+                  view<Value, 1, space::host> values) const {
     call(policy, keys, values);
   }
 
   template <class Policy, class Key, class Value>
-  PSORT_DEVICE void operator()(const Policy& policy, view<Key, 1, space::device> keys, view<Value, 1, space::device> values) const {
+  PSORT_DEVICE void operator()(const Policy& policy, view<Key, 1, space::device> keys,
+                               view<Value, 1, space::device> values) const {
     Key own_keys[N];
     Value own_values[N];
     const std::size_t first = std::size_t{Rank{}()} * N;
@@ -43,8 +46,8 @@ template <class Rank, int N, register_call Call, class Key, class Value, class B
 void registers_agree(const Backend& backend, std::size_t members) {
   for (int kind = 0; kind < (quick() ? 2 : 5); ++kind) {
     INFO(members, " members, ", N, " items, distribution ", kind);
-    agree(backend, sort_in_registers<Rank, N, Call>{}, array_of(make_keys<Key>(static_cast<distribution>(kind), members * N, kind)),
-          array<Value>({members * N}));
+    agree(backend, sort_in_registers<Rank, N, Call>{},
+          array_of(make_keys<Key>(static_cast<distribution>(kind), members * N, kind)), array<Value>({members * N}));
   }
 }
 

@@ -70,7 +70,8 @@ template <class Key, bool Descending = false, class... Values, class Backend>
 void keys_agree(const Backend& backend, std::size_t longest) {
   INFO(sizeof(Key), "-byte keys, ", sizeof...(Values), " values, descending: ", Descending);
   for_each_input(std::min(longest, backend.longest), [&](std::size_t n, distribution kind, u64 seed) {
-    agree(backend, sort_all<Descending>{}, array_of(make_keys<Key>(kind, n, seed), layout_for(seed)), array<Values>({n})...);
+    agree(backend, sort_all<Descending>{}, array_of(make_keys<Key>(kind, n, seed), layout_for(seed)),
+          array<Values>({n})...);
   });
 }
 
@@ -102,7 +103,8 @@ void check_values(const Backend& backend) {
     agree(backend, sort_with_order{}, array_of(make_keys<short>(kind, n, seed), layout_for(seed)),
           array<std::int64_t>({n}, layout_for(seed + 1)), array<float, 3>({n, 2, seed % 4}, layout_for(seed + 2)),
           array<three_bytes>({n}));
-    agree(backend, find_order{}, array_of(make_keys<float>(kind, n, seed), layout_for(seed)), array<int>({n}, layout_for(seed + 1)));
+    agree(backend, find_order{}, array_of(make_keys<float>(kind, n, seed), layout_for(seed)),
+          array<int>({n}, layout_for(seed + 1)));
     if constexpr (Backend::thorough) {
       agree(backend, sort_all<>{}, array_of(make_keys<u32>(kind, n, seed)), array<particle>({n}),
             array<u16, 2>({n, seed % 80}, layout_for(seed)));
@@ -140,14 +142,16 @@ void for_each_segmentation(const Backend& backend, Visit visit) {
     const std::vector<Offset> offsets = make_offsets<Offset>(longest, seed);
     visit(array_of(offsets, layout_for(seed)), offsets.back() + seed % 2, static_cast<distribution>(seed), seed);
   }
-  for (const std::vector<Offset>& none : {std::vector<Offset>{}, {2}, {3, 3, 3}}) visit(array_of(none), 5, distribution::random, 0);
+  for (const std::vector<Offset>& none : {std::vector<Offset>{}, {2}, {3, 3, 3}})
+    visit(array_of(none), 5, distribution::random, 0);
   visit(array_of(std::vector<Offset>{0, 0}), 0, distribution::random, 0);
 }
 
 template <class Backend>
 void check_segments(const Backend& backend) {
   for_each_segmentation<int>(backend, [&](const array<int>& offsets, std::size_t n, distribution kind, u64 seed) {
-    agree(backend, sort_segments_with_order{}, offsets, array_of(make_keys<float>(kind, n, seed), layout_for(seed)), array<u32>({n}));
+    agree(backend, sort_segments_with_order{}, offsets, array_of(make_keys<float>(kind, n, seed), layout_for(seed)),
+          array<u32>({n}));
     if constexpr (Backend::thorough) {
       agree(backend, sort_segments{}, offsets, array_of(make_keys<int>(kind, n, seed)));
       agree(backend, sort_segments{}, offsets, array_of(make_keys<float>(kind, n, seed)));
@@ -156,7 +160,8 @@ void check_segments(const Backend& backend) {
       agree(backend, sort_segments{}, offsets, array_of(make_keys<int>(kind, n, seed)), array<double>({n}));
       agree(backend, sort_segments{}, offsets, array_of(make_keys<u64>(kind, n, seed)), array<float>({n}));
       agree(backend, sort_segments{}, offsets, array_of(make_keys<double>(kind, n, seed)), array<u64>({n}));
-      agree(backend, sort_segments{}, offsets, array_of(make_keys<signed char>(kind, n, seed)), array<float, 2>({n, 3}));
+      agree(backend, sort_segments{}, offsets, array_of(make_keys<signed char>(kind, n, seed)),
+            array<float, 2>({n, 3}));
     }
   });
 }
@@ -165,7 +170,8 @@ template <class Backend>
 void check_rows(const Backend& backend) {
   for_each_input(std::min<std::size_t>(backend.longest / 4, 20000), [&](std::size_t n, distribution kind, u64 seed) {
     const std::size_t rows = mix(seed) % (Backend::thorough && n < 300 ? 70 : 4);
-    agree(backend, sort_each_row{}, array<int, 2>({rows, n}, layout_for(seed)).holding(make_keys<int>(kind, rows * n, seed)),
+    agree(backend, sort_each_row{},
+          array<int, 2>({rows, n}, layout_for(seed)).holding(make_keys<int>(kind, rows * n, seed)),
           array<u32, 2>({rows, n}, layout_for(seed + 1)), array<short, 3>({rows, n, 2}, layout_for(seed + 2)));
   });
 }
@@ -174,7 +180,8 @@ template <class Backend>
 void check_bins(const Backend& backend) {
   for_each_input(std::min<std::size_t>(backend.longest, 300001), [&](std::size_t n, distribution /*kind*/, u64 seed) {
     const std::size_t bins = 1 + (mix(seed) % (3 * n + 1) >> seed % 8);
-    agree(backend, sort_into_bins{}, array<u64>({bins + 1}, layout_for(seed)), array_of(random_below<int>(n, bins, seed)), array<float>({n}));
+    agree(backend, sort_into_bins{}, array<u64>({bins + 1}, layout_for(seed)),
+          array_of(random_below<int>(n, bins, seed)), array<float>({n}));
   });
 }
 
@@ -195,27 +202,29 @@ template <class Backend>
 void check_comparators(const Backend& backend) {
   for_each_input(std::min<std::size_t>(backend.longest, 300001), [&](std::size_t n, distribution kind, u64 seed) {
     const std::vector<int> ranks = make_keys<int>(kind, n, seed);
-    agree(backend, sort_by_lookup{}, array_of(random_permutation<u32>(n, seed), layout_for(seed)), array_of(ranks), array<float>({n}));
+    agree(backend, sort_by_lookup{}, array_of(random_permutation<u32>(n, seed), layout_for(seed)), array_of(ranks),
+          array<float>({n}));
     std::vector<record> records(n);
     for (std::size_t i = 0; i < n; ++i) records[i] = {ranks[i], {static_cast<int>(i)}};
     agree(backend, sort_all<true>{}, array_of(records));
   });
   for_each_segmentation<u64>(backend, [&](const array<u64>& offsets, std::size_t n, distribution kind, u64 seed) {
-    agree(backend, sort_segments_by_digit{}, offsets, array_of(make_keys<u64>(kind, n, seed)), array<std::int64_t>({n}));
+    agree(backend, sort_segments_by_digit{}, offsets, array_of(make_keys<u64>(kind, n, seed)),
+          array<std::int64_t>({n}));
   });
 }
 
 }  // namespace test
 
 // Built-in keys, which on the device need no nvcc.
-#define PSORT_CONFORMANCE_BUILT_IN(name, ...)                            \
+#define PSORT_CONFORMANCE_BUILT_IN(name, ...)                                   \
   TEST_CASE(name ": known answers") { test::check_known_answers(__VA_ARGS__); } \
-  TEST_CASE(name ": key types") { test::check_key_types(__VA_ARGS__); }  \
-  TEST_CASE(name ": values") { test::check_values(__VA_ARGS__); }        \
-  TEST_CASE(name ": at_most") { test::check_bounds(__VA_ARGS__); }       \
-  TEST_CASE(name ": segments") { test::check_segments(__VA_ARGS__); }    \
-  TEST_CASE(name ": rows") { test::check_rows(__VA_ARGS__); }            \
-  TEST_CASE(name ": bins") { test::check_bins(__VA_ARGS__); }            \
+  TEST_CASE(name ": key types") { test::check_key_types(__VA_ARGS__); }         \
+  TEST_CASE(name ": values") { test::check_values(__VA_ARGS__); }               \
+  TEST_CASE(name ": at_most") { test::check_bounds(__VA_ARGS__); }              \
+  TEST_CASE(name ": segments") { test::check_segments(__VA_ARGS__); }           \
+  TEST_CASE(name ": rows") { test::check_rows(__VA_ARGS__); }                   \
+  TEST_CASE(name ": bins") { test::check_bins(__VA_ARGS__); }                   \
   TEST_CASE(name ": permute and gather") { test::check_moves(__VA_ARGS__); }
 
 #define PSORT_CONFORMANCE_COMPARED(name, ...) \

@@ -19,7 +19,9 @@ auto capture(cudaStream_t stream, Call call) {
   must(cudaStreamEndCapture(stream, &graph));
   must(cudaGraphInstantiate(&executable, graph, 0));
   must(cudaGraphDestroy(graph));
-  return [stream, owned = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy)] { must(cudaGraphLaunch(owned.get(), stream)); };
+  return [stream, owned = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy)] {
+    must(cudaGraphLaunch(owned.get(), stream));
+  };
 }
 
 }  // namespace
@@ -96,7 +98,9 @@ TEST_CASE("30 values in a view_list, also in groups under a cap") {
 
   const std::vector<int> before = keys.read();
   psort::workspace tiny(n);
-  CHECK(error_of([&] { psort::sort_by_key(psort::par.with(tiny), keys.span(), values); }).ends_with("capped at " + std::to_string(n)));
+  CHECK(error_of([&] {
+          psort::sort_by_key(psort::par.with(tiny), keys.span(), values);
+        }).ends_with("capped at " + std::to_string(n)));
   CHECK(keys.read() == before);
 
   const auto sort = [&](const auto& policy) { psort::sort_by_key(policy, keys.span(), values); };
@@ -117,7 +121,8 @@ TEST_CASE_TEMPLATE("temporary memory stays within its bound", Key, char, short, 
     CHECK(psort::scratch_bytes(psort::par, keys, order) <= bound + 4 * n);
     CHECK(psort::scratch_bytes(psort::par, keys, seven) <= bound + 64 * n);
     CHECK(psort::scratch_bytes(psort::vendor(psort::par), keys, seven) <= bound + 64 * n);
-    CHECK(psort::scratch_bytes(psort::par, [&](const auto& policy) { psort::argsort(policy, keys, order); }) <= bound + 4 * n);
+    CHECK(psort::scratch_bytes(psort::par, [&](const auto& policy) { psort::argsort(policy, keys, order); }) <=
+          bound + 4 * n);
   }
 }
 
@@ -141,7 +146,9 @@ TEST_CASE("a graph replays on new keys and new offsets") {
   const device_array<float> keys(n);
   const device_array<int> order(n);
   const device_array<int> offsets(502);
-  const auto segmented = capture(stream.get(), [&] { psort::segmented_sort(policy, offsets.span(), keys.span(), psort::order_into(order.span())); });
+  const auto segmented = capture(stream.get(), [&] {
+    psort::segmented_sort(policy, offsets.span(), keys.span(), psort::order_into(order.span()));
+  });
   const auto whole = capture(stream.get(), [&] { psort::sort_by_key(policy, keys.span(), order.span()); });
 
   for (const distribution kind : {distribution::random, distribution::special, distribution::every_scale}) {

@@ -51,7 +51,9 @@ template <class T>
 struct filled : device_array<T> {
   filled(u64 count, distribution kind, u64 seed) : device_array<T>(count) { refill(kind, seed); }
   void refill(distribution kind, u64 seed) const { fill<<<2048, 256>>>(this->data(), this->span().size(), kind, seed); }
-  u64 differences(const filled& other) const { return failures_of(this->span().size(), same_bits<T>{this->data(), other.data()}); }
+  u64 differences(const filled& other) const {
+    return failures_of(this->span().size(), same_bits<T>{this->data(), other.data()});
+  }
 };
 
 // Strictly increasing in (key, index), with every key from where its index says: so a permutation, sorted and stable.
@@ -62,7 +64,8 @@ struct stably_sorted {
   u64 count;
   distribution kind;
   __device__ bool operator()(u64 i) const {
-    if (order[i] >= count || keys[i] != static_cast<Key>(test::key_bits(kind, order[i], count, sizeof(Key) * 8, 0, 1))) return false;
+    if (order[i] >= count || keys[i] != static_cast<Key>(test::key_bits(kind, order[i], count, sizeof(Key) * 8, 0, 1)))
+      return false;
     return i == 0 || keys[i - 1] < keys[i] || (keys[i - 1] == keys[i] && order[i - 1] < order[i]);
   }
 };
@@ -80,7 +83,7 @@ constexpr u64 huge = (u64{1} << 32) + 5;
 }  // namespace
 
 TEST_CASE_TEMPLATE("large: every distribution agrees with CUB", Key, int, float, u64, double) {
-  for (const u64 count : {u64{40000}, u64{1} << 21, u64{9999991}, (u64{1} << 26) + 3}) {
+  for (const u64 count : {u64{60000}, u64{1} << 21, u64{9999991}, (u64{1} << 26) + 3}) {
     const filled<Key> keys(count, distribution::equal, 0);
     const filled<Key> expected_keys(count, distribution::equal, 0);
     const filled<u32> values(count, distribution::random, 0);
@@ -101,6 +104,9 @@ TEST_CASE_TEMPLATE("large: every distribution agrees with CUB", Key, int, float,
       refill(keys);
       psort::sort(psort::par, keys.span());
       CHECK(keys.differences(expected_keys) == 0);
+      psort::sort(psort::vendor(psort::par), psort::descending(expected_keys.span()));
+      psort::sort(psort::par, psort::descending(keys.span()));
+      CHECK(keys.differences(expected_keys) == 0);
     }
   }
 }
@@ -112,17 +118,19 @@ TEST_CASE("huge: one-byte keys past 2^32, and a failed allocation") {
   const device_array offsets(std::vector<u64>{0, huge});
   {
     const device_array<std::byte> nearly_all(free_bytes() - huge);
-    CHECK(test::error_of([&] { psort::sort(psort::par, keys.span()); }).starts_with("psort::sort: out of device memory"));
+    CHECK(
+        test::error_of([&] { psort::sort(psort::par, keys.span()); }).starts_with("psort::sort: out of device memory"));
     CHECK(keys.differences(expected) == 0);
   }
   psort::sort(psort::par, keys.span());
-  psort::segmented_sort(psort::par, offsets.span(), expected.span());  // By psort's own kernels, where the first is CUB's.
+  psort::segmented_sort(psort::par, offsets.span(),
+                        expected.span());  // By psort's own kernels, where the first is CUB's.
   CHECK(keys.differences(expected) == 0);
 }
 
 TEST_CASE("huge: the order of 2^31 + 5 keys") {
   const u64 count = huge / 2 + 3;
-  if (free_bytes() < 32 * count) std::exit(test::skipped);
+  if (free_bytes() < 28 * count) std::exit(test::skipped);
   const filled<u32> keys(count, distribution::bell, 1);
   const device_array<u64> order(count);
   psort::sort_by_key(psort::par, keys.span(), psort::order_into(order.span()));

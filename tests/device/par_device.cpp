@@ -1,4 +1,5 @@
 #include "device/backend.hpp"
 
 PSORT_CONFORMANCE_BUILT_IN("par_device", test::from_host<true>(psort::par_device, SIZE_MAX))
-PSORT_CONFORMANCE_BUILT_IN("vendor(par) on a stream", test::from_host<true>(psort::vendor(psort::par.on(cudaStreamPerThread)), 100000))
+PSORT_CONFORMANCE_BUILT_IN("vendor(par) on a stream",
+                           test::from_host<true>(psort::vendor(psort::par.on(cudaStreamPerThread)), 100000))

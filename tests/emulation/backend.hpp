@@ -78,7 +78,7 @@ struct emulated {
   u32 members;
   std::size_t longest;
   std::size_t scratch_length = 0;
-  std::size_t longest_permute = std::max(scratch_length, members * detail::group::permute_items);
+  std::size_t longest_permute = std::max(scratch_length, members* detail::group::permute_items);
 
   template <class Operation, class... Arrays>
   void run(Operation operation, Arrays&... arrays) const {

@@ -13,5 +13,6 @@ TEST_CASE("blocks of other sizes") {
 }
 
 TEST_CASE("registers") {
-  for (const unsigned members : {1, 7, 32, 100, 1024}) test::check_registers<test::fiber_rank>(block{members, 0}, members);
+  for (const unsigned members : {1, 7, 32, 100, 1024})
+    test::check_registers<test::fiber_rank>(block{members, 0}, members);
 }

@@ -23,12 +23,15 @@ TEST_CASE("a bad call stops before it writes") {
   using test::array;
   using test::array_of;
   CHECK(error_of(test::sort_all<>{}, keys, array<int>({3})) == "psort::sort: an argument has length 3 instead of 4");
-  CHECK(error_of(test::sort_all<>{}, keys, keys) == "psort::sort: two arguments share memory; their lengths are 4 and 4");
+  CHECK(error_of(test::sort_all<>{}, keys, keys) ==
+        "psort::sort: two arguments share memory; their lengths are 4 and 4");
   CHECK(error_of(test::sort_bounded<27>{}, array<unsigned>({28}), array<float>({28})) ==
         "psort::sort: the keys have length 28 but at_most allows 27");
   CHECK(error_of(test::sort_segments{}, array_of<int>({0, 5}), keys) == "psort::sort: the offset 5 is not in 0 .. 4");
-  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 3, 2}), keys) == "psort::sort: the offsets decrease from 3 to 2");
-  CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, -1}), keys) == "psort::permute: the index -1 is not in 0 .. 3");
+  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 3, 2}), keys) ==
+        "psort::sort: the offsets decrease from 3 to 2");
+  CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, -1}), keys) ==
+        "psort::permute: the index -1 is not in 0 .. 3");
   CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
         "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
   CHECK(keys.storage == before);

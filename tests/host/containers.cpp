@@ -12,7 +12,8 @@
 using ints = std::vector<int>;
 using strings = std::vector<std::string>;
 
-TEST_CASE_TEMPLATE("host types", Policy, std::remove_const_t<decltype(psort::reference)>, std::remove_const_t<decltype(psort::par)>) {
+TEST_CASE_TEMPLATE("host types", Policy, std::remove_const_t<decltype(psort::reference)>,
+                   std::remove_const_t<decltype(psort::par)>) {
   const Policy policy;
 
   SUBCASE("strings as keys, and values that can only be moved") {
@@ -45,7 +46,8 @@ TEST_CASE_TEMPLATE("host types", Policy, std::remove_const_t<decltype(psort::ref
 
   SUBCASE("two columns of one matrix") {
     ints matrix{3, 30, 7, 1, 10, 8, 2, 20, 9};
-    psort::sort_by_key(policy, psort::host_span(matrix.data(), 3, psort::stride{3}), psort::host_span(&matrix[1], 3, psort::stride{3}));
+    psort::sort_by_key(policy, psort::host_span(matrix.data(), 3, psort::stride{3}),
+                       psort::host_span(&matrix[1], 3, psort::stride{3}));
     CHECK(matrix == ints{1, 10, 7, 2, 20, 8, 3, 30, 9});
   }
 
@@ -70,7 +72,8 @@ TEST_CASE_TEMPLATE("host types", Policy, std::remove_const_t<decltype(psort::ref
     CHECK(numbers == ints{2, 1, 3, 0});
     psort::segmented_sort(psort::validated(policy), ints{1, 1, 4}, psort::descending(keys), values);
     CHECK(numbers == ints{2, 0, 1, 3});
-    psort::sort_rows(policy, psort::descending(psort::host_span(numbers.data(), 2, 2)), psort::order_into(psort::host_span(keys.data(), 2, 2)));
+    psort::sort_rows(policy, psort::descending(psort::host_span(numbers.data(), 2, 2)),
+                     psort::order_into(psort::host_span(keys.data(), 2, 2)));
     CHECK(keys == ints{0, 1, 1, 0});
     strings copied(3);
     psort::gather(psort::validated(policy), ints{1, 1, 0}, strings{"a", "b"}, copied);

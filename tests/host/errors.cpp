@@ -22,12 +22,15 @@ TEST_CASE("bad calls on host data") {
 
 TEST_CASE("bad spans") {
   int data[4] = {};
-  CHECK(error_of([&] { psort::sort(psort::seq, psort::host_span(data, -1)); }) == "psort::sort: keys has a negative length, -1");
-  CHECK(error_of([] { psort::sort(psort::seq, psort::host_span<int>(nullptr, 2)); }) == "psort::sort: keys is a null pointer with 2 elements");
+  CHECK(error_of([&] { psort::sort(psort::seq, psort::host_span(data, -1)); }) ==
+        "psort::sort: keys has a negative length, -1");
+  CHECK(error_of([] { psort::sort(psort::seq, psort::host_span<int>(nullptr, 2)); }) ==
+        "psort::sort: keys is a null pointer with 2 elements");
   CHECK(error_of([&] { psort::sort(psort::seq, psort::host_span(data, 4, psort::stride{0})); }) ==
         "psort::sort: the strides of keys make its 4 elements overlap");
-  CHECK(error_of([&] { psort::sort_rows(psort::seq, psort::host_span(data, 1, 2), psort::host_span(data + 2, 1, 1)); }) ==
-        "psort::sort_rows: value 1 has extent(1) = 1, but keys has 2");
+  CHECK(error_of([&] {
+          psort::sort_rows(psort::seq, psort::host_span(data, 1, 2), psort::host_span(data + 2, 1, 1));
+        }) == "psort::sort_rows: value 1 has extent(1) = 1, but keys has 2");
   // Refused before any element is read, so the lengths need no memory behind them.
   const std::size_t huge = (std::size_t{1} << 31) + 1;
   CHECK(error_of([&] { psort::argsort(psort::seq, psort::host_span(data, huge), psort::host_span(data, huge)); }) ==
@@ -42,8 +45,12 @@ TEST_CASE("too little memory") {
   std::vector<std::byte> memory(bytes + 1);
 
   psort::workspace small(bytes - 1);
-  CHECK(error_of([&] { psort::sort_by_key(psort::par.with(small), keys, values); }).ends_with("capped at " + std::to_string(bytes - 1)));
-  CHECK(error_of([&] { psort::sort_by_key(psort::par.with(psort::scratch{memory.data(), 8}), keys, values); }).ends_with("scratch has 8"));
+  CHECK(error_of([&] {
+          psort::sort_by_key(psort::par.with(small), keys, values);
+        }).ends_with("capped at " + std::to_string(bytes - 1)));
+  CHECK(error_of([&] {
+          psort::sort_by_key(psort::par.with(psort::scratch{memory.data(), 8}), keys, values);
+        }).ends_with("scratch has 8"));
   CHECK(keys == original);
 
   psort::sort_by_key(psort::par.with(psort::scratch{memory.data() + 1, bytes}), keys, values);

@@ -24,7 +24,8 @@ column random_column(test::u64& seed) {
 std::vector<int> uses_of_each_byte(const column& array) {
   std::vector<int> uses(sizeof memory);
   for (std::size_t i = 0; i < array.elements(); ++i) {
-    const std::byte* element = array.address(i % array.extent[0], i / array.extent[0] % array.extent[1], i / array.extent[0] / array.extent[1]);
+    const std::byte* element = array.address(i % array.extent[0], i / array.extent[0] % array.extent[1],
+                                             i / array.extent[0] / array.extent[1]);
     for (std::size_t b = 0; b < array.element_bytes; ++b) ++uses[element + b - memory];
   }
   return uses;
@@ -49,5 +50,6 @@ TEST_CASE("overlap agrees with marking every byte") {
 
 TEST_CASE("long interleaved arrays are told apart without a walk through them") {
   const std::size_t n = std::size_t{1} << 40;
-  CHECK_FALSE(psort::detail::share_bytes({memory, 4, {n, 1, 1}, {16, 0, 0}, {}}, {memory + 4, 4, {n, 1, 1}, {24, 0, 0}, {}}));
+  CHECK_FALSE(
+      psort::detail::share_bytes({memory, 4, {n, 1, 1}, {16, 0, 0}, {}}, {memory + 4, 4, {n, 1, 1}, {24, 0, 0}, {}}));
 }

@@ -38,6 +38,27 @@ TEST_CASE_TEMPLATE("linear buckets are ordered, in range, and part the extremes 
   }
 }
 
+TEST_CASE("exact buckets give each sampled value one of its own") {
+  for (const u32 low : {0U, 1U, 1000U, ~0U - 13, ~0U - 14}) {
+    REQUIRE(radix::is_narrow(low, low + 13, 16));
+    const auto bucket_of = radix::linear_buckets<u32>::exact(low, low + 13, 16);
+    for (u32 i = 0; i <= 13; ++i) REQUIRE(bucket_of.holds_one_value(bucket_of(low + i)));
+    CHECK(bucket_of.holds_one_value(bucket_of(0)) == (low <= 1));
+    CHECK(bucket_of.holds_one_value(bucket_of(~0U)) == (low > 1000));
+  }
+}
+
+TEST_CASE("tiles and chunks fit their blocks") {
+  for (u32 count = 1; count < 1U << 30; count += count / 20 + 1) {
+    const u32 length = radix::tile_length(count, 264, 512, 8192);
+    REQUIRE(length > 0);
+    REQUIRE(length <= 8192);
+    const u32 chunk = radix::chunk_length(count, 40);
+    REQUIRE(psort::detail::is_power_of_two(chunk));
+    REQUIRE((chunk < count || count <= 40 * 32));
+  }
+}
+
 TEST_CASE("the search tree finds each splitter's bucket") {
   for (u32 buckets = 4; buckets <= radix::max_buckets; buckets *= 2) {
     for (u32 code = 0; code < buckets; ++code) {
@@ -87,8 +108,8 @@ TEST_CASE("surrogates order by key and then by index") {
 TEST_CASE("strips cover every byte once, in aligned rows within the limit") {
   alignas(8) static std::byte memory[4096];
   std::vector<strip> strips;
-  add_strips(strips, {memory, 8, {2, 3, 1}, {8, 16, 0}, {}}, false);         // column-major: a strip a column
-  add_strips(strips, {memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}}, false);   // row-major: one strip
+  add_strips(strips, {memory, 8, {2, 3, 1}, {8, 16, 0}, {}}, false);        // column-major: a strip a column
+  add_strips(strips, {memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}}, false);  // row-major: one strip
   add_strips(strips, {memory + 256, 3, {2, 1, 1}, {3, 0, 0}, {}}, false);
   add_strips(strips, {memory + 512, 200, {2, 1, 1}, {200, 0, 0}, {}}, false);
   REQUIRE(strips.size() == 6);

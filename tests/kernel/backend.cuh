@@ -8,7 +8,8 @@ namespace test {
 
 // The threads from `first` on make the call; the others have left.
 template <class Policy, class Operation, class... Views>
-__global__ __launch_bounds__(1024) void call_in_kernel(Policy policy, unsigned first, Operation operation, Views... views) {
+__global__ __launch_bounds__(1024) void call_in_kernel(Policy policy, unsigned first, Operation operation,
+                                                       Views... views) {
   if ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x >= first) operation(policy, views...);
 }
 
@@ -41,7 +42,8 @@ kernel_backend<Policy> in_kernel(Policy policy, dim3 shape, std::size_t longest,
 template <class Policy>
 auto in_kernel_with_scratch(Policy policy, dim3 shape, std::size_t longest, std::size_t room) {
   static const device_array<std::byte> memory(std::size_t{1} << 20);
-  auto backend = in_kernel(policy.with(psort::scratch{memory.data() + 1, psort::scratch_bytes(policy, room)}), shape, longest);
+  auto backend =
+      in_kernel(policy.with(psort::scratch{memory.data() + 1, psort::scratch_bytes(policy, room)}), shape, longest);
   backend.longest_permute = std::max(backend.longest_permute, room);
   return backend;
 }

@@ -21,6 +21,8 @@ void check_full_tiles(const Backend& backend) {
 }  // namespace
 
 TEST_CASE("warp_of<4>, in the middle of a warp") { check_sorts(test::in_kernel(psort::warp_of<4>, 24, 700, 20)); }
-TEST_CASE("block_of<8, 16> with scratch") { check_sorts(test::in_kernel_with_scratch(psort::block_of<8, 16>, {8, 16}, 20000, 12000)); }
+TEST_CASE("block_of<8, 16> with scratch") {
+  check_sorts(test::in_kernel_with_scratch(psort::block_of<8, 16>, {8, 16}, 20000, 12000));
+}
 TEST_CASE("block_of<128> at its bound") { check_full_tiles<4096>(test::in_kernel(psort::block_of<128>, 128, 4096)); }
 TEST_CASE("block_of<100> at its bound") { check_full_tiles<1024>(test::in_kernel(psort::block_of<100>, 100, 1024)); }

@@ -17,7 +17,8 @@ __global__ void sort_divergent(const int* offsets, int rows, float* keys, int* v
   const auto row = static_cast<int>((blockIdx.x * blockDim.x + threadIdx.x) / 4);
   if (row >= rows || offsets[row + 1] == offsets[row]) return;
   const int n = offsets[row + 1] - offsets[row];
-  psort::sort_by_key(psort::warp_of<4>, psort::device_span(keys + offsets[row], n), psort::device_span(values + offsets[row], n));
+  psort::sort_by_key(psort::warp_of<4>, psort::device_span(keys + offsets[row], n),
+                     psort::device_span(values + offsets[row], n));
 }
 
 // Row after row through the same shared arrays and the same scratch, with no barrier but psort's own.
@@ -44,10 +45,12 @@ __global__ void sort_in_a_loop(const int* offsets, int rows, float* keys, int* v
 // Without launch bounds, the kernel starts with 1,024 threads only if the call leaves it within 64 registers.
 template <class Policy>
 __global__ void sort_unbounded(const int* offsets, int rows, float* keys, int* values) {
-  const auto row = static_cast<int>(Policy::who == psort::detail::executor::block ? blockIdx.x : (blockIdx.x * blockDim.x + threadIdx.x) / 32);
+  const auto row = static_cast<int>(
+      Policy::who == psort::detail::executor::block ? blockIdx.x : (blockIdx.x * blockDim.x + threadIdx.x) / 32);
   if (row >= rows) return;
   const int n = offsets[row + 1] - offsets[row];
-  psort::sort_by_key(Policy{}, psort::device_span(keys + offsets[row], n), psort::device_span(values + offsets[row], n));
+  psort::sort_by_key(Policy{}, psort::device_span(keys + offsets[row], n),
+                     psort::device_span(values + offsets[row], n));
 }
 
 // Keys and values interleaved in local memory, under a lambda that is written in the kernel.
@@ -76,7 +79,8 @@ void check_rows_kernel(void (*kernel)(const int*, int, float*, int*), unsigned b
   const test::device_array device_keys(keys);
   const test::device_array device_values(values);
   const test::device_array device_offsets(offsets);
-  kernel<<<blocks, threads>>>(device_offsets.data(), static_cast<int>(offsets.size()) - 1, device_keys.data(), device_values.data());
+  kernel<<<blocks, threads>>>(device_offsets.data(), static_cast<int>(offsets.size()) - 1, device_keys.data(),
+                              device_values.data());
   test::must(cudaGetLastError());
   psort::segmented_sort(psort::reference, offsets, keys, values);
   CHECK(device_keys.read() == keys);
@@ -87,8 +91,10 @@ void check_rows_kernel(void (*kernel)(const int*, int, float*, int*), unsigned b
 
 TEST_CASE("registers") {
   test::check_registers<linear_rank>(test::in_kernel(psort::seq, 1, 0), 1);
-  for (const unsigned lanes : {32, 11}) test::check_registers<linear_rank>(test::in_kernel(psort::warp, lanes, 0), lanes);
-  for (const unsigned threads : {7, 100, 1024}) test::check_registers<linear_rank>(test::in_kernel(psort::block, threads, 0), threads);
+  for (const unsigned lanes : {32, 11})
+    test::check_registers<linear_rank>(test::in_kernel(psort::warp, lanes, 0), lanes);
+  for (const unsigned threads : {7, 100, 1024})
+    test::check_registers<linear_rank>(test::in_kernel(psort::block, threads, 0), threads);
 }
 
 TEST_CASE("sub-warps of one warp with different lengths") { check_rows_kernel(sort_divergent, 4, 96); }

@@ -30,6 +30,7 @@ TEST_CASE("vendor(warp)") {
 }
 
 TEST_CASE("vendor(block)") {
-  for (const dim3 shape : {dim3(256), dim3(1, 128), dim3(100)}) check_sorts(test::in_kernel(psort::vendor(psort::block), shape, 5000));
+  for (const dim3 shape : {dim3(256), dim3(1, 128), dim3(100)})
+    check_sorts(test::in_kernel(psort::vendor(psort::block), shape, 5000));
   check_sorts(test::in_kernel(psort::vendor(psort::block_of<8, 12>), {8, 12}, 1100));
 }

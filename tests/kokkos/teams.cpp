@@ -16,7 +16,8 @@ struct matrix {
   Kokkos::View<int*, Space> columns;
   Kokkos::View<double*, Space> values;
 
-  explicit matrix(const std::vector<std::size_t>& lengths) : rows(static_cast<int>(lengths.size())), offsets("offsets", rows + 1) {
+  explicit matrix(const std::vector<std::size_t>& lengths)
+      : rows(static_cast<int>(lengths.size())), offsets("offsets", rows + 1) {
     const auto starts = Kokkos::create_mirror_view(offsets);
     for (int r = 0; r < rows; ++r) starts(r + 1) = starts(r) + static_cast<int>(lengths[r]);
     Kokkos::deep_copy(offsets, starts);
@@ -64,7 +65,8 @@ struct in_team_scratch : matrix<Space> {
   KOKKOS_FUNCTION void operator()(const typename matrix<Space>::member& team) const {
     const Kokkos::pair<int, int> row{this->offsets(team.league_rank()), this->offsets(team.league_rank() + 1)};
     const typename matrix<Space>::template scratch_view<int> order(team.team_scratch(0), row.second - row.first);
-    const auto policy = psort::block.on(team).with(psort::scratch{team.team_scratch(0).get_shmem(std::size_t{bytes}), bytes});
+    const auto policy =
+        psort::block.on(team).with(psort::scratch{team.team_scratch(0).get_shmem(std::size_t{bytes}), bytes});
     psort::argsort(policy, Kokkos::subview(this->columns, row), order);
     psort::permute(policy, order, Kokkos::subview(this->columns, row), Kokkos::subview(this->values, row));
   }
@@ -91,7 +93,8 @@ void check_each_thread_alone() {
       Kokkos::RangePolicy<Space>(0, data.rows), KOKKOS_LAMBDA(int r) {
         const Kokkos::pair<int, int> row{data.offsets(r), data.offsets(r + 1)};
         const auto less = [](int a, int b) { return a < b; };
-        psort::sort_by_key(psort::seq, psort::ordered_by(Kokkos::subview(data.columns, row), less), Kokkos::subview(data.values, row));
+        psort::sort_by_key(psort::seq, psort::ordered_by(Kokkos::subview(data.columns, row), less),
+                           Kokkos::subview(data.values, row));
       });
 }
 
@@ -113,7 +116,8 @@ TEST_CASE_TEMPLATE("teams", Space, test::device_space, test::host_space) {
   check(test::by_team<Space>{fresh()}, teams(rows, Kokkos::AUTO));
   check(test::by_team<Space>{fresh()}, teams(rows, Kokkos::AUTO, 4));
   check(test::by_team<Space>{fresh()}, teams(rows, test::possible<Space>(100)));
-  for (const int lanes : {1, 4, 32}) check(test::by_vector_lanes<Space>{fresh()}, teams(rows, test::possible<Space>(3), lanes));
+  for (const int lanes : {1, 4, 32})
+    check(test::by_vector_lanes<Space>{fresh()}, teams(rows, test::possible<Space>(3), lanes));
 
   using staged = test::in_team_scratch<Space>;
   const staged short_rows{test::matrix<Space>(test::lengths_up_to(staged::longest))};
@@ -121,6 +125,7 @@ TEST_CASE_TEMPLATE("teams", Space, test::device_space, test::host_space) {
   check(short_rows, teams(short_rows.rows, test::possible<Space>(8)).set_scratch_size(0, Kokkos::PerTeam(bytes)));
 
   const int size = test::possible<Space>(50);
-  check(test::in_team_registers<Space>{test::matrix<Space>(std::vector<std::size_t>(3, std::size_t{2} * size))}, teams(3, size));
+  check(test::in_team_registers<Space>{test::matrix<Space>(std::vector<std::size_t>(3, std::size_t{2} * size))},
+        teams(3, size));
   test::check_each_thread_alone<Space>();
 }

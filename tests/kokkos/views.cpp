@@ -21,8 +21,8 @@ TEST_CASE_TEMPLATE("views of each rank and layout", Space, device_space, host_sp
   const auto expected_right = host_copy(right);
   // The oracle gets plain pointers, so it shares no reading of strides with the views.
   const auto column = [&](int c) { return psort::host_span(&expected_left(0, c), count); };
-  psort::sort_by_key(psort::reference, psort::descending(psort::host_span(expected_keys.data(), count)), column(0), column(1),
-                     column(2), psort::host_span(expected_right.data(), count, 6));
+  psort::sort_by_key(psort::reference, psort::descending(psort::host_span(expected_keys.data(), count)), column(0),
+                     column(1), column(2), psort::host_span(expected_right.data(), count, 6));
 
   SUBCASE("par") { psort::sort_by_key(psort::par, psort::descending(keys), left, right); }
   SUBCASE("block") { psort::sort_by_key(psort::block, psort::descending(keys), left, right); }
@@ -49,7 +49,8 @@ TEST_CASE_TEMPLATE("strided subviews leave the rest untouched", Space, device_sp
   psort::sort(psort::reference, psort::host_span(&expected_left(1, 0), count, psort::stride{4}));
   CHECK(same_bits(left, expected_left));
   psort::sort_rows(psort::par, left);
-  for (int r = 0; r < 4; ++r) psort::sort(psort::reference, psort::host_span(&expected_left(r, 0), count, psort::stride{4}));
+  for (int r = 0; r < 4; ++r)
+    psort::sort(psort::reference, psort::host_span(&expected_left(r, 0), count, psort::stride{4}));
   CHECK(same_bits(left, expected_left));
 
   const auto right = randomized(Kokkos::View<int**, Kokkos::LayoutRight, Space>("right", count, 3), 999, 2);
@@ -89,7 +90,8 @@ TEST_CASE("static extents, empty views and Kokkos' half type") {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::CudaUVMSpace, Kokkos::CudaHostPinnedSpace) {
+TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::CudaUVMSpace,
+                   Kokkos::CudaHostPinnedSpace) {
   const auto keys = randomized(Kokkos::View<int*, Memory>("keys", count), 999, 1);
   psort::sort(psort::validated(psort::par_device), keys);
   psort::sort(psort::validated(host_space{}), psort::descending(keys));
@@ -98,8 +100,11 @@ TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::C
 }
 
 void sort_by_lambda(const Kokkos::View<int*>& keys) {
-  psort::sort(psort::validated(device_space{}), psort::ordered_by(keys, KOKKOS_LAMBDA(int a, int b) { return a % 7 < b % 7; }));
+  psort::sort(psort::validated(device_space{}),
+              psort::ordered_by(keys, KOKKOS_LAMBDA(int a, int b) { return a % 7 < b % 7; }));
 }
 
-TEST_CASE("a KOKKOS_LAMBDA as the comparator") { CHECK_NOTHROW(sort_by_lambda(randomized(Kokkos::View<int*>("keys", count), 999, 1))); }
+TEST_CASE("a KOKKOS_LAMBDA as the comparator") {
+  CHECK_NOTHROW(sort_by_lambda(randomized(Kokkos::View<int*>("keys", count), 999, 1)));
+}
 #endif

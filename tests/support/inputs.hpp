@@ -24,7 +24,7 @@ PSORT_FUNCTION u64 mix(u64 x) {
 
 enum class distribution : u8 {
   random,
-  special,  // Extremes, zeros of both signs, infinities, NaNs: and so whatever padding might be.
+  special,   // Extremes, zeros of both signs, infinities, NaNs: and so whatever padding might be.
   clusters,  // A few distant ones, which differ only in their last bits.
   ten_values,
   equal,
@@ -37,9 +37,10 @@ enum class distribution : u8 {
   one_heavy,   // Half the keys are the highest value.
   narrow,      // Consecutive values, each about 3 times.
   bell,
-  sawtooth,    // With a period that equal strata of a sample could fall in step with.
+  plain_numbers,  // As floats: of both signs, with no NaN and no negative zero.
+  sawtooth,       // With a period that equal strata of a sample could fall in step with.
 };
-inline constexpr int distributions = 15;
+inline constexpr int distributions = 16;
 
 // The bits of key i of n.
 PSORT_FUNCTION u64 key_bits(distribution kind, u64 i, u64 n, int bits, int exponent_bits, u64 seed) {
@@ -76,6 +77,8 @@ PSORT_FUNCTION u64 key_bits(distribution kind, u64 i, u64 n, int bits, int expon
       return random % (n / 3 + 1);
     case distribution::bell:
       return (random & ones) / 4 + (mix(random) & ones) / 4 + (mix(random + 1) & ones) / 4;
+    case distribution::plain_numbers:
+      return (random & ones & ~(sign >> 1)) | 1;
     case distribution::sawtooth:
       return i % (n / 4096 + 1) == 0 ? random : random % 1000;
     default:
@@ -117,7 +120,8 @@ std::vector<T> random_permutation(std::size_t n, u64 seed) {
 // Each side of every length at which some backend changes its method.
 inline std::vector<std::size_t> lengths_up_to(std::size_t longest) {
   std::vector<std::size_t> lengths{0, 1, 2, 3, 5, 27, 100, 700, 5000, 12000, 100000, 300001, 1100000, 2300000};
-  for (const std::size_t edge : {8, 16, 32, 64, 128, 256, 512, 544, 768, 1024, 1088, 1792, 2048, 4096, 4352, 8704, 16384, 40960, 81920, 131072}) {
+  for (const std::size_t edge : {8,    16,   32,   64,   128,  256,  512,   544,   768,   1024,
+                                 1088, 1792, 2048, 4096, 4352, 8704, 16384, 24576, 49152, 131072}) {
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
   }
   if (quick()) lengths = {0, 7, 32, 129, 700, 1100, 5000, 9000, 20000, 120000};

@@ -9,7 +9,8 @@ __global__ void check_offsets_kernel(segment_check check) {
   for (u64 s = grid_rank(); s <= check.parts.count; s += grid_threads()) check.segment_before(s);
 }
 
-__global__ void check_below_kernel(fault_report report, fault_kind kind, integer_line values, u64 count, u64 limit, u32* seen) {
+__global__ void check_below_kernel(fault_report report, fault_kind kind, integer_line values, u64 count, u64 limit,
+                                   u32* seen) {
   for (u64 first = grid_rank(); first < count; first += grid_threads() * checks_per_thread) {
     u64 loaded[checks_per_thread];
     PSORT_UNROLL

@@ -38,7 +38,10 @@ cudaError_t sort_codes(cub_buffers& buffers, u64 count, cudaStream_t stream) {
 void cub_sort(const launcher& launch, cub_buffers& buffers, u64 count) {
   cudaGetLastError();  // CUB would report an error that the caller left pending as its own.
   const int bytes = buffers.codes.bytes;
-  const auto sort = bytes == 8 ? sort_codes<u64> : bytes == 4 ? sort_codes<u32> : bytes == 2 ? sort_codes<u16> : sort_codes<u8>;
+  const auto sort = bytes == 8   ? sort_codes<u64>
+                    : bytes == 4 ? sort_codes<u32>
+                    : bytes == 2 ? sort_codes<u16>
+                                 : sort_codes<u8>;
   check(launch.operation, "running CUB's radix sort", sort(buffers, count, launch.stream));
 }
 

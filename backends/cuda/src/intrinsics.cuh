@@ -152,19 +152,6 @@ PSORT_DEVICE void finish_copies() {
 #endif
 }
 
-// For a next kernel that is launched to overlap this one. It must await this one before it ends.
-PSORT_DEVICE void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-PSORT_DEVICE void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 // Starts bringing an array into L2. A block that computes and loads in turn keeps the memory busy this way.
 template <class T>
 PSORT_DEVICE void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] u32 count) {

@@ -48,7 +48,8 @@ class sort_plan {
       key_format widened = wanted.format;
       widened.bytes = larger(widened.bytes, 4);
       const u64 longest = parts_.offsets.exists() ? smaller(count_, wanted.bound) : parts_.length;
-      radix_.emplace(launch, radix::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest, packs_early()});
+      radix_.emplace(launch,
+                     radix::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest});
     }
   }
 
@@ -67,8 +68,7 @@ class sort_plan {
     } else {
       lay_out_finder(memory);
     }
-    mover_.overlaps = radix_ && radix_->leaves_room();
-    if (!mover_.overlaps) memory.rewind(engine_memory);
+    memory.rewind(engine_memory);
     mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
   }
 
@@ -88,9 +88,11 @@ class sort_plan {
     if (engine_ == engine::finder) run_finder(allowed);
     if (engine_ != engine::none) {
       mover_.run(launch_, order_, count_, allowed);
-      for (const integer_line& order : orders_) copy_order(launch_, order_, order, count_, allowed, rows_ ? parts_.length : 0);
+      for (const integer_line& order : orders_)
+        copy_order(launch_, order_, order, count_, allowed, rows_ ? parts_.length : 0);
     }
-    if (starts != nullptr) write_starts(launch_, keys_, count_, integers_of(*starts, false), starts->array.extent[0], allowed);
+    if (starts != nullptr)
+      write_starts(launch_, keys_, count_, integers_of(*starts, false), starts->array.extent[0], allowed);
   }
 
  private:
@@ -98,14 +100,16 @@ class sort_plan {
     if (rows_) return {{}, key_array_.extent[0], key_array_.extent[1]};
     if (wanted_.kind != division::segments) return {{}, 1, count_};
     const argument& offsets = wanted_.call.arguments[1];
-    return offsets.array.extent[0] == 0 ? segments{} : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
+    return offsets.array.extent[0] == 0 ? segments{}
+                                        : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
   }
 
   engine choose_engine() const {
     if (count_ == 0 || parts_.count == 0) return engine::none;
     if (wanted_.finder.find != nullptr || wanted_.method.who != scope::device) return engine::finder;
     const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
-    return whole && (wanted_.method.vendor || (keys_.bytes < 4 && count_ > narrow_keys_to_cub)) ? engine::cub : engine::radix;
+    return whole && (wanted_.method.vendor || (keys_.bytes < 4 && count_ > narrow_keys_to_cub)) ? engine::cub
+                                                                                                : engine::radix;
   }
 
   // One contiguous value of 4 or 8 bytes travels with its key, and no order is needed.
@@ -115,11 +119,6 @@ class sort_plan {
     if (value.bytes < 4 || value.unit() != value.bytes || !value.place.is_contiguous(value.bytes)) return;
     carried_ = value;
     mover_.strips.clear();
-  }
-
-  // Values can be packed before their order is known. That takes memory beside the engine's, so not under a cap.
-  bool packs_early() const {
-    return !mover_.strips.empty() && !stages_keys() && memory_limit(wanted_.call.memory) == ~std::size_t{0};
   }
 
   bool stages_keys() const { return keys_.bytes < 4 || !keys_.place.is_contiguous(keys_.bytes); }
@@ -167,7 +166,8 @@ class sort_plan {
   }
 
   void run_finder(const guard& allowed) {
-    task_ = {launch_, wanted_.method, keys_.place, count_, allowed, order_, task_.spare, {task_.carried[0], task_.carried[1]}};
+    task_ = {launch_, wanted_.method, keys_.place, count_,
+             allowed, order_,         task_.spare, {task_.carried[0], task_.carried[1]}};
     if (wanted_.finder.find != nullptr) return wanted_.finder.find(wanted_.finder.keys, task_);
     const coded_keys keys{keys_, codec<u64>::of(wanted_.format)};
     (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task_);

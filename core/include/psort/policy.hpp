@@ -28,7 +28,8 @@ template <class T>
 concept execution_instance = requires { instance_adapter<T>::on_device; };
 
 template <class T>
-concept team_member = execution_instance<typename T::execution_space> && requires(const T& team) { team.team_barrier(); };
+concept team_member =
+    execution_instance<typename T::execution_space> && requires(const T& team) { team.team_barrier(); };
 
 struct no_team {};
 

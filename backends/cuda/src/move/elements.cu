@@ -23,7 +23,8 @@ PSORT_DEVICE void for_each_integer(const integer_line& from, const guard& allowe
   }
 }
 
-__global__ __launch_bounds__(threads, 5) void convert_keys_kernel(integer_line from, integer_line to, guard allowed, codec<u64> coder, integer_line numbers) {
+__global__ __launch_bounds__(threads, 5) void convert_keys_kernel(integer_line from, integer_line to, guard allowed,
+                                                                  codec<u64> coder, integer_line numbers) {
   for_each_integer(from, allowed, [&](u64 i, u64 key) {
     to.store(i, coder.encode(key << (64 - 8 * from.bytes)) >> (64 - 8 * to.bytes));
     if (numbers.exists()) numbers.store(i, i);
@@ -54,7 +55,8 @@ __global__ void gather_kernel(integer_line order, column from, column to, guard 
       const u64 j = to.extent[2] == 1 ? component : component / to.extent[2];
       const u64 k = component - j * to.extent[2];
       const u64 part = w - component * per_element;
-      reinterpret_cast<Word*>(to.address(i, j, k))[part] = reinterpret_cast<const Word*>(from.address(source, j, k))[part];
+      reinterpret_cast<Word*>(to.address(i, j, k))[part] =
+          reinterpret_cast<const Word*>(from.address(source, j, k))[part];
     }
   }
 }
@@ -87,7 +89,10 @@ void gather_elements(const launcher& launch, const integer_line& order, const co
   const bool column_major = to.stride[0] == static_cast<std::ptrdiff_t>(to.element_bytes);
   const std::size_t adjacent = to.element_bytes / unit * (column_major ? 1 : to.extent[1] * to.extent[2]);
   const auto lanes = static_cast<u32>(power_of_two_at_least(smaller(adjacent, warp_size)));
-  const auto kernel = unit == 8 ? gather_kernel<u64> : unit == 4 ? gather_kernel<u32> : unit == 2 ? gather_kernel<u16> : gather_kernel<u8>;
+  const auto kernel = unit == 8   ? gather_kernel<u64>
+                      : unit == 4 ? gather_kernel<u32>
+                      : unit == 2 ? gather_kernel<u16>
+                                  : gather_kernel<u8>;
   launch(kernel, launch.cover(to.extent[0] * lanes), order, from, to, allowed, lanes);
 }
 

@@ -40,7 +40,8 @@ template <class Unit, class Copy>
 PSORT_DEVICE void for_each_unit(const row_table::entry& strip, u64 first, u32 rows, u32 pitch_bytes, Copy copy) {
   if (strip.units == 1) {
     for (u32 row = threadIdx.x; row < rows; row += row_threads) {
-      copy(shared_at<Unit>(row * pitch_bytes + strip.offset), reinterpret_cast<Unit*>(strip.place.address(first + row)));
+      copy(shared_at<Unit>(row * pitch_bytes + strip.offset),
+           reinterpret_cast<Unit*>(strip.place.address(first + row)));
     }
     return;
   }
@@ -48,7 +49,8 @@ PSORT_DEVICE void for_each_unit(const row_table::entry& strip, u64 first, u32 ro
   for (u32 i = threadIdx.x; i < rows * strip.units; i += row_threads) {
     const u32 row = units.quotient(i);
     const u32 unit = i - row * strip.units;
-    copy(shared_at<Unit>(row * pitch_bytes + strip.offset) + unit, reinterpret_cast<Unit*>(strip.place.address(first + row)) + unit);
+    copy(shared_at<Unit>(row * pitch_bytes + strip.offset) + unit,
+         reinterpret_cast<Unit*>(strip.place.address(first + row)) + unit);
   }
 }
 
@@ -72,8 +74,6 @@ template <class Word>
 __global__ __launch_bounds__(row_threads) void pack_rows(const __grid_constant__ row_table table, row_shape shape,
                                                          integer_line order, guard allowed, Word* packed) {
   const range active = allowed.active();
-  // One more block than there are tiles, so that the gather, which waits only for this kernel, also waits for the sort.
-  if (blockIdx.x == gridDim.x - 1) return await_previous_kernel();
   const u64 first = active.first + u64{blockIdx.x} * shape.rows;
   if (first >= active.last) return;
   const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
@@ -115,28 +115,30 @@ __global__ __launch_bounds__(row_threads) void gather_rows(const __grid_constant
 
 template <class Word>
 void move_words(const launcher& launch, const row_table& table, const integer_line& order, u64 count,
-                const guard& allowed, Word* packed, bool overlaps) {
-  // Rows that stay in L2 gain more from being small than from being aligned, and without the order nobody can sample it.
-  const bool tight = overlaps || count * table.bytes <= std::size_t{24} << 20;
+                const guard& allowed, Word* packed) {
+  // Rows that stay in L2 gain more from being small than from being aligned.
+  const bool tight = count * table.bytes <= std::size_t{24} << 20;
   const auto padded = static_cast<u32>(tight ? round_up(table.bytes, sizeof(Word)) : padded_row(table.bytes));
   // About 16 KiB a tile keeps enough loads in flight, unless that leaves too few tiles to fill the device.
   const u64 to_fill = count / (u64{row_threads} * 8 * static_cast<u64>(launch.device->processors));
   const auto rows_per_thread = static_cast<u32>(larger(smaller(to_fill, smaller(64 / padded, 4)), 1));
-  const row_shape shape{divide_up(table.bytes, sizeof(Word)), padded / u32{sizeof(Word)}, row_threads * rows_per_thread};
+  const row_shape shape{divide_up(table.bytes, sizeof(Word)), padded / u32{sizeof(Word)},
+                        row_threads * rows_per_thread};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
   const u64 tiles = divide_up(count, shape.rows);
-  launch(pack_rows<Word>, {tiles + 1, row_threads, tile_bytes, false, overlaps}, table, shape, order, allowed, packed);
-  launch(gather_rows<Word>, {tiles, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape, order, allowed, packed);
+  launch(pack_rows<Word>, {tiles, row_threads, tile_bytes}, table, shape, order, allowed, packed);
+  launch(gather_rows<Word>, {tiles, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape, order, allowed,
+         packed);
 }
 
 }  // namespace
 
 void move_rows(const launcher& launch, const row_table& table, const integer_line& order, u64 count,
-               const guard& allowed, std::byte* packed, bool overlaps) {
+               const guard& allowed, std::byte* packed) {
   if (table.bytes <= sizeof(u32)) {
-    move_words(launch, table, order, count, allowed, reinterpret_cast<u32*>(packed), overlaps);
+    move_words(launch, table, order, count, allowed, reinterpret_cast<u32*>(packed));
   } else {
-    move_words(launch, table, order, count, allowed, reinterpret_cast<u64*>(packed), overlaps);
+    move_words(launch, table, order, count, allowed, reinterpret_cast<u64*>(packed));
   }
 }
 

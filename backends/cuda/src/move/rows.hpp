@@ -10,12 +10,11 @@
 namespace psort::detail::cuda {
 
 void move_rows(const launcher& launch, const row_table& table, const integer_line& order, u64 count,
-               const guard& allowed, std::byte* packed, bool overlaps);
+               const guard& allowed, std::byte* packed);
 
 class row_mover {
  public:
   std::vector<strip> strips;
-  bool overlaps = false;  // The first packing runs beside the kernel that is still finding the order.
 
   // Takes the widest rows that keep the call within `limit` bytes. Narrower rows mean more passes.
   void lay_out(arena& memory, u64 count, std::size_t limit) {
@@ -31,7 +30,7 @@ class row_mover {
   }
 
   void run(const launcher& launch, const integer_line& order, u64 count, const guard& allowed) const {
-    for (const row_table& table : tables_) move_rows(launch, table, order, count, allowed, packed_, overlaps && &table == tables_.data());
+    for (const row_table& table : tables_) move_rows(launch, table, order, count, allowed, packed_);
   }
 
  private:

@@ -13,8 +13,10 @@ u32 strip::unit() const {
 
 line line_of(const column& array, bool rows) {
   if (!rows || array.extent[1] == 1) return {array.data, array.stride[0]};
-  const bool dense = array.extent[0] == 1 || array.stride[0] == array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
-  return dense ? line{array.data, array.stride[1]} : line{array.data, array.stride[1], array.extent[1], array.stride[0]};
+  const bool dense =
+      array.extent[0] == 1 || array.stride[0] == array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
+  return dense ? line{array.data, array.stride[1]}
+               : line{array.data, array.stride[1], array.extent[1], array.stride[0]};
 }
 
 integer_line integers_of(const argument& given, bool rows) {
@@ -51,7 +53,8 @@ std::vector<row_table> group_strips(std::vector<strip> strips, std::size_t row_l
         tables.emplace_back();
       }
       row_table& table = tables.back();
-      table.entries[table.count++] = {rest.place, static_cast<u8>(table.bytes), static_cast<u8>(unit), static_cast<u8>(bytes / unit)};
+      table.entries[table.count++] = {rest.place, static_cast<u8>(table.bytes), static_cast<u8>(unit),
+                                      static_cast<u8>(bytes / unit)};
       table.bytes += static_cast<u32>(bytes);
       rest.place.data += bytes;
       rest.bytes -= bytes;

@@ -10,13 +10,15 @@ namespace psort::detail::cuda::radix {
 template <class Kind>
 struct offset_of_word {
   using word = typename Kind::word;
-  codec<word> coder;
+  const codec<word>& coder;
   word lowest;
 
   PSORT_DEVICE word operator()(u32 stage_word) const {
     if constexpr (Kind::indexed) {
       const word key = shared_at<word>(chip_layout{blockDim.x}.keys())[stage_word];
-      return (Kind::stable ? coder.encode(key) : coder.encode_integer(key)) - lowest;
+      word code = 0;
+      with_encoder<Kind>(coder, [&](auto encode) { code = encode(key); });
+      return code - lowest;
     } else {
       return stage_word;
     }
@@ -42,7 +44,8 @@ PSORT_DEVICE extremes<Word> admit_keys(const chip& piece, const codec<Word>& cod
 
 // Leaves in the stage, in sorted order, the keys' offsets or, in the low bits, their indices.
 template <class Kind, class Word>
-PSORT_DEVICE void order_piece(const chip& piece, const Word (&codes)[chip_items], Word width, const offset_of_word<Kind>& offset) {
+PSORT_DEVICE void order_piece(const chip& piece, const Word (&codes)[chip_items], Word width,
+                              const offset_of_word<Kind>& offset) {
   const surrogates surrogate = surrogates::of(width, piece.count);
   const u32 own = recomputed(piece.own());
   u32 words[chip_items];
@@ -71,9 +74,15 @@ PSORT_DEVICE void write_keys(const arrays& data, const chip& piece, u64 first, S
   using word = typename Kind::word;
   if (Kind::payload_bytes > 0 && !data.wants_keys) return;
   word* own = static_cast<word*>(data.home.keys) + first + piece.own();
-  const word* kept = shared_at<word>(piece.layout().keys());
-  const auto coder = codec<word>::of(data.format);
-  piece.for_each_key([&](int i) { own[i * warp_size] = Kind::indexed ? kept[source(i)] : coder.decode_integer(source(i)); });
+  [[maybe_unused]] const word* kept = shared_at<word>(piece.layout().keys());
+  [[maybe_unused]] const auto& coder = data.coder<word>();
+  if constexpr (Kind::indexed) {
+    piece.for_each_key([&](int i) { own[i * warp_size] = kept[source(i)]; });
+  } else if (coder.is_float()) {
+    piece.for_each_key([&](int i) { own[i * warp_size] = coder.decode_plain_float(source(i)); });
+  } else {
+    piece.for_each_key([&](int i) { own[i * warp_size] = coder.decode_integer(source(i)); });
+  }
 }
 
 // Calls `start_next()` as soon as the registers for another piece are free.
@@ -121,7 +130,7 @@ template <class Kind>
 PSORT_DEVICE void sort_pieces(const arrays& data, const piece* list, const u32& length, u32* drawn) {
   using word = typename Kind::word;
   if (blockIdx.x >= length) return;
-  const auto coder = codec<word>::of(data.format);
+  const auto& coder = data.coder<word>();
   auto* slots = shared_at<volatile u64>(piece_slots_offset);  // This piece, and the next.
   word keys[chip_items] = {};
   const auto start_loading = [&](piece where) {
@@ -144,19 +153,22 @@ PSORT_DEVICE void sort_pieces(const arrays& data, const piece* list, const u32& 
     const extremes<word> bounds = admit_keys<Kind>(share, coder, keys);
     if (thread_index() == 0) {
       slots[side ^ 1] = 0;
-      if (const u32 next = gridDim.x + ticket; next < length) start_copy(shared_at<u64>(piece_slots_offset) + (side ^ 1), &list[next].packed);
+      if (const u32 next = gridDim.x + ticket; next < length)
+        start_copy(shared_at<u64>(piece_slots_offset) + (side ^ 1), &list[next].packed);
     }
     order_piece<Kind>(share, keys, bounds.high - bounds.low, {coder, bounds.low});
     if (thread_index() == 0) finish_copies();
     __syncthreads();
-    write_piece<Kind>(data, piece{slots[side]}, static_cast<u32>(bounds.low), [&] { start_loading(piece{slots[side ^ 1]}); });
+    write_piece<Kind>(data, piece{slots[side]}, static_cast<u32>(bounds.low),
+                      [&] { start_loading(piece{slots[side ^ 1]}); });
     __syncthreads();
   }
 }
 
 template <class Kind>
-__global__ __launch_bounds__(class_threads(block_classes - 1), 4) void sort_pieces_kernel(const __grid_constant__ arrays data, const piece* list,
-                                                           list_counters* counts) {
+__global__ __launch_bounds__(class_threads(block_classes - 1),
+                             4) void sort_pieces_kernel(const __grid_constant__ arrays data, const piece* list,
+                                                        list_counters* counts) {
   const u32 length = counts->length;
   if (!data.allowed.blocks()) sort_pieces<Kind>(data, list, length, &counts->drawn);
 }

@@ -186,7 +186,8 @@ PSORT_DEVICE bool settle_ties(const chip& piece, u32 index_mask, const Number& n
       const u32 word = stage[next];
       const auto key = number(word & index_mask);
       u32 place = next;
-      for (; place > head && key < number(stage[place - 1] & index_mask); --place, --moves_left) stage[place] = stage[place - 1];
+      for (; place > head && key < number(stage[place - 1] & index_mask); --place, --moves_left)
+        stage[place] = stage[place - 1];
       stage[place] = word;
       ++next;
     } while (moves_left > 0 && next < piece.count && (ties[next / chip_items] >> (next % chip_items) & 1) != 0);

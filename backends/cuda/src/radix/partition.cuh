@@ -6,10 +6,12 @@
 
 #include "radix/chip_sort.cuh"
 #include "radix/counting.cuh"
+#include "radix/dividing.cuh"
+#include "radix/free_scatter.cuh"
 #include "radix/sampling.cuh"
-#include "radix/scatter.cuh"
 #include "radix/short_segments.cuh"
 #include "radix/small_array.cuh"
+#include "radix/stable_scatter.cuh"
 
 namespace psort::detail::cuda::radix {
 
@@ -30,6 +32,7 @@ PSORT_DEVICE void begin_level(const partition_state& state, u32 depth) {
   current_level() = {depth, static_cast<u32>(listed >> 32), tiles, divide_up(tiles, gridDim.x), sorts_pieces, pieces};
   if (blockIdx.x != 0) return;
   if (lone_job) lists.jobs[0][0] = {0, length, 0};
+  if (depth == 0 && !state.second_attempt) lists.counts->ambiguous = 0;
   lists.counts->jobs[side ^ 1] = 0;
   lists.counts->next_tile = gridDim.x;
 }
@@ -37,35 +40,35 @@ PSORT_DEVICE void begin_level(const partition_state& state, u32 depth) {
 PSORT_DEVICE void sync_grid() { cooperative_groups::this_grid().sync(); }
 
 template <class Kind>
-__global__ __launch_bounds__(most_warps* warp_size, 2) void partition_kernel(const __grid_constant__ partition_state state) {
-  let_next_kernel_start();
-  if (state.data.allowed.blocks()) return;
+__global__ __launch_bounds__(most_warps* warp_size,
+                             2) void partition_kernel(const __grid_constant__ partition_state state) {
+  if (state.data.allowed.blocks() || (state.second_attempt && state.lists.counts->ambiguous == 0)) return;
   const work_lists& lists = state.lists;
   const level& now = current_level();
-  const auto stamp = [&](u32 k) { if (blockIdx.x == 0 && thread_index() == 0 && state.profile != nullptr && now.depth < 14) { u64 t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); state.profile[4 * now.depth + k] = t; } }; // PROFILE
 
   if (thread_index() == 0) begin_level(state, 0);
   for (;;) {
     __syncthreads();
-    stamp(0); // PROFILE
     for (u32 j = blockIdx.x; j < now.jobs; j += gridDim.x) {
       const bool lone_job = now.depth == 0 && state.whole;
       plan_job<Kind>(state, now, j, lone_job ? job{0, state.data.allowed.parts.length, 0} : lists.jobs[now.side()][j]);
     }
     if (now.sorts_pieces) sort_pieces<Kind>(state.data, lists.pieces, now.pieces, &lists.counts->pieces.drawn);
-    if (now.jobs == 0 && state.profile != nullptr) { sync_grid(); stamp(1); } // PROFILE
     if (now.jobs == 0) return;
     sync_grid();
-    stamp(1); // PROFILE
     if (now.sorts_pieces && blockIdx.x == 0 && thread_index() == 0) lists.counts->pieces = {};
     count_tiles<Kind>(state, now);
     sync_grid();
-    stamp(2); // PROFILE
-    sum_block_counts(state, now);
+    // The first level has seen every key, and has moved none.
+    if (!Kind::stable && now.depth == 0 && lists.counts->ambiguous != 0) return;
+    if constexpr (Kind::stable) sum_block_counts(state, now);
     for (u32 j = blockIdx.x; j < now.jobs; j += gridDim.x) divide_job<typename Kind::word>(state, now, j);
     sync_grid();
-    stamp(3); // PROFILE
-    scatter_tiles<Kind>(state, now);
+    if constexpr (Kind::stable) {
+      scatter_stably<Kind>(state, now);
+    } else {
+      scatter_freely<Kind>(state, now);
+    }
     sync_grid();
     if (thread_index() == 0) begin_level(state, now.depth + 1);
   }
@@ -74,9 +77,15 @@ __global__ __launch_bounds__(most_warps* warp_size, 2) void partition_kernel(con
 template <class Word, class Payload, bool Stable>
 kernel_set kernels_for() {
   using kind = item_kind<Word, Payload, Stable>;
-  return {sort_small_array<kind>, sort_short_segments<kind>, sort_pieces_kernel<kind>, partition_kernel<kind>,
+  using scatter = std::conditional_t<Stable, stable_scatter_layout<kind>, free_scatter_layout<kind>>;
+  return {sort_small_array<kind>,
+          sort_short_segments<kind>,
+          sort_pieces_kernel<kind>,
+          partition_kernel<kind>,
+          kind::items * (Stable ? 1 : free_batches),
+          kind::items,
           [](u32 threads) { return chip_layout{threads}.bytes<kind>(); },
-          [](u32 threads) { return larger(chip_layout{threads}.bytes<kind>(), scatter_layout<kind>{threads}.bytes()); }};
+          [](u32 threads) { return larger(chip_layout{threads}.bytes<kind>(), scatter{threads}.bytes()); }};
 }
 
 }  // namespace psort::detail::cuda::radix

@@ -79,15 +79,27 @@ PSORT_FUNCTION bool is_balanced(u32 fullest, u32 samples, u32 buckets) {
 }
 
 // At the first level nothing is known of the density, so buckets aim at half of what a block holds. Deeper, a range
-// is a narrow slice of the distribution and nearly flat, and they aim just under it.
+// is a narrow slice of the distribution and nearly flat, and they aim just under it. A job that needs two levels
+// shares the buckets between them, since a pass slows down as its runs shorten.
 PSORT_FUNCTION u32 linear_bucket_count(u64 size, u32 capacity, bool first_level) {
-  const u32 target = first_level ? capacity / 2 : capacity / 16 * 15;
-  return static_cast<u32>(smaller(divide_up(size, target), max_buckets));
+  const u64 pieces = divide_up(size, capacity - capacity / 18);
+  if (pieces <= max_buckets)
+    return static_cast<u32>(first_level ? smaller(divide_up(size, capacity / 2), max_buckets) : pieces);
+  u32 buckets = max_buckets;
+  if (pieces > max_buckets * max_buckets) return buckets / 2;
+  while (u64{buckets - 16} * (buckets - 16) >= pieces) buckets -= 16;
+  return buckets;
 }
 
 // A power of two, for the search tree. At least 4, so that a repeated splitter can enclose its value.
 PSORT_FUNCTION u32 searched_bucket_count(u64 size, u32 capacity) {
-  return power_of_two_at_least(larger(linear_bucket_count(size, capacity, true), 4));
+  return power_of_two_at_least(static_cast<u32>(larger(smaller(divide_up(size, capacity / 2), max_buckets), 4)));
+}
+
+// Long tiles write long runs. But an array with too few of those for all blocks is sooner done in short ones.
+PSORT_FUNCTION u32 tile_length(u64 count, u32 blocks, u32 warp_share, u32 longest) {
+  const u64 rounds = divide_up(count, u64{blocks} * longest);
+  return rounds > 4 ? longest : static_cast<u32>(round_up(divide_up(count, rounds * blocks), warp_share));
 }
 
 PSORT_FUNCTION u32 sample_count(u32 searched_buckets, u32 threads) {
@@ -101,7 +113,8 @@ PSORT_FUNCTION u64 sample_position(u64 size, u32 samples, u32 sample, u32 seed) 
   hash = (hash ^ hash >> 15) * 0x85ebca6bU;
   hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
   const int bits = bit_width(samples) - 1;
-  return (size * sample >> bits) + multiply_high(hash, static_cast<u32>(smaller((size >> bits) - (sample_run - 1), ~u32{0})));
+  return (size * sample >> bits) +
+         multiply_high(hash, static_cast<u32>(smaller((size >> bits) - (sample_run - 1), ~u32{0})));
 }
 
 // Bucket b holds the codes from splitter b up to splitter b + 1. A splitter that repeats the one before it moves up by

@@ -1,6 +1,4 @@
 #include "radix/radix_sort.hpp"
-#include <cstdio> // PROFILE
-#include <cstdlib> // PROFILE
 
 namespace psort::detail::cuda::radix {
 namespace {
@@ -21,20 +19,25 @@ radix_sort::radix_sort(const launcher& launch, const problem& given)
       whole_(!given.parts.offsets.exists() && given.parts.count == 1),
       tuning_(architecture_of(launch.device->generation)),
       kernels_(given.format.bytes == 8 ? kernels_of_width<u64>(given) : kernels_of_width<u32>(given)) {
-  if (const char* e = getenv("PSORT_THREADS")) tuning_.partition_threads = atoi(e); // PROFILE
-  if (const char* e = getenv("PSORT_SMALL")) tuning_.small_bytes = atoi(e); // PROFILE
   const u32 threads = tuning_.partition_threads;
   state_.whole = whole_;
   state_.lists.capacity = threads * chip_items;
-  state_.lists.tile_length = threads * tile_items(given.format.bytes, given.payload_bytes);
   if (partitions()) {
-    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.partition), threads,
-                                                kernels_.partition_bytes(threads));
-    // A block for each bucket of the first level. More would only make the barriers slower.
-    blocks_ = static_cast<u32>(smaller(divide_up(given.count, state_.lists.capacity / 2), resident));
-    if (leaves_room() && !getenv("PSORT_FULL")) blocks_ = smaller(blocks_, launch.device->processors);
+    const auto resident = [&](const kernel_set& kernels) {
+      return launch.resident_blocks(reinterpret_cast<const void*>(kernels.partition), threads,
+                                    kernels.partition_bytes(threads));
+    };
+    // More blocks would only make the barriers slower.
+    blocks_ = static_cast<u32>(smaller(divide_up(given.count, least_block_share), resident(kernels_)));
+    if (whole_ && given.format.exponent > 0 && given.payload_bytes == 0 && given.count >= free_floats) {
+      first_attempt_ =
+          given.format.bytes == 8 ? kernels_for<u64, no_payload, false>() : kernels_for<u32, no_payload, false>();
+      blocks_ = smaller(blocks_, resident(*first_attempt_));
+    }
+    state_.lists.tile_length = smaller(tile_length_of(kernels_), tile_length_of(first_attempt_.value_or(kernels_)));
   } else if (whole_) {
-    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.small_array), small_threads, small_bytes(lone_chunk));
+    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.small_array), small_threads,
+                                                small_bytes(lone_chunk));
     chunk_ = chunk_length(static_cast<u32>(given.count), resident);
     blocks_ = smaller(divide_up(static_cast<u32>(given.count), warp_size), resident);
   }
@@ -44,10 +47,9 @@ bool radix_sort::may_have(u64 above, u64 up_to) const {
   return !whole_ && problem_.longest > above && (problem_.parts.offsets.exists() || problem_.longest <= up_to);
 }
 
-// With at most a tile for each processor, the kernel mostly waits, and one block a processor is nearly as fast as two.
-bool radix_sort::leaves_room() const {
-  return problem_.wants_room && whole_ && partitions() && launch_.device->generation >= 90 &&
-         problem_.count <= u64{state_.lists.tile_length} * launch_.device->processors;
+u32 radix_sort::tile_length_of(const kernel_set& kernels) const {
+  return tile_length(problem_.count, blocks_, kernels.batch_items * warp_size,
+                     kernels.tile_items * tuning_.partition_threads);
 }
 
 bool radix_sort::partitions() const {
@@ -91,11 +93,21 @@ void radix_sort::launch_pieces(u32 threads, u64 most_blocks, const piece* list, 
   launch_(kernels_.pieces, {smaller(most_blocks, resident), threads, bytes}, state_.data, list, counts);
 }
 
-void radix_sort::launch_small_array() const {
-  launch_(kernels_.small_array, {blocks_, small_threads, small_bytes(chunk_), blocks_ > 1}, state_.data, chunk_codes_, chunk_);
+void radix_sort::launch_partition(const kernel_set& kernels, bool second_attempt) {
+  state_.second_attempt = second_attempt;
+  state_.lists.tile_length = tile_length_of(kernels);
+  const u32 threads = tuning_.partition_threads;
+  launch_(kernels.partition, {blocks_, threads, kernels.partition_bytes(threads), true}, state_);
 }
 
-std::size_t radix_sort::small_bytes(u32 chunk) const { return small_threads * sizeof(u32) + std::size_t{chunk} * problem_.format.bytes; }
+void radix_sort::launch_small_array() const {
+  launch_(kernels_.small_array, {blocks_, small_threads, small_bytes(chunk_), blocks_ > 1}, state_.data, chunk_codes_,
+          chunk_);
+}
+
+std::size_t radix_sort::small_bytes(u32 chunk) const {
+  return small_threads * sizeof(u32) + std::size_t{chunk} * problem_.format.bytes;
+}
 
 void radix_sort::launch_short_segments() const {
   // A few rounds to a warp: enough to pay for reading the offsets, and few enough to leave many warps.
@@ -104,7 +116,8 @@ void radix_sort::launch_short_segments() const {
   const u64 enough_warps = u64{32} * static_cast<u64>(launch_.device->processors);
   const u64 rounds = segments_in_all * smaller(mean, short_limit) >= 4 * short_limit * enough_warps ? 4 : 1;
   // Where the mean is long, short segments are the exception, and most warps only look.
-  const u64 batch = mean > short_limit ? warp_size : smaller(power_of_two_at_most(rounds * short_limit / mean), warp_size);
+  const u64 batch =
+      mean > short_limit ? warp_size : smaller(power_of_two_at_most(rounds * short_limit / mean), warp_size);
   const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
   launch_(kernels_.short_segments, {blocks, short_kernel_threads}, state_.data, static_cast<u32>(batch));
 }
@@ -112,7 +125,13 @@ void radix_sort::launch_short_segments() const {
 void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* counts, const segment_check& check) {
   const bool wants_keys = home.keys != nullptr;
   if (!wants_keys) home.keys = home_keys_;
-  state_.data = {problem_.format, input, home, state_.data.spare, wants_keys, allowed};
+  state_.data = {codec<u32>::of(problem_.format),
+                 codec<u64>::of(problem_.format),
+                 input,
+                 home,
+                 state_.data.spare,
+                 wants_keys,
+                 allowed};
   work_lists& lists = state_.lists;
   if (classifies()) {
     lists.counts = counts;
@@ -125,13 +144,8 @@ void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* 
       launch_pieces(class_threads(c), class_room(c, problem_.count), lists.classes[c], &lists.counts->classes[c]);
     }
   }
-  if (partitions()) {
-    const u32 threads = tuning_.partition_threads;
-    const bool profile = getenv("PSORT_PROFILE") != nullptr; static u64* stamps = nullptr; // PROFILE
-    if (profile) { if (!stamps) cudaMalloc(reinterpret_cast<void**>(&stamps), 512); cudaMemsetAsync(stamps, 0, 512, launch_.stream); state_.profile = stamps; } // PROFILE
-    launch_(kernels_.partition, {blocks_, threads, kernels_.partition_bytes(threads), true}, state_);
-    if (profile) { u64 h[64]; cudaStreamSynchronize(launch_.stream); cudaMemcpy(h, stamps, 512, cudaMemcpyDeviceToHost); std::printf("  phases"); for (int i = 1; i < 60 && h[i]; ++i) std::printf("%s %.1f", i % 4 == 1 ? " |" : "", double(h[i] - h[i - 1]) / 1e3); std::puts(""); } // PROFILE
-  }
+  if (first_attempt_) launch_partition(*first_attempt_, false);
+  if (partitions()) launch_partition(kernels_, first_attempt_.has_value());
 }
 
 }  // namespace psort::detail::cuda::radix

@@ -1,6 +1,7 @@
 // The sort for built-in keys: which kernels a call needs, their memory, and their launches.
 #pragma once
 
+#include <optional>
 #include <psort/backends/cuda/launch.hpp>
 
 #include "checks.hpp"
@@ -15,7 +16,9 @@ PSORT_FUNCTION constexpr u32 class_limit(int block_class) {
 }
 
 // How many segments of a class `count` keys can make.
-PSORT_FUNCTION constexpr u64 class_room(int block_class, u64 count) { return count / (class_limit(block_class - 1) + 1); }
+PSORT_FUNCTION constexpr u64 class_room(int block_class, u64 count) {
+  return count / (class_limit(block_class - 1) + 1);
+}
 
 void classify(const launcher& launch, const segment_check& check, const work_lists& lists);
 
@@ -26,7 +29,6 @@ struct problem {
   u64 count;
   segments parts;
   u64 longest;  // No segment is longer.
-  bool wants_room;  // The caller has a kernel that could run meanwhile.
 };
 
 class radix_sort {
@@ -42,13 +44,12 @@ class radix_sort {
   // Whether the caller must provide zeroed counters.
   bool classifies() const { return !whole_ && (problem_.parts.offsets.exists() || problem_.longest > short_limit); }
 
-  // Whether a kernel that is launched to overlap the sort will find half of each processor free.
-  bool leaves_room() const;
-
  private:
   bool may_have(u64 above, u64 up_to) const;
   bool partitions() const;
   void launch_pieces(u32 threads, u64 most_blocks, const piece* list, list_counters* counts) const;
+  void launch_partition(const kernel_set& kernels, bool second_attempt);
+  u32 tile_length_of(const kernel_set& kernels) const;
   void launch_small_array() const;
   std::size_t small_bytes(u32 chunk) const;
   void launch_short_segments() const;
@@ -58,6 +59,7 @@ class radix_sort {
   bool whole_;
   architecture tuning_;
   kernel_set kernels_;
+  std::optional<kernel_set> first_attempt_;
   u32 blocks_ = 0;  // Of the cooperative kernel.
   u32 chunk_ = 0;
   void* home_keys_ = nullptr;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "intrinsics.cuh"
-#include "radix/state.hpp"
+#include "radix/shared_memory.hpp"
 
 namespace psort::detail::cuda::radix {
 
@@ -46,8 +46,8 @@ struct striped {
 template <class Kind, class Work>
 PSORT_DEVICE void with_encoder(const codec<typename Kind::word>& coder, Work work) {
   using word = typename Kind::word;
-  if (Kind::stable && coder.is_float()) {
-    work([&](word key) { return coder.encode_float(key); });
+  if (coder.is_float()) {
+    work([&](word key) { return Kind::stable ? coder.encode_float(key) : coder.encode_plain_float(key); });
   } else {
     work([&](word key) { return coder.encode_integer(key); });
   }
@@ -61,10 +61,11 @@ PSORT_DEVICE void encode_all(const codec<Word>& coder, Word (&keys)[N]) {
   });
 }
 
-// The lanes among `peers` whose digit is the same as this one's.
-PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers) {
+// The lanes among `peers` whose digit is the same as this one's. Unless `wide`, the digits are below few_buckets.
+PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers, bool wide) {
   PSORT_UNROLL
   for (u32 bit = 0; bit < 8; ++bit) {
+    if (bit == 4 && !wide) break;
     // In C++ the compiler spends twice the instructions. ptxas loads the bits of a word into predicates all at once,
     // and can run out of those, so it gets four at a time.
     asm volatile(
@@ -82,7 +83,7 @@ PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers) {
 // `counts` has seen. Lanes find their equals by ballots and one of them adds for all, so the result rests on no order
 // among atomics, and its cost on no distribution.
 template <int N>
-PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* counts) {
+PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* counts, bool wide = true) {
   const int left = recomputed(static_cast<int>(keys.count - keys.own()));
   constexpr int batch = 4;  // The atomics of a batch are in flight together.
   PSORT_UNROLL
@@ -91,7 +92,7 @@ PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* co
     u32 earlier[batch];
     PSORT_UNROLL
     for (int k = 0; k < smaller(batch, N - first); ++k) {
-      peers[k] = equal_lanes(entries[first + k], __ballot_sync(all_lanes, (first + k) * warp_size < left));
+      peers[k] = equal_lanes(entries[first + k], __ballot_sync(all_lanes, (first + k) * warp_size < left), wide);
     }
     PSORT_UNROLL
     for (int k = 0; k < smaller(batch, N - first); ++k) {

@@ -12,7 +12,9 @@ namespace psort::detail::cuda::radix {
 // Shared memory: the header, a count or a splitter for each bucket, then the network's buffer.
 struct sampling_block : group::whole_block<0> {
   PSORT_DEVICE bool regular() const { return true; }
-  PSORT_DEVICE u32 shuffle(u32 word, u32 source) const { return __shfl_sync(all_lanes, word, static_cast<int>(source)); }
+  PSORT_DEVICE u32 shuffle(u32 word, u32 source) const {
+    return __shfl_sync(all_lanes, word, static_cast<int>(source));
+  }
   PSORT_DEVICE u32* exchange_buffer() const { return shared_at<u32>(header_bytes + max_buckets * sizeof(u64)); }
 };
 
@@ -30,11 +32,13 @@ PSORT_DEVICE void write_splitters(const Word (&codes)[sample_items], u32 samples
     items[0].take(0, drawn[thread_index() / threads_per_bucket]);
   }
   __syncthreads();
-  if (const u32 b = thread_index(); b < buckets) splitters[b] = b == 0 ? 0 : b == 1 ? drawn[1] : separate(drawn[b - 1], drawn[b]);
+  if (const u32 b = thread_index(); b < buckets)
+    splitters[b] = b == 0 ? 0 : b == 1 ? drawn[1] : separate(drawn[b - 1], drawn[b]);
 }
 
 template <class Word>
-PSORT_DEVICE bool shares_evenly(const Word (&codes)[sample_items], const linear_buckets<Word>& bucket_of, u32 samples, u32 buckets) {
+PSORT_DEVICE bool shares_evenly(const Word (&codes)[sample_items], const linear_buckets<Word>& bucket_of, u32 samples,
+                                u32 buckets) {
   u32* counts = shared_at<u32>(header_bytes);
   if (thread_index() * sample_items < samples) {
     PSORT_UNROLL
@@ -49,7 +53,7 @@ PSORT_DEVICE bool shares_evenly(const Word (&codes)[sample_items], const linear_
 template <class Kind>
 PSORT_DEVICE void plan_job(const partition_state& state, const level& now, u32 index, const job& work) {
   using word = typename Kind::word;
-  const auto coder = codec<word>::of(state.data.format);
+  const auto& coder = state.data.coder<word>();
   const u32 searched_buckets = searched_bucket_count(work.size, state.lists.capacity);
   const u32 samples = sample_count(searched_buckets, blockDim.x);
   const auto seed = static_cast<u32>(clock64());
@@ -64,8 +68,9 @@ PSORT_DEVICE void plan_job(const partition_state& state, const level& now, u32 i
       const u32 run = (thread_index() * sample_items + i) / sample_run;
       codes[i] = keys[sample_position(work.size, samples / sample_run, run, seed) + i % sample_run];
     }
+    encode_all<Kind>(coder, codes);
     PSORT_UNROLL
-    for (word& code : codes) bounds.include(code = coder.encode(code));
+    for (const word code : codes) bounds.include(code);
   }
   __syncthreads();  // The block may still be using shared memory for its last job.
   if (thread_index() < max_buckets) {
@@ -75,15 +80,20 @@ PSORT_DEVICE void plan_job(const partition_state& state, const level& now, u32 i
   bounds = block_extremes(bounds, shared_at<extremes<word>>(slot_bytes));
 
   const bool narrow = is_narrow(bounds.low, bounds.high, searched_buckets);
-  const u32 buckets = narrow ? searched_buckets : linear_bucket_count(work.size, state.lists.capacity, now.depth == 0);
+  const u32 exact_buckets =
+      smaller(searched_buckets, is_narrow(bounds.low, bounds.high, few_buckets) ? few_buckets : max_buckets);
+  const u32 buckets = narrow ? exact_buckets : linear_bucket_count(work.size, state.lists.capacity, now.depth == 0);
   const auto linear = narrow ? linear_buckets<word>::exact(bounds.low, bounds.high, buckets)
                              : linear_buckets<word>::around(bounds.low, bounds.high, samples, buckets);
-  const bool searched = !narrow && (!is_wide_enough(bounds.low, bounds.high, buckets) || !shares_evenly(codes, linear, samples, buckets));
+  const bool searched =
+      !narrow && (!is_wide_enough(bounds.low, bounds.high, buckets) || !shares_evenly(codes, linear, samples, buckets));
   if (searched) {
     write_splitters(codes, samples, searched_buckets, static_cast<word*>(state.splitters) + u64{index} * max_buckets);
   }
   if (thread_index() == 0) {
-    state.rules[index] = {linear.low, linear.width, linear.dropped_bits, linear.bins.scale, linear.bins.whole, static_cast<u16>(searched ? searched_buckets : buckets), searched};
+    state.rules[index] = {linear.low,        linear.width,      linear.dropped_bits,
+                          linear.bins.scale, linear.bins.whole, static_cast<u16>(searched ? searched_buckets : buckets),
+                          searched};
   }
 }
 

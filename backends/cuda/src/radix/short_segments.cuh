@@ -20,7 +20,9 @@ struct lane_group {
   PSORT_DEVICE u32 rank() const { return lane_index() % Lanes; }
   PSORT_DEVICE u32 size() const { return Lanes; }
   PSORT_DEVICE bool regular() const { return true; }
-  PSORT_DEVICE u32 shuffle(u32 word, u32 source) const { return __shfl_sync(all_lanes, word, static_cast<int>(source), Lanes); }
+  PSORT_DEVICE u32 shuffle(u32 word, u32 source) const {
+    return __shfl_sync(all_lanes, word, static_cast<int>(source), Lanes);
+  }
 };
 
 template <class Kind>
@@ -70,7 +72,7 @@ PSORT_DEVICE void sort_slots(warp_slots<Kind>& slots, const arrays& data) {
     PSORT_UNROLL
     for (int i = 0; i < n; ++i) (slots.keys + lane)[i * warp_size] = keys[i];
   }
-  encode_all<Kind>(codec<word>::of(data.format), keys);
+  encode_all<Kind>(data.coder<word>(), keys);
 
   group::bundle<words> items[n];
   PSORT_UNROLL
@@ -106,7 +108,7 @@ PSORT_DEVICE void write_slots(const warp_slots<Kind>& slots, const arrays& data)
         const word bits = slots.keys[result];
         if (real && data.wants_keys) *key = bits;
       } else {
-        if (real) *key = codec<word>::of(data.format).decode_integer(result);
+        if (real) *key = data.coder<word>().decode_integer(result);
       }
       if constexpr (Kind::payload_bytes > 0) {
         const payload value = data.input.payload != nullptr
@@ -130,7 +132,8 @@ PSORT_DEVICE void sort_round(warp_slots<Kind>& slots, const arrays& data, int la
 }
 
 template <class Kind>
-__global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(const __grid_constant__ arrays data, u32 batch) {
+__global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(const __grid_constant__ arrays data,
+                                                                               u32 batch) {
   __shared__ warp_slots<Kind> all_slots[short_kernel_threads / warp_size];
   warp_slots<Kind>& slots = all_slots[warp_index()];
   const segments& parts = data.allowed.parts;

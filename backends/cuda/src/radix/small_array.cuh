@@ -31,7 +31,8 @@ PSORT_DEVICE u32 count_in_row(const Word* row, Precedes precedes) {
 
 // The place of key `index` within its sorted chunk. Keys past the end count as the highest.
 template <class Word>
-PSORT_DEVICE u32 rank_in_chunk(const Word* keys, u32 count, const codec<Word>& coder, u32 chunk, u32 index, Word& code) {
+PSORT_DEVICE u32 rank_in_chunk(const Word* keys, u32 count, const codec<Word>& coder, u32 chunk, u32 index,
+                               Word& code) {
   constexpr u32 batch = 4;  // Loads in flight.
   Word* codes = shared_at<Word>(small_threads * sizeof(u32));
   const u32 origin = index & ~(chunk - 1);
@@ -42,7 +43,8 @@ PSORT_DEVICE u32 rank_in_chunk(const Word* keys, u32 count, const codec<Word>& c
     for (u32 k = 0; k < batch; ++k) loaded[k] = keys[smaller(origin + first + k * small_threads, count - 1)];
     PSORT_UNROLL
     for (u32 k = 0; k < batch; ++k) {
-      if (const u32 i = first + k * small_threads; i < length) codes[i] = origin + i < count ? coder.encode(loaded[k]) : ~Word{0};
+      if (const u32 i = first + k * small_threads; i < length)
+        codes[i] = origin + i < count ? coder.encode(loaded[k]) : ~Word{0};
     }
   }
   __syncthreads();
@@ -55,7 +57,8 @@ PSORT_DEVICE u32 rank_in_chunk(const Word* keys, u32 count, const codec<Word>& c
     } else if (row > own_row) {
       before += count_in_row(codes + row, [&](Word other, u32 /*j*/) { return other < code; });
     } else {
-      before += count_in_row(codes + row, [&](Word other, u32 j) { return j < lane_index() ? other <= code : other < code; });
+      before +=
+          count_in_row(codes + row, [&](Word other, u32 j) { return j < lane_index() ? other <= code : other < code; });
     }
   }
   return sum_over_warps(before);
@@ -95,10 +98,12 @@ struct small_item {
   word key = 0;
   payload value = {};
 
-  PSORT_DEVICE small_item(const buffer& from, u32 index, u32 count) : exists(thread_index() < warp_size && index < count) {
+  PSORT_DEVICE small_item(const buffer& from, u32 index, u32 count)
+      : exists(thread_index() < warp_size && index < count) {
     if (!exists) return;
     key = static_cast<const word*>(from.keys)[index];
-    if constexpr (Kind::payload_bytes > 0) value = from.payload != nullptr ? static_cast<const payload*>(from.payload)[index] : index;
+    if constexpr (Kind::payload_bytes > 0)
+      value = from.payload != nullptr ? static_cast<const payload*>(from.payload)[index] : index;
   }
 
   PSORT_DEVICE void store(const buffer& to, u32 place) const {
@@ -111,7 +116,8 @@ struct small_item {
 // With one chunk, `sorted_codes` is null and there is a block for each row: the items wait in registers until all have
 // been read, so the sort needs no memory. Launched cooperatively unless it is one block.
 template <class Kind>
-__global__ __launch_bounds__(small_threads, 4) void sort_small_array(const __grid_constant__ arrays data, void* sorted_codes, u32 chunk) {
+__global__ __launch_bounds__(small_threads, 4) void sort_small_array(const __grid_constant__ arrays data,
+                                                                     void* sorted_codes, u32 chunk) {
   using word = typename Kind::word;
   auto* codes = static_cast<word*>(sorted_codes);
   const auto count = static_cast<u32>(data.allowed.parts.length);
@@ -122,7 +128,7 @@ __global__ __launch_bounds__(small_threads, 4) void sort_small_array(const __gri
     const small_item<Kind> item(data.input, index, count);
     word code = 0;
     const u32 place = (index & ~(chunk - 1)) + rank_in_chunk(static_cast<const word*>(data.input.keys), count,
-                                                             codec<word>::of(data.format), chunk, index, code);
+                                                             data.coder<word>(), chunk, index, code);
     if (codes == nullptr) {
       if (gridDim.x > 1) cooperative_groups::this_grid().sync();
       return item.store(data.home, place);
@@ -132,13 +138,15 @@ __global__ __launch_bounds__(small_threads, 4) void sort_small_array(const __gri
   }
   const int chunk_bits = bit_width(chunk - 1);
   const u32 chunks = (count + chunk - 1) >> chunk_bits;
-  for (u32 i = count + blockIdx.x * small_threads + thread_index(); i < chunks * chunk; i += gridDim.x * small_threads) codes[i] = ~word{0};
+  for (u32 i = count + blockIdx.x * small_threads + thread_index(); i < chunks * chunk; i += gridDim.x * small_threads)
+    codes[i] = ~word{0};
   cooperative_groups::this_grid().sync();
 
   for (u32 index = own; index - lane_index() < count; index += gridDim.x * warp_size) {
     const small_item<Kind> item(data.spare, index, count);
     u32 before = 0;
-    for (u32 first = warp_index() * small_searches; first < chunks; first += small_threads / warp_size * small_searches) {
+    for (u32 first = warp_index() * small_searches; first < chunks;
+         first += small_threads / warp_size * small_searches) {
       before += count_in_chunks(codes, chunk, chunks, first, index >> chunk_bits, codes[index]);
     }
     item.store(data.home, (index & (chunk - 1)) + sum_over_warps(before));

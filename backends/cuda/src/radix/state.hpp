@@ -1,4 +1,4 @@
-// What the radix sort's kernels share: the arrays, the lists of work, and the layout of a block's shared memory.
+// What the radix sort's kernels share: the arrays and the lists of work.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,8 @@ namespace psort::detail::cuda::radix {
 
 struct no_payload {};
 
-// Stable is false only where ties cannot be told apart: integer keys with no payload.
+// Stable is false only where ties cannot be told apart: keys with no payload that are integers, or floats among which
+// there is neither a negative zero nor a NaN.
 template <class Word, class Payload, bool Stable>
 struct item_kind {
   using word = Word;
@@ -20,7 +21,7 @@ struct item_kind {
   static constexpr std::size_t payload_bytes = std::is_same_v<Payload, no_payload> ? 0 : sizeof(Payload);
   // Whether the on-chip sort needs surrogates; if not, it sorts the codes themselves.
   static constexpr bool indexed = Stable || sizeof(Word) == 8;
-  static constexpr int items = tile_items(sizeof(Word), payload_bytes);
+  static constexpr int items = tile_items(sizeof(Word), payload_bytes, Stable);
 };
 
 // Keys keep their bits in every buffer, and are encoded anew each time they are read.
@@ -88,6 +89,7 @@ struct counters {
   list_counters classes[block_classes];
   list_counters pieces;
   u32 next_tile;
+  u32 ambiguous;               // An attempt to sort floats freely met equal keys that can differ in their bits.
   unsigned long long jobs[2];  // jobs << 32 | tiles: one atomic gives both, so tiles are in the order of their jobs.
 };
 
@@ -109,12 +111,23 @@ struct work_lists {
 };
 
 struct arrays {
-  key_format format;
+  // Made by the host, so that a kernel reads them as constants rather than keep them in registers.
+  codec<u32> narrow_coder;
+  codec<u64> wide_coder;
   buffer input;
   buffer home;  // Where the result goes; often the input.
   buffer spare;
   bool wants_keys;  // argsort does not.
   guard allowed;
+
+  template <class Word>
+  PSORT_FUNCTION const codec<Word>& coder() const {
+    if constexpr (sizeof(Word) == sizeof(u32)) {
+      return narrow_coder;
+    } else {
+      return wide_coder;
+    }
+  }
 
   PSORT_FUNCTION buffer at(source in) const { return in == source::input ? input : in == source::spare ? spare : home; }
 };
@@ -122,15 +135,16 @@ struct arrays {
 struct partition_state {
   arrays data;
   work_lists lists;
-  bool whole;  // The first level has one job, the whole array, and no list.
+  bool whole;           // The first level has one job, the whole array, and no list.
+  bool second_attempt;  // Runs only if the first found the keys ambiguous.
   bucket_rule* rules;
-  void* splitters;   // [job][bucket]
-  u64* starts;       // [job][bucket]: first the sizes, then where the buckets start.
+  void* splitters;  // [job][bucket]
+  u64* starts;      // [job][bucket]: first the sizes, then where the buckets start.
   tile* tiles;
-  u32* tile_counts;  // [tile][bucket]: the job's keys in the earlier tiles of the same counting block.
-  u64* block_counts; // [block][bucket]: the keys of the block's last job, then their sum over the earlier blocks.
-  u8* buckets;       // Of each key of a searched job, so that the search is made only once.
-  u64* profile;
+  u32* tile_counts;   // [tile][bucket]: if stable, the job's keys in the earlier tiles of the same counting block; else
+                      // its own.
+  u64* block_counts;  // [block][bucket]: the keys of the block's last job, then their sum over the earlier blocks.
+  u8* buckets;        // Of each key of a searched job, so that the search is made only once.
 };
 
 struct level {
@@ -146,58 +160,14 @@ struct level {
   PSORT_FUNCTION source to() const { return side() == 1 ? source::home : source::spare; }
 };
 
-// Every kernel's shared memory begins with the slots of the block primitives, two for pieces, and the level.
-inline constexpr std::size_t slot_bytes = 512;
-inline constexpr std::size_t piece_slots_offset = slot_bytes + most_warps * 2 * sizeof(u64);
-inline constexpr std::size_t level_offset = piece_slots_offset + 2 * sizeof(piece);
-inline constexpr std::size_t header_bytes = 2 * slot_bytes;
-
-struct chip_layout {
-  u32 threads;
-
-  PSORT_FUNCTION constexpr std::size_t stage() const { return header_bytes; }
-  PSORT_FUNCTION constexpr std::size_t ties() const { return stage() + sizeof(u32) * threads * chip_items; }
-  PSORT_FUNCTION constexpr std::size_t keys() const { return ties() + sizeof(u32) * threads; }
-  template <class Kind>
-  constexpr std::size_t bytes() const {
-    return keys() + (Kind::indexed ? sizeof(typename Kind::word) * threads * chip_items : 0);
-  }
-};
-
-struct scatter_head {
-  tile tiles[2];
-  buffer from;
-  buffer to;
-  u32 tile_count;
-  // By bucket: the terms of the place where the tile's keys go, and that place less where they are staged.
-  u64 starts[max_buckets];
-  u64 before_block[max_buckets];
-  u64 before_job[max_buckets];
-  u32 in_block[max_buckets];
-  u64 shifts[max_buckets];
-  u32 counts[most_warps][max_buckets];  // Only the rows in use have memory.
-};
-
-template <class Kind>
-struct scatter_layout {
-  u32 threads;
-
-  PSORT_FUNCTION constexpr std::size_t length() const { return std::size_t{threads} * Kind::items; }
-  PSORT_FUNCTION constexpr u32 rows() const { return Kind::stable ? threads / warp_size : 2; }
-  PSORT_FUNCTION constexpr std::size_t keys() const {
-    return header_bytes + sizeof(scatter_head) - sizeof(u32) * (most_warps - rows()) * max_buckets;
-  }
-  PSORT_FUNCTION constexpr std::size_t payload() const { return keys() + length() * sizeof(typename Kind::word); }
-  PSORT_FUNCTION constexpr std::size_t buckets() const { return payload() + length() * Kind::payload_bytes; }
-  constexpr std::size_t bytes() const { return buckets() + length(); }
-};
-
 // The kernels for one kind of item.
 struct kernel_set {
   void (*small_array)(arrays, void* codes, u32 chunk);
   void (*short_segments)(arrays, u32 batch);
   void (*pieces)(arrays, const piece* list, list_counters* counts);
   void (*partition)(partition_state);
+  u32 tile_items;  // The most, a thread.
+  u32 batch_items;
   std::size_t (*chip_bytes)(u32 threads);
   std::size_t (*partition_bytes)(u32 threads);
 };

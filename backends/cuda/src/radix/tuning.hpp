@@ -8,6 +8,8 @@ namespace psort::detail::cuda::radix {
 
 // The most buckets of one partition. More would cut a tile's runs below a few memory sectors.
 inline constexpr u32 max_buckets = 256;
+// So many take half the ballots to rank.
+inline constexpr u32 few_buckets = 16;
 
 // The keys that a thread sorts on chip. Odd, so that threads that each read their own run hit different banks.
 inline constexpr u32 chip_items = 17;
@@ -37,10 +39,18 @@ inline constexpr u32 sample_run = 4;    // Neighbouring keys, which cost one rea
 inline constexpr u32 samples_per_bucket = 32;
 inline constexpr u32 least_samples = 512;
 
-// The keys of a partition tile a thread: what 64 registers and half a processor's shared memory allow.
-PSORT_FUNCTION constexpr u32 tile_items(std::size_t key_bytes, std::size_t payload_bytes) {
-  return key_bytes == 8 ? 10 : payload_bytes == 8 ? 12 : 16;
+// The keys that a thread of a partition holds at once: what 64 registers and half a processor's shared memory allow.
+PSORT_FUNCTION constexpr u32 tile_items(std::size_t key_bytes, std::size_t payload_bytes, bool stable) {
+  return key_bytes == 8 ? 10 : !stable ? 20 : payload_bytes == 8 ? 12 : 16;
 }
+
+inline constexpr u32 least_block_share = 2048;  // Keys.
+
+// A tile that need not be stable is this many such batches.
+inline constexpr u32 free_batches = 2;
+
+// Floats without a payload try the faster, unstable kernel from this count on, where a second launch costs little.
+inline constexpr u64 free_floats = 1 << 22;
 
 inline constexpr u32 most_warps = 16;
 
@@ -52,7 +62,7 @@ struct architecture {
 
 // The last row needs only the 64 KiB of shared memory that every supported GPU has.
 inline constexpr architecture architectures[] = {
-    {90, 512, 320 * 1024},
+    {90, 512, 192 * 1024},
     {0, 256, 128 * 1024},
 };
 

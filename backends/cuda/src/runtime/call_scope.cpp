@@ -88,7 +88,8 @@ fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
 
 void call_scope::finish() {
   if (pooled_ != nullptr) {
-    check(wanted_.operation, "freeing temporary memory", cudaFreeAsync(std::exchange(pooled_, nullptr), launch_.stream));
+    check(wanted_.operation, "freeing temporary memory",
+          cudaFreeAsync(std::exchange(pooled_, nullptr), launch_.stream));
   }
   if (wanted_.where.asynchronous) return;
   check(wanted_.operation, "running its kernels", cudaStreamSynchronize(launch_.stream));
@@ -97,7 +98,8 @@ void call_scope::finish() {
 
 void synchronize(const char* operation, const queue& where) {
   const current_device current(operation, where.device);
-  check(operation, "waiting for the device", where.asynchronous ? cudaStreamSynchronize(where.stream) : cudaDeviceSynchronize());
+  check(operation, "waiting for the device",
+        where.asynchronous ? cudaStreamSynchronize(where.stream) : cudaDeviceSynchronize());
 }
 
 void wait(const queue& where) {

@@ -31,8 +31,7 @@ const device_facts& facts_of(const char* operation, int device) {
     check(operation, "querying the device", cudaDeviceGetAttribute(&value, attribute, device));
     return value;
   };
-  const device_facts facts{device,
-                           ask(cudaDevAttrMultiProcessorCount),
+  const device_facts facts{device, ask(cudaDevAttrMultiProcessorCount),
                            10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor),
                            static_cast<std::size_t>(ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
                            ask(cudaDevAttrPageableMemoryAccess) != 0};

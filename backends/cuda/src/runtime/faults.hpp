@@ -26,7 +26,8 @@ struct fault_report {
 #ifdef __CUDACC__
   // One thread of a call gets through, and the calls of a stream run in turn, so nobody else is using the slot.
   __device__ void raise(fault found, bool is_signed) const {
-    if (*static_cast<volatile u32*>(failed) != 0 || atomicExch(failed, 1) != 0 || slot->kind != fault_kind::none) return;
+    if (*static_cast<volatile u32*>(failed) != 0 || atomicExch(failed, 1) != 0 || slot->kind != fault_kind::none)
+      return;
     found.operation = operation;
     found.is_signed = is_signed;
     *slot = found;

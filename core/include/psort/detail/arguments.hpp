@@ -78,7 +78,8 @@ argument_list<To> gather_arguments(const Order& order, const From& from, const T
 }
 
 // Each throws psort::error, having touched no element.
-void check_sort(const char* operation, bool on_device, division kind, std::size_t bound, std::span<const argument> arguments);
+void check_sort(const char* operation, bool on_device, division kind, std::size_t bound,
+                std::span<const argument> arguments);
 void check_permute(bool on_device, std::span<const argument> arguments);
 void check_gather(bool on_device, std::span<const argument> arguments);
 

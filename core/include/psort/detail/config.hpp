@@ -22,12 +22,10 @@
 // nvcc files link into one program without breaking the one-definition rule.
 #ifdef __CUDACC__
 #define PSORT_DEVICE __device__ __forceinline__
-#define PSORT_DEVICE_COLD __device__ __attribute__((noinline))
 #define PSORT_COLD __host__ __device__ __attribute__((noinline)) inline
 #define PSORT_COMPILER cuda_compiler
 #else
 #define PSORT_DEVICE inline
-#define PSORT_DEVICE_COLD
 #define PSORT_COLD inline
 #define PSORT_COMPILER host_compiler
 #endif

@@ -5,7 +5,15 @@
 
 namespace psort::detail {
 
-enum class fault_kind : u32 { none, offset_outside, offset_decreases, segment_too_long, bin_outside, index_outside, index_repeats };
+enum class fault_kind : u32 {
+  none,
+  offset_outside,
+  offset_decreases,
+  segment_too_long,
+  bin_outside,
+  index_outside,
+  index_repeats
+};
 
 struct fault {
   fault_kind kind;

@@ -55,9 +55,7 @@ void sort_from_host(const char* operation, const Policy& policy, const Shape& sh
   check_sort(operation, on_device, division_of<Shape>, Keys::bound, arguments.view());
   const auto run = [&] {
     if constexpr (on_device) {
-      cuda::sort_request request{request_for(operation, policy, arguments),
-                                 sorter_of<Policy>(),
-                                 division_of<Shape>,
+      cuda::sort_request request{request_for(operation, policy, arguments), sorter_of<Policy>(), division_of<Shape>,
                                  Keys::bound};
       if constexpr (Keys::coded) {
         request.format = format_of<typename Keys::key>(Keys::descending);

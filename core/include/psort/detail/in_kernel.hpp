@@ -58,7 +58,8 @@ PSORT_DEVICE auto scratch_of([[maybe_unused]] const Policy& policy) {
 
 template <class Policy, class... Arguments>
 PSORT_DEVICE void sort_in_kernel(const char* operation, const Policy& policy, const Arguments&... arguments) {
-  group::sort<decltype(algorithm_of<Policy>())>(operation, group_of<Policy>(operation), scratch_of(policy), arguments...);
+  group::sort<decltype(algorithm_of<Policy>())>(operation, group_of<Policy>(operation), scratch_of(policy),
+                                                arguments...);
 }
 
 template <class Policy, class... Arguments>

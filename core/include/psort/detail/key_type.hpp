@@ -59,10 +59,12 @@ struct codec {
 
   Word flip;
   Word infinity;  // 0 for integers.
+  Word plain_flip;
 
   PSORT_FUNCTION static constexpr codec of(key_format format) {
-    if (format.exponent > 0) return {format.descending ? sign : 0, sign - (sign >> format.exponent)};
-    return {(format.is_signed ? sign : 0) ^ (format.descending ? ~Word{0} : 0), 0};
+    if (format.exponent > 0)
+      return {format.descending ? sign : 0, sign - (sign >> format.exponent), format.descending ? ~sign : sign};
+    return {(format.is_signed ? sign : 0) ^ (format.descending ? ~Word{0} : 0), 0, 0};
   }
 
   PSORT_FUNCTION constexpr bool is_float() const { return infinity != 0; }
@@ -74,6 +76,12 @@ struct codec {
     const Word code = ((key ^ flip) & sign) != 0 ? sign - magnitude : sign + magnitude;
     return magnitude > infinity ? ~Word{0} : code;
   }
+
+  // Without negative zeros and NaNs, no two floats share a code, and a cheaper code that gives the key back will do.
+  PSORT_FUNCTION constexpr bool is_ambiguous(Word key) const { return key == sign || (key & ~sign) > infinity; }
+  PSORT_FUNCTION constexpr Word encode_plain_float(Word key) const { return mirror_negatives(key) ^ plain_flip; }
+  PSORT_FUNCTION constexpr Word decode_plain_float(Word code) const { return mirror_negatives(code ^ plain_flip); }
+  PSORT_FUNCTION static constexpr Word mirror_negatives(Word key) { return key ^ ((0 - (key >> (bits - 1))) & ~sign); }
 
   PSORT_FUNCTION constexpr Word encode(Word key) const { return is_float() ? encode_float(key) : encode_integer(key); }
 };

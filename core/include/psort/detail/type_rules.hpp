@@ -20,7 +20,8 @@ template <class T>
 inline constexpr bool is_long_double = std::is_floating_point_v<T> && exponent_bits<T> == 0;
 
 template <class Policy>
-inline constexpr bool insists_on_device = Policy::who == executor::par_device || Policy::template has<flag::device_instance>;
+inline constexpr bool insists_on_device =
+    Policy::who == executor::par_device || Policy::template has<flag::device_instance>;
 
 template <class Policy>
 inline constexpr bool insists_on_host = Policy::who == executor::reference || Policy::template has<flag::host_instance>;
@@ -39,8 +40,10 @@ PSORT_FUNCTION constexpr bool check_spaces() {
   PSORT_RULE(!(any_host && any_device), "psort: host data and device data cannot be mixed in one call.");
   PSORT_RULE(!(insists_on_device<Policy> && insists_on_host<Policy>),
              "psort: this policy cannot run on this execution space.");
-  PSORT_RULE(!(insists_on_device<Policy> && any_host), "psort: this policy runs on the device, but an array is host data.");
-  PSORT_RULE(!(insists_on_host<Policy> && any_device), "psort: this policy runs on the host, but an array is device data.");
+  PSORT_RULE(!(insists_on_device<Policy> && any_host),
+             "psort: this policy runs on the device, but an array is host data.");
+  PSORT_RULE(!(insists_on_host<Policy> && any_device),
+             "psort: this policy runs on the host, but an array is device data.");
   PSORT_RULE((has_cuda || !runs_on_device<Policy, Where...>),
              "psort: this call needs a GPU, but psort was built without CUDA.");
   PSORT_RULE(!(Policy::in_team && Policy::template has<flag::host_only>),
@@ -126,7 +129,8 @@ PSORT_FUNCTION constexpr bool check_sort_types() {
     PSORT_RULE(kind == division::whole, "psort: only sort, sort_by_key and argsort take registers.");
     PSORT_RULE(Policy::is_group && !Policy::template has<flag::host_only>,
                "psort: registers need seq, warp or block, without a stream, a workspace or validated.");
-    PSORT_RULE(((register_count<Values> == register_count<array>) && ...), "psort: keys and values must all be registers of one length, or none.");
+    PSORT_RULE(((register_count<Values> == register_count<array>) && ...),
+               "psort: keys and values must all be registers of one length, or none.");
   }
   return check_spaces<Policy, Shape::where, array::where, Values::where...>() && passed;
 }
@@ -147,7 +151,8 @@ PSORT_FUNCTION constexpr bool check_gather_types() {
   bool passed = check_permute_types<Policy, Order, To>();
   PSORT_RULE((std::is_same_v<typename From::element, const element> && From::rank == To::rank && !in_registers<From>),
              "psort: the source and the target of gather must have the same element type and rank.");
-  PSORT_RULE(bitwise<element> || std::is_copy_assignable_v<element>, "psort: gather needs elements that can be copied.");
+  PSORT_RULE(bitwise<element> || std::is_copy_assignable_v<element>,
+             "psort: gather needs elements that can be copied.");
   return check_spaces<Policy, Order::where, From::where, To::where>() && passed;
 }
 

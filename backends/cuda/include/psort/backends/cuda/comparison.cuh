@@ -55,7 +55,8 @@ order_finder comparison_finder(const Keys& keys) {
   if constexpr (can_launch<typename Keys::compare_type>) {
     return {&keys, find_by_comparing<Who, Keys>};
   } else {
-    static_assert(Who != scope::device, "psort: a lambda that compares device data must be marked __device__ or KOKKOS_LAMBDA.");
+    static_assert(Who != scope::device,
+                  "psort: a lambda that compares device data must be marked __device__ or KOKKOS_LAMBDA.");
     throw_error("ordered_by", "a lambda that compares device data must be marked __device__ or KOKKOS_LAMBDA");
   }
 }

@@ -45,7 +45,8 @@ __global__ __launch_bounds__(Who == scope::block ? 1024 : 128) void find_group_o
     members.sync();
     auto* indices = reinterpret_cast<u32*>(order.place.address(part.first));
     const order_reader<Source> reader{source, {indices, {part.size(), words}, {static_cast<std::ptrdiff_t>(words), 1}}};
-    Algorithm::template sort<unbounded>(members, scratch{spare + 2 * part.first, 2 * part.size() * sizeof(u32)}, reader);
+    Algorithm::template sort<unbounded>(members, scratch{spare + 2 * part.first, 2 * part.size() * sizeof(u32)},
+                                        reader);
   }
 }
 
@@ -54,8 +55,8 @@ void launch_group_order(const Source& source, const order_task& task) {
   const auto threads = static_cast<u32>(task.method.threads);
   const u64 wanted = task.allowed.parts.count * threads;
   const u32 block = Who == scope::block ? threads : static_cast<u32>(smaller(wanted, 128));
-  task.launch(find_group_order<Who, Algorithm, Source>, task.launch.cover(wanted, block), source, task.allowed, task.order,
-              reinterpret_cast<u32*>(task.spare), threads);
+  task.launch(find_group_order<Who, Algorithm, Source>, task.launch.cover(wanted, block), source, task.allowed,
+              task.order, reinterpret_cast<u32*>(task.spare), threads);
 }
 
 }  // namespace psort::detail::cuda

@@ -25,7 +25,6 @@ struct launch_shape {
   u32 threads;
   std::size_t shared_bytes = 0;
   bool cooperative = false;
-  bool overlaps = false;  // May start once the previous kernel lets it.
 };
 
 struct launcher {
@@ -34,20 +33,21 @@ struct launcher {
   const device_facts* device;
 
   template <class... Parameters>
-  void operator()(void (*kernel)(Parameters...), launch_shape shape, std::type_identity_t<Parameters>... arguments) const {
+  void operator()(void (*kernel)(Parameters...), launch_shape shape,
+                  std::type_identity_t<Parameters>... arguments) const {
     void* pointers[] = {&arguments...};
     cudaLaunchAttribute attribute{};
-    if (shape.cooperative) {
-      attribute.id = cudaLaunchAttributeCooperative;
-      attribute.val.cooperative = 1;
-    } else {
-      attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-      attribute.val.programmaticStreamSerializationAllowed = 1;
-    }
-    const cudaLaunchConfig_t configuration{dim3(static_cast<unsigned>(shape.blocks)), dim3(shape.threads), shape.shared_bytes, stream,
-                                           &attribute, shape.cooperative || shape.overlaps ? 1U : 0U};
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+    const cudaLaunchConfig_t configuration{dim3(static_cast<unsigned>(shape.blocks)),
+                                           dim3(shape.threads),
+                                           shape.shared_bytes,
+                                           stream,
+                                           &attribute,
+                                           shape.cooperative ? 1U : 0U};
     // Called here, in the kernel's own file: another binary may hold another copy of the CUDA runtime.
-    check(operation, "launching a kernel", cudaLaunchKernelExC(&configuration, reinterpret_cast<const void*>(kernel), pointers));
+    check(operation, "launching a kernel",
+          cudaLaunchKernelExC(&configuration, reinterpret_cast<const void*>(kernel), pointers));
   }
 
   // For a kernel that loops over its grid: enough blocks for the items, or to fill the device a few times.

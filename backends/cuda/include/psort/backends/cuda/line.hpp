@@ -15,7 +15,8 @@ struct line {
   PSORT_FUNCTION std::byte* address(u64 i) const {
     if (row_length == 0) return data + static_cast<std::ptrdiff_t>(i) * stride;
     const u64 row = i / row_length;
-    return data + static_cast<std::ptrdiff_t>(row) * row_stride + static_cast<std::ptrdiff_t>(i - row * row_length) * stride;
+    return data + static_cast<std::ptrdiff_t>(row) * row_stride +
+           static_cast<std::ptrdiff_t>(i - row * row_length) * stride;
   }
 
   PSORT_FUNCTION bool is_contiguous(std::size_t element_bytes) const {
@@ -82,7 +83,9 @@ struct guard {
   segments parts;
 
   PSORT_FUNCTION bool blocks() const { return failed != nullptr && *failed != 0; }
-  PSORT_FUNCTION range active() const { return blocks() ? range{0, 0} : range{parts.start(0), parts.start(parts.count)}; }
+  PSORT_FUNCTION range active() const {
+    return blocks() ? range{0, 0} : range{parts.start(0), parts.start(parts.count)};
+  }
 };
 
 }  // namespace psort::detail::cuda

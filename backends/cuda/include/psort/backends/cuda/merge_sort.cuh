@@ -70,7 +70,8 @@ PSORT_DEVICE void merge_own_items(u32 count, u32 first, u32 middle, u32 last, co
 }
 
 template <class Source>
-__global__ __launch_bounds__(merge_threads) void sort_merge_tiles(Source source, guard allowed, sorted_runs<Source> to) {
+__global__ __launch_bounds__(merge_threads) void sort_merge_tiles(Source source, guard allowed,
+                                                                  sorted_runs<Source> to) {
   using tile_type = merge_tile<Source>;
   __shared__ tile_type tile;
   const range active = allowed.active();
@@ -85,7 +86,9 @@ __global__ __launch_bounds__(merge_threads) void sort_merge_tiles(Source source,
   for (u32 i = own; i < smaller(own + tile_type::items, count); ++i) {
     if (origin + i >= segment.last) segment = segment_around(allowed.parts, origin + i);
     u32 place = i;
-    for (; place > own && origin + place > segment.first && source.less(tile.key(i), tile.key(tile.order[0][place - 1])); --place) {
+    for (;
+         place > own && origin + place > segment.first && source.less(tile.key(i), tile.key(tile.order[0][place - 1]));
+         --place) {
       tile.order[0][place] = tile.order[0][place - 1];
     }
     tile.order[0][place] = static_cast<u16>(i);
@@ -97,7 +100,8 @@ __global__ __launch_bounds__(merge_threads) void sort_merge_tiles(Source source,
     const u16* from = tile.order[side];
     const u32 first = own / (2 * width) * (2 * width);
     const u32 middle = smaller(first + width, count);
-    const range part = merging_part(allowed.parts, origin + first, origin + middle, origin + smaller(middle + width, count));
+    const range part =
+        merging_part(allowed.parts, origin + first, origin + middle, origin + smaller(middle + width, count));
     merge_own_items<tile_type::items>(
         count, static_cast<u32>(part.first - origin), middle, static_cast<u32>(part.last - origin),
         [&](u32 i, u32 j) { return source.less(tile.key(from[i]), tile.key(from[j])); },
@@ -141,7 +145,9 @@ __global__ __launch_bounds__(merge_threads) void merge_runs(Source source, guard
   const u64 first = active.first + offset / (2 * width) * (2 * width);
   const u64 middle = smaller(first + width, active.last);
   const range part = merging_part(allowed.parts, first, middle, smaller(middle + width, active.last));
-  const auto clamp = [](u64 position, range to_range) { return smaller(larger(position, to_range.first), to_range.last); };
+  const auto clamp = [](u64 position, range to_range) {
+    return smaller(larger(position, to_range.first), to_range.last);
+  };
 
   if (const u32 side = threadIdx.x / warp_size; side < 2) {
     const u64 split = split_with_warp(part, middle, clamp(origin + side * count, part), [&](u64 i, u64 j) {
@@ -156,7 +162,9 @@ __global__ __launch_bounds__(merge_threads) void merge_runs(Source source, guard
   const u64 b = middle + (clamp(origin, part) - a);
   // The clamp keeps all reads inside the runs even if the comparator is no strict weak order.
   const u32 cut = begin + static_cast<u32>(clamp(splits[1], {splits[0], splits[0] + end - begin}) - splits[0]);
-  const auto position = [&](u32 i) { return i < begin || i >= end ? origin + i : i < cut ? a + (i - begin) : b + (i - cut); };
+  const auto position = [&](u32 i) {
+    return i < begin || i >= end ? origin + i : i < cut ? a + (i - begin) : b + (i - cut);
+  };
 
   for (u32 i = threadIdx.x; i < count; i += merge_threads) tile.set(i, from.load(source, position(i)));
   __syncthreads();

@@ -10,7 +10,8 @@
 namespace psort::detail::group {
 
 // Prints "psort::<operation>: <before> <a> <between> <b>". Out of line, since every call has several checks.
-[[noreturn]] PSORT_COLD void trap(const char* operation, const char* before, long long a, const char* between, long long b) {
+[[noreturn]] PSORT_COLD void trap(const char* operation, const char* before, long long a, const char* between,
+                                  long long b) {
 #ifdef __CUDA_ARCH__
   printf("psort::%s: %s %lld %s %lld\n", operation, before, a, between, b);
   __trap();
@@ -21,7 +22,8 @@ namespace psort::detail::group {
 }
 
 PSORT_DEVICE void require(bool holds, const char* operation, const char* before, u64 a, const char* between, u64 b) {
-  if (__builtin_expect(!holds, 0)) trap(operation, before, static_cast<long long>(a), between, static_cast<long long>(b));
+  if (__builtin_expect(!holds, 0))
+    trap(operation, before, static_cast<long long>(a), between, static_cast<long long>(b));
 }
 
 PSORT_DEVICE void check_bound(const char* operation, std::size_t length, std::size_t bound) {
@@ -81,7 +83,8 @@ PSORT_DEVICE void check_extents(const char* operation, const Model& model, const
 
 // The caller synchronises afterwards, so that nobody writes before all have looked.
 template <class Group, class Array>
-PSORT_DEVICE void check_below(const char* operation, const Group& group, const char* what, const Array& array, u64 limit) {
+PSORT_DEVICE void check_below(const char* operation, const Group& group, const char* what, const Array& array,
+                              u64 limit) {
   for (std::size_t i = group.rank(); i < array.size(); i += group.size()) {
     const auto value = static_cast<u64>(+array[i]);
     require(value < limit, operation, what, value, "is not in 0 ..", limit - 1);
@@ -89,7 +92,8 @@ PSORT_DEVICE void check_below(const char* operation, const Group& group, const c
 }
 
 template <class Group, class Offsets>
-PSORT_DEVICE void check_offsets(const char* operation, const Group& group, const Offsets& offsets, u64 length, u64 bound) {
+PSORT_DEVICE void check_offsets(const char* operation, const Group& group, const Offsets& offsets, u64 length,
+                                u64 bound) {
   check_below(operation, group, "the offset", offsets, length + 1);
   for (std::size_t s = group.rank() + 1; s < offsets.size(); s += group.size()) {
     const auto first = static_cast<u64>(offsets[s - 1]);

@@ -26,6 +26,7 @@ struct one_thread {
 
   PSORT_DEVICE u32 rank() const { return 0; }
   PSORT_DEVICE u32 size() const { return 1; }
+  PSORT_DEVICE bool regular() const { return true; }
   // Elements are accessed as words of another type, so the compiler must not move accesses across a sync.
   PSORT_DEVICE void sync() const { asm volatile("" ::: "memory"); }
   PSORT_DEVICE u32 shuffle(u32 word, u32 /*source*/) const { return word; }

@@ -12,7 +12,9 @@ template <class Reader>
 struct less_at {
   const Reader& reader;
 
-  PSORT_DEVICE bool operator()(std::size_t i, std::size_t j) const { return reader.less(reader.load(i), reader.load(j)); }
+  PSORT_DEVICE bool operator()(std::size_t i, std::size_t j) const {
+    return reader.less(reader.load(i), reader.load(j));
+  }
 };
 
 // Merges two runs that fit the registers together.
@@ -58,15 +60,18 @@ PSORT_DEVICE void merge_in_place(const Group& group, std::size_t origin, int top
   const std::size_t tile = std::size_t{group.size()} * Items;
   const less_at<Reader> less{reader};
   std::size_t waiting[deepest];  // By level: where the runs of the right half meet, while the left half is merged.
-  std::size_t done = 0;          // Tiles.
-  int level = top;
-  std::size_t middle = origin + (tile << (top - 1));
+  // Volatile puts these in memory: the rare long array must not cost every caller registers.
+  volatile std::size_t done = 0;  // Tiles.
+  volatile int level = top;
+  volatile std::size_t middle = origin + (tile << (top - 1));
   for (;;) {
     const std::size_t first = origin + done * tile;
     const std::size_t last = smaller(first + (tile << level), reader.storage.size());
     if (first < middle && middle < last && less(middle, middle - 1)) {
       if (level > 0) {
-        const auto cut = merge_cursor<std::size_t>::at(first, middle, last, smaller(first + (tile << --level), last), less);
+        level = level - 1;
+        const auto cut =
+            merge_cursor<std::size_t>::at(first, middle, last, smaller(first + (tile << level), last), less);
         rotate(group, cut.a, middle, cut.b, reader.storage, arrays...);
         waiting[level] = cut.b;
         middle = cut.a;
@@ -75,7 +80,7 @@ PSORT_DEVICE void merge_in_place(const Group& group, std::size_t origin, int top
       merge_tile<Items>(group, static_cast<u32>(middle - first), slice(reader, first, last - first),
                         arrays.slice(first, last - first)...);
     }
-    done += std::size_t{1} << level;
+    done = done + (std::size_t{1} << level);
     level = bit_width(done & (0 - done)) - 1;
     if (level == top) return;
     middle = waiting[level];

@@ -26,7 +26,8 @@ PSORT_DEVICE int own_items(const Group& group, u32 count) {
 }
 
 template <class Group, class Word, int Items>
-PSORT_DEVICE void store_blocked(const Group& group, const word_array<Word>& array, const Word (&words)[Items], u32 count) {
+PSORT_DEVICE void store_blocked(const Group& group, const word_array<Word>& array, const Word (&words)[Items],
+                                u32 count) {
   using vector = word_vector<Word, Items>;
   const int own = own_items<Items>(group, count);
   const u32 first = group.rank() * Items;
@@ -92,7 +93,8 @@ PSORT_DEVICE void move_locally(const Group& group, const Order& order, const Arr
   for (std::size_t w = 0; w < all.count(); ++w) {
     const auto words = all[w];
     typename words_in<Array>::word held_words[permute_items];
-    for (u32 i = group.rank(), k = 0; i < count; i += group.size()) held_words[k++] = words.load(static_cast<std::size_t>(order[i]));
+    for (u32 i = group.rank(), k = 0; i < count; i += group.size())
+      held_words[k++] = words.load(static_cast<std::size_t>(order[i]));
     group.sync();
     for (u32 i = group.rank(), k = 0; i < count; i += group.size()) words.store(i, held_words[k++]);
   }

@@ -58,7 +58,8 @@ PSORT_DEVICE void step_across_warps(const Group& group, Item (&items)[N], u32 di
   const u32 pair = ((lower >> 1) & ~(distance - 1)) | (lower & (distance - 1));
   const bool upper = rank != lower;
   u32* mine = group.exchange_buffer() + pair % pairs + (upper ? pairs : 0);
-  const u32* theirs = group.exchange_buffer() + pair % pairs + (upper ? 0 : pairs) + (mirror ? (N - 1) * Item::words * row : 0);
+  const u32* theirs =
+      group.exchange_buffer() + pair % pairs + (upper ? 0 : pairs) + (mirror ? (N - 1) * Item::words * row : 0);
   const int next = (mirror ? -row : row) * Item::words;
 
   for (u32 first = 0; first < round_up(used, 2 * distance) / 2; first += pairs) {
@@ -114,7 +115,7 @@ struct bitonic_network {
   }
 };
 
-// The same for a group of exactly its usual size, within one warp. Unrolled, it is a fifth faster and a few times longer.
+// The same for a regular group within one warp. Unrolled, it is a fifth faster and a few times longer.
 struct unrolled_network {
   static constexpr bool needs_blocked_input = false;
 
@@ -131,7 +132,8 @@ struct unrolled_network {
       }
       sort_bitonic_registers(items, ranking);
     }
-    if constexpr (larger(2 * Run, 1) < Group::usual_size) sort<larger(2 * Run, 1)>(group, items, used, ranking);
+    if constexpr (larger(2 * Run, 1) < (Group::usual_size > 0 ? Group::usual_size : warp_size))
+      sort<larger(2 * Run, 1)>(group, items, used, ranking);
   }
 };
 

@@ -29,7 +29,8 @@ PSORT_DEVICE void sort_piece(const Group& group, Scratch memory, [[maybe_unused]
     const direct_reader<Keys> reader{{keys.compare}, keys.array};
     Algorithm::template sort<Keys::bound>(group, memory, reader, storage_of(values)...);
   } else {
-    const indirect_reader<Keys, decltype(storage_of(values))...> reader{{keys.compare}, keys.array, storage_of(values)...};
+    const indirect_reader<Keys, decltype(storage_of(values))...> reader{
+        {keys.compare}, keys.array, storage_of(values)...};
     Algorithm::template sort<Keys::bound>(group, memory, reader);
   }
   group.sync();
@@ -45,13 +46,15 @@ PSORT_DEVICE void write_starts(const Group& group, const Offsets& offsets, const
 }
 
 template <class Group, class Shape, class Keys, class... Values>
-PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_unused]] const Shape& shape, const Keys& keys,
-                             const Values&... values) {
+PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_unused]] const Shape& shape,
+                             const Keys& keys, const Values&... values) {
   constexpr division kind = division_of<Shape>;
   const std::size_t length = keys.array.extent[Keys::array_type::rank - 1];
   check_bound(operation, length, kind == division::segments ? unbounded : Keys::bound);
   (check_extents(operation, keys.array, storage_of(values)), ...);
-  (check_holds<std::conditional_t<is_order_sink<Values>, typename Values::element, u64>>(operation, larger(length, 1) - 1), ...);
+  (check_holds<std::conditional_t<is_order_sink<Values>, typename Values::element, u64>>(operation,
+                                                                                         larger(length, 1) - 1),
+   ...);
   if constexpr (kind == division::segments || kind == division::bins) {
     check_disjoint(operation, shape.offsets, keys.array, storage_of(values)...);
     if constexpr (kind == division::segments) {
@@ -81,8 +84,8 @@ PSORT_DEVICE void sort(const char* operation, const Group& group, [[maybe_unused
     PSORT_NO_UNROLL
     for (std::size_t p = 0; p < count_pieces(shape, keys.array); ++p) {
       const piece part = piece_at(shape, keys.array, p);
-      sort_piece<std::conditional_t<std::is_void_v<Algorithm>, own, Algorithm>>(group, memory, part.first, keys.over(part_of<kind>(keys.array, part)),
-                            part_of<kind>(values, part)...);
+      sort_piece<std::conditional_t<std::is_void_v<Algorithm>, own, Algorithm>>(
+          group, memory, part.first, keys.over(part_of<kind>(keys.array, part)), part_of<kind>(values, part)...);
     }
     if constexpr (kind == division::bins) write_starts(group, shape.offsets, keys.array);
   }
@@ -99,8 +102,8 @@ PSORT_DEVICE void permute(const Group& group, Scratch memory, const Order& order
     (move_locally(group, order, values), ...);
   } else {
     u32* buffer = scratch_words(memory, order.size());
-    require(buffer != nullptr, "permute", "an order of length", order.size(), "needs this many bytes of scratch:",
-            (order.size() + 1) * sizeof(u32));
+    require(buffer != nullptr, "permute", "an order of length", order.size(),
+            "needs this many bytes of scratch:", (order.size() + 1) * sizeof(u32));
     (move_through(group, order, buffer, values), ...);
   }
   group.sync();

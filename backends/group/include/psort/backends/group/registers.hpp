@@ -18,7 +18,8 @@ PSORT_DEVICE void pack(bundle<Words>& item, int& word, [[maybe_unused]] const Ar
 }
 
 template <int Words, class Array>
-PSORT_DEVICE void unpack(const bundle<Words>& item, int& word, [[maybe_unused]] const Array& array, [[maybe_unused]] int i) {
+PSORT_DEVICE void unpack(const bundle<Words>& item, int& word, [[maybe_unused]] const Array& array,
+                         [[maybe_unused]] int i) {
   if constexpr (is_order_sink<Array>) {
     array.indices.data[i] = static_cast<typename Array::element>(item.word[0]);
   } else if constexpr (carried_words<Array> > 0) {

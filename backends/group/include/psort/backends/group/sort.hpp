@@ -24,7 +24,8 @@ PSORT_DEVICE u32* scratch_words(no_scratch /*given*/, std::size_t /*words*/) { r
 
 // Any length, in tiles of Items elements a member.
 template <int Items, class Network = bitonic_network, class Group, class Scratch, class Reader, class... Arrays>
-PSORT_DEVICE void sort_in_tiles(const Group& group, [[maybe_unused]] Scratch memory, const Reader& reader, const Arrays&... arrays) {
+PSORT_DEVICE void sort_in_tiles(const Group& group, [[maybe_unused]] Scratch memory, const Reader& reader,
+                                const Arrays&... arrays) {
   const std::size_t count = reader.storage.size();
   const u32 tile = group.size() * Items;
   PSORT_NO_UNROLL
@@ -41,18 +42,14 @@ PSORT_DEVICE void sort_in_tiles(const Group& group, [[maybe_unused]] Scratch mem
       return merge_through_scratch(group, tile, words, reader, arrays...);
     }
   }
-  for (int level = 1; (std::size_t{tile} << (level - 1)) < count; ++level) {
-    for (std::size_t first = 0; first < count; first += std::size_t{tile} << level) {
-      merge_in_place<Items>(group, first, level, reader, arrays...);
+  // A merge holds a source and a word for each item, so it takes half a long tile at a time.
+  constexpr int merge_items = Items > 4 ? Items / 2 : Items;
+  const std::size_t unit = std::size_t{group.size()} * merge_items;
+  for (int level = Items / merge_items; (unit << (level - 1)) < count; ++level) {
+    for (std::size_t first = 0; first < count; first += unit << level) {
+      merge_in_place<merge_items>(group, first, level, reader, arrays...);
     }
   }
-}
-
-// Out of line, so that the registers of the rare long array do not add to those of the caller.
-template <class Group, class Scratch, class Reader, class... Arrays>
-PSORT_DEVICE_COLD void sort_out_of_line(Group group, Scratch memory, Reader reader, Arrays... arrays) {
-  constexpr int words = tile_layout<Reader, sizeof...(Arrays)>::words;
-  sort_in_tiles<larger(tile_items(words) / 2, 2)>(group, memory, reader, arrays...);
 }
 
 // The items a member holds so that a group of `size` sorts `bound` elements in one tile, or 0 if they are too many.
@@ -61,7 +58,8 @@ PSORT_FUNCTION constexpr int items_for_bound(std::size_t bound, int size, int el
   if (size == 0 || bound > std::size_t{1024} * bounded_items) return 0;
   const int length = static_cast<int>(bound);
   const int least = power_of_two_at_least(divide_up(length, size));
-  const int items = larger(least, smaller(power_of_two_at_least(divide_up(length, warp_size)), tile_items(element_words)));
+  const int items =
+      larger(least, smaller(power_of_two_at_least(divide_up(length, warp_size)), tile_items(element_words)));
   return items <= bounded_items && items * element_words <= bounded_words ? items : 0;
 }
 
@@ -69,7 +67,10 @@ PSORT_FUNCTION constexpr int items_for_bound(std::size_t bound, int size, int el
 struct compact_algorithm {
   template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
-    with_list(reader.storage.size(), [&](const auto&... list) { sort_out_of_line(group, memory, reader, list...); }, arrays...);
+    constexpr int items = larger(tile_items(tile_layout<Reader, sizeof...(Arrays)>::words) / 2, 2);
+    with_list(
+        reader.storage.size(), [&](const auto&... list) { sort_in_tiles<items>(group, memory, reader, list...); },
+        arrays...);
   }
 };
 
@@ -84,7 +85,8 @@ struct own_algorithm {
     if constexpr (exact > 0) {
       if (group.size() == Group::usual_size) {
         constexpr bool unrolls = !Group::spans_warps && is_power_of_two(Group::usual_size) && Reader::coded;
-        sort_tile<exact, std::conditional_t<unrolls, unrolled_network, bitonic_network>>(group.complete(), reader, arrays...);
+        sort_tile<exact, std::conditional_t<unrolls, unrolled_network, bitonic_network>>(group.complete(), reader,
+                                                                                         arrays...);
       } else if constexpr (!Group::spans_warps && Group::usual_size > 1) {
         sort_in_tiles<1>(group, no_scratch{}, reader, arrays...);  // The last lanes of a block that ends early.
       }
@@ -95,7 +97,10 @@ struct own_algorithm {
         constexpr int most = lanes_only ? smaller(tile_items(words), 8) : tile_items(words);
         constexpr int fewer = larger(Group::usual_size == 1 ? most / 2 : most / 4, 1);
         const std::size_t count = reader.storage.size();
-        if (count <= smaller(group.size(), warp_size) * fewer) return sort_tile<fewer>(group, reader, arrays...);
+        using short_network = std::conditional_t<lanes_only && Reader::coded, unrolled_network, bitonic_network>;
+        if (count <= smaller(group.size(), warp_size) * fewer && (!lanes_only || group.regular())) {
+          return sort_tile<fewer, short_network>(group, reader, arrays...);
+        }
         if (count <= group.size() * most) return sort_tile<most>(group, reader, arrays...);
       }
       compact_algorithm::sort<Bound>(group, memory, reader, arrays...);

@@ -21,7 +21,8 @@ template <class Layout, class Group, class Reader, int Items>
 PSORT_DEVICE bool load_vectors(const Group& group, const Reader& reader, u32 count, u32 used,
                                bundle<Layout::words> (&items)[Items]) {
   using vector = word_vector<typename Reader::coder::bits, Items>;
-  if (count != used * Items || group.rank() >= used || !vector::fits(reader.storage.data, reader.storage.stride[0])) return false;
+  if (count != used * Items || group.rank() >= used || !vector::fits(reader.storage.data, reader.storage.stride[0]))
+    return false;
   PSORT_UNROLL
   for (int i = 0; i < Items; i += vector::length) {
     const u32 first = i * used + group.rank() * vector::length;
@@ -64,7 +65,8 @@ PSORT_DEVICE void store_keys(const Group& group, const Reader& reader, u32 count
     keys[i] = Reader::coder::decode(code);
   }
   group.sync();
-  store_blocked(group, word_array<bits>{reinterpret_cast<bits*>(reader.storage.data), reader.storage.stride[0]}, keys, count);
+  store_blocked(group, word_array<bits>{reinterpret_cast<bits*>(reader.storage.data), reader.storage.stride[0]}, keys,
+                count);
 }
 
 // Sorts up to Items elements a member. The caller synchronises before and after.

@@ -32,8 +32,9 @@ struct cub_warp_network {
     constexpr std::size_t bytes_per_lane = vendor_bytes / 1024;
     static_assert(sizeof(typename algorithm::TempStorage) <= bytes_per_lane * Lanes);
     std::byte* slot = vendor_buffer() + (linear_rank() - group.rank()) * bytes_per_lane;
-    algorithm(*reinterpret_cast<typename algorithm::TempStorage*>(slot))
-        .Sort(items, [&](const Item& a, const Item& b) { return ranking.before(a, b); });
+    algorithm(*reinterpret_cast<typename algorithm::TempStorage*>(slot)).Sort(items, [&](const Item& a, const Item& b) {
+      return ranking.before(a, b);
+    });
     group.sync();
   }
 };
@@ -46,8 +47,9 @@ struct cub_block_network {
   template <class Group, class Item, int N, class Ranking>
   PSORT_DEVICE static void sort(const Group& group, Item (&items)[N], u32 /*used*/, const Ranking& /*ranking*/) {
     constexpr int digit_bits = X * Y > 512 ? 3 : 4;  // Keeps the counters within the buffer.
-    using algorithm = cub::BlockRadixSort<Code, X, N, std::conditional_t<Layout::indexed, u32, cub::NullType>, digit_bits,
-                                          true, cub::BLOCK_SCAN_WARP_SCANS, cudaSharedMemBankSizeFourByte, Y>;
+    using algorithm =
+        cub::BlockRadixSort<Code, X, N, std::conditional_t<Layout::indexed, u32, cub::NullType>, digit_bits, true,
+                            cub::BLOCK_SCAN_WARP_SCANS, cudaSharedMemBankSizeFourByte, Y>;
     static_assert(sizeof(typename algorithm::TempStorage) <= vendor_bytes);
     Code codes[N];
     u32 indices[N];

@@ -49,7 +49,9 @@ struct listed_arrays {
   std::size_t length;
 
   PSORT_DEVICE std::size_t size() const { return length; }
-  PSORT_DEVICE listed_arrays slice(std::size_t from, std::size_t count) const { return {columns, words, first + from, count}; }
+  PSORT_DEVICE listed_arrays slice(std::size_t from, std::size_t count) const {
+    return {columns, words, first + from, count};
+  }
 };
 
 template <class Word, std::size_t MostBytes>
@@ -66,12 +68,14 @@ struct words_in<listed_arrays<Word>, MostBytes> {
     for (; w >= words_of(*array); ++array) w -= words_of(*array);
     const auto per_element = static_cast<u32>(array->element_bytes / sizeof(Word));
     const auto depth = static_cast<u32>(array->extent[2]);
-    return {reinterpret_cast<Word*>(array->address(list.first, w / per_element / depth, w / per_element % depth)) + w % per_element,
+    return {reinterpret_cast<Word*>(array->address(list.first, w / per_element / depth, w / per_element % depth)) +
+                w % per_element,
             array->stride[0] / static_cast<std::ptrdiff_t>(sizeof(Word))};
   }
 
   PSORT_DEVICE static u32 words_of(const column& array) {
-    return static_cast<u32>(array.extent[1]) * static_cast<u32>(array.extent[2]) * static_cast<u32>(array.element_bytes / sizeof(Word));
+    return static_cast<u32>(array.extent[1]) * static_cast<u32>(array.extent[2]) *
+           static_cast<u32>(array.element_bytes / sizeof(Word));
   }
 };
 
@@ -84,7 +88,8 @@ PSORT_DEVICE void with_list([[maybe_unused]] std::size_t length, Work work, cons
     constexpr std::size_t alignments = (sizeof(u32) | ... | alignof(typename Arrays::element));
     using word = unsigned_of<alignments & (0 - alignments)>;
     const column columns[] = {column_of(arrays)...};
-    const auto words = static_cast<u32>(((arrays.components() * (sizeof(typename Arrays::element) / sizeof(word))) + ...));
+    const auto words =
+        static_cast<u32>(((arrays.components() * (sizeof(typename Arrays::element) / sizeof(word))) + ...));
     work(listed_arrays<word>{columns, words, 0, length});
   }
 }

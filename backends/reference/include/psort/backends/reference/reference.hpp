@@ -51,7 +51,8 @@ void exchange(const Array& array, const piece& part, std::size_t i, std::size_t 
       for (std::size_t c = 0; c < (Division == division::rows ? 1 : view->extent[1]); ++c) {
         for (std::size_t k = 0; k < view->extent[2]; ++k) {
           const auto at = [&](std::size_t index) {
-            return Division == division::rows ? view->address(part.row, index, k) : view->address(part.first + index, c, k);
+            return Division == division::rows ? view->address(part.row, index, k)
+                                              : view->address(part.first + index, c, k);
           };
           exchange_bytes(at(i), at(j), view->element_bytes);
         }
@@ -88,7 +89,8 @@ template <division Division, class Value>
 void record(const std::vector<std::size_t>& order, const piece& part, const Value& value) {
   if constexpr (is_order_sink<Value>) {
     const auto indices = part_of<Division>(value.indices, part);
-    for (std::size_t i = 0; i < order.size(); ++i) indices[i] = static_cast<typename Value::element>(part.first + order[i]);
+    for (std::size_t i = 0; i < order.size(); ++i)
+      indices[i] = static_cast<typename Value::element>(part.first + order[i]);
   }
 }
 

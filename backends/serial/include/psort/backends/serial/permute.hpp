@@ -38,7 +38,8 @@ void permute_elements(const Order& order, std::size_t count, std::byte* buffer, 
   for (std::size_t i = 0; i < count; ++i) {
     std::memcpy(buffer + i * bytes, data + static_cast<std::ptrdiff_t>(order[i]) * step, bytes);
   }
-  for (std::size_t i = 0; i < count; ++i) std::memcpy(data + static_cast<std::ptrdiff_t>(i) * step, buffer + i * bytes, bytes);
+  for (std::size_t i = 0; i < count; ++i)
+    std::memcpy(data + static_cast<std::ptrdiff_t>(i) * step, buffer + i * bytes, bytes);
 }
 
 template <class Order, class T, space Where>
@@ -49,7 +50,8 @@ void permute_component(const Order& order, std::byte* buffer, const span<T, 1, W
                      std::integral_constant<std::size_t, sizeof(T)>{});
   } else {
     T* moved = reinterpret_cast<T*>(buffer);
-    for (std::size_t i = 0; i < items.size(); ++i) new (moved + i) T(std::move(items[static_cast<std::size_t>(order[i])]));
+    for (std::size_t i = 0; i < items.size(); ++i)
+      new (moved + i) T(std::move(items[static_cast<std::size_t>(order[i])]));
     for (std::size_t i = 0; i < items.size(); ++i) {
       items[i] = std::move(moved[i]);
       moved[i].~T();
@@ -77,7 +79,8 @@ void permute([[maybe_unused]] const Order& order, const piece& part, [[maybe_unu
     for (std::size_t v = 0; v < array.count; ++v) permute_column<Division>(order, part, buffer, array.columns[v]);
   } else if constexpr (is_order_sink<Array>) {
     const auto indices = part_of<Division>(array.indices, part);
-    for (std::size_t i = 0; i < part.count; ++i) indices[i] = static_cast<typename Array::element>(part.first + order[i]);
+    for (std::size_t i = 0; i < part.count; ++i)
+      indices[i] = static_cast<typename Array::element>(part.first + order[i]);
   } else if constexpr (!std::is_const_v<typename Array::element>) {
     const auto items = part_of<Division>(array, part);
     for (std::size_t c = 0; c < items.components(); ++c) permute_component(order, buffer, items.component(c));

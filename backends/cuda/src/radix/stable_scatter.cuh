@@ -1,45 +1,30 @@
-// The last step of a level: a block groups a tile by bucket in shared memory, and writes each group to its place.
+// The last step of a level, where the order of ties must be kept: a block groups a tile by bucket in shared memory,
+// and writes each group to the place that counting found for it.
 //
 // Two blocks share a processor, too few to hide a wait for memory. So nothing is read when it is needed: the next
 // tile's description arrives during this tile's ranking, and its keys while this tile is written out.
 #pragma once
 
-#include "radix/ranking.cuh"
+#include "radix/counting.cuh"
 
 namespace psort::detail::cuda::radix {
 
-// Each entry is a bucket on entry, and rank << 8 | bucket on return.
-template <bool Stable, int N>
-PSORT_DEVICE void rank_tile(u32 (&entries)[N], const striped<N>& share, u32* counts) {
-  if (!share.busy()) return;
-  // An atomic a key is the fastest way while the lanes' buckets differ, and the slowest where they agree.
-  const auto lanes_agree = [&] {
-    return __popc(__ballot_sync(all_lanes, entries[0] == __shfl_xor_sync(all_lanes, entries[0], 1))) > 12;
-  };
-  if (Stable || lanes_agree()) {
-    rank_stably(entries, share, counts);
-  } else {
-    share.for_each_key([&](int i) { entries[i] += atomicAdd(&counts[entries[i]], 1) << 8; });
-  }
-}
-
 // A block's state between the steps of a tile is all in shared memory, which leaves the registers to the keys.
 template <class Kind>
-struct scatter_block {
+struct stable_scatter_block {
   using word = typename Kind::word;
   using payload = typename Kind::payload;
   static constexpr int n = Kind::items;
   u32 side;  // Of the two tile descriptions.
 
-  PSORT_DEVICE scatter_layout<Kind> layout() const { return {blockDim.x}; }
-  PSORT_DEVICE scatter_head& head() const { return *shared_at<scatter_head>(header_bytes); }
+  PSORT_DEVICE stable_scatter_layout<Kind> layout() const { return {blockDim.x}; }
+  PSORT_DEVICE stable_scatter_head& head() const { return *shared_at<stable_scatter_head>(header_bytes); }
   PSORT_DEVICE tile& current() const { return head().tiles[side]; }
   PSORT_DEVICE striped<n> share() const { return {current().keys.count()}; }
   PSORT_DEVICE word* keys() const { return shared_at<word>(layout().keys()); }
   PSORT_DEVICE payload* payloads() const { return shared_at<payload>(layout().payload()); }
   PSORT_DEVICE u8* buckets() const { return shared_at<u8>(layout().buckets()); }
-  // Stable ranking has a row of counts for each warp. Unstable ranking shares one, and clears a second meanwhile.
-  PSORT_DEVICE u32* counts() const { return head().counts[Kind::stable ? warp_index() : side]; }
+  PSORT_DEVICE u32* counts() const { return head().counts[warp_index()]; }
 
   PSORT_DEVICE void start_loading(const partition_state& state, word (&held)[n], u32 (&entries)[n]) const {
     const u64 first = current().keys.first();
@@ -61,17 +46,18 @@ struct scatter_block {
         for (int i = 0; i < n; ++i) entries[i] = linear(encode(held[i]));
       });
     }
-    if constexpr (Kind::stable) clear_warp_counts(counts());
-    rank_tile<Kind::stable>(entries, share(), counts());
+    clear_warp_counts(counts());
+    if (!share().busy()) return;
+    if (current().rule.buckets <= few_buckets) return rank_stably(entries, share(), counts(), false);
+    rank_stably(entries, share(), counts());
   }
 
   // Turns the counts into starts in the stage, and notes how far each bucket moves from there to its place.
   PSORT_DEVICE void place_buckets() const {
-    const u32 start = Kind::stable ? scan_counts(head().counts[0], warp_count(), max_buckets, 1) : scan_counts(counts(), 1, 0, 1);
+    const u32 start = scan_counts(head().counts[0], warp_count(), max_buckets, 1);
     if (const u32 b = thread_index(); b < max_buckets) {
       finish_copies();
       head().shifts[b] = head().starts[b] + head().in_block[b] + head().before_block[b] - head().before_job[b] - start;
-      if constexpr (!Kind::stable) head().counts[side ^ 1][b] = 0;
     }
   }
 
@@ -110,7 +96,8 @@ struct scatter_block {
       const word key = staged[i * warp_size];
       const u64 shift = head().shifts[bucket_of(key, i)];
       (target + shift)[i * warp_size] = key;
-      if constexpr (Kind::payload_bytes > 0) (payload_target + shift)[i * warp_size] = (payloads() + own)[i * warp_size];
+      if constexpr (Kind::payload_bytes > 0)
+        (payload_target + shift)[i * warp_size] = (payloads() + own)[i * warp_size];
     });
   }
 
@@ -120,19 +107,8 @@ struct scatter_block {
       write_out([&](word /*key*/, int i) { return staged[i * warp_size]; });
     } else {
       const auto linear = current().rule.template linear<word>();
-      with_encoder<Kind>(coder, [&](auto encode) { write_out([&](word key, int /*i*/) { return linear(encode(key)); }); });
-    }
-  }
-
-  // By one thread. A tile past the last has no keys.
-  PSORT_DEVICE void start_describing(const partition_state& state, u32 t) const {
-    if (t >= head().tile_count) {
-      current().keys = {};
-      return;
-    }
-    PSORT_UNROLL
-    for (u32 part = 0; part < sizeof(tile) / sizeof(uint4); ++part) {
-      start_copy(reinterpret_cast<uint4*>(&current()) + part, reinterpret_cast<const uint4*>(state.tiles + t) + part);
+      with_encoder<Kind>(coder,
+                         [&](auto encode) { write_out([&](word key, int /*i*/) { return linear(encode(key)); }); });
     }
   }
 };
@@ -140,26 +116,24 @@ struct scatter_block {
 // The blocks draw tiles from a counter, so that neighbouring tiles run at the same time and their short runs join in L2
 // before they reach memory. With a fixed share each, the blocks drift apart and a pass takes twice as long.
 template <class Kind>
-PSORT_DEVICE void scatter_tiles(const partition_state& state, const level& now) {
+PSORT_DEVICE void scatter_stably(const partition_state& state, const level& now) {
   using word = typename Kind::word;
-  const auto coder = codec<word>::of(state.data.format);
+  const auto& coder = state.data.coder<word>();
   const bool clerk = thread_index() == blockDim.x - 1;  // Of a warp that has no bucket to scan.
-  scatter_block<Kind> block{0};
+  stable_scatter_block<Kind> block{0};
   if (clerk) {
     block.head().from = state.data.at(now.from());
     block.head().to = state.data.at(now.to());
-    block.head().tile_count = now.tiles;
-    block.start_describing(state, blockIdx.x);
+    start_describing(block.current(), state, now, blockIdx.x);
     finish_copies();
   }
-  if (!Kind::stable && thread_index() < max_buckets) block.counts()[thread_index()] = 0;
   __syncthreads();
 
   word keys[Kind::items] = {};
   u32 entries[Kind::items] = {};
   block.start_loading(state, keys, entries);
   for (; block.share().count > 0; block.side ^= 1) {
-    const scatter_block<Kind> next{block.side ^ 1};
+    const stable_scatter_block<Kind> next{block.side ^ 1};
     const u32 ticket = clerk ? atomicAdd(&state.lists.counts->next_tile, 1) : 0;
     if constexpr (Kind::payload_bytes > 0) {
       const auto* values = static_cast<const typename Kind::payload*>(block.head().from.payload);
@@ -167,7 +141,7 @@ PSORT_DEVICE void scatter_tiles(const partition_state& state, const level& now) 
     }
     block.rank(coder, keys, entries);
     __syncthreads();
-    if (clerk) next.start_describing(state, ticket);
+    if (clerk) start_describing(next.current(), state, now, ticket);
     block.place_buckets();
     __syncthreads();
     block.fill(keys, entries);

@@ -1,0 +1,70 @@
+// The layouts of a block's shared memory in the radix sort's kernels.
+#pragma once
+
+#include <cstddef>
+
+#include "radix/state.hpp"
+
+namespace psort::detail::cuda::radix {
+
+// Every kernel's shared memory begins with the slots of the block primitives, two for pieces, and the level.
+inline constexpr std::size_t slot_bytes = 512;
+inline constexpr std::size_t piece_slots_offset = slot_bytes + most_warps * 2 * sizeof(u64);
+inline constexpr std::size_t level_offset = piece_slots_offset + 2 * sizeof(piece);
+inline constexpr std::size_t header_bytes = 2 * slot_bytes;
+
+struct chip_layout {
+  u32 threads;
+
+  PSORT_FUNCTION constexpr std::size_t stage() const { return header_bytes; }
+  PSORT_FUNCTION constexpr std::size_t ties() const { return stage() + sizeof(u32) * threads * chip_items; }
+  PSORT_FUNCTION constexpr std::size_t keys() const { return ties() + sizeof(u32) * threads; }
+  template <class Kind>
+  constexpr std::size_t bytes() const {
+    return keys() + (Kind::indexed ? sizeof(typename Kind::word) * threads * chip_items : 0);
+  }
+};
+
+struct stable_scatter_head {
+  tile tiles[2];
+  buffer from;
+  buffer to;
+  // By bucket: the terms of the place where the tile's keys go, and that place less where they are staged.
+  u64 starts[max_buckets];
+  u64 before_block[max_buckets];
+  u64 before_job[max_buckets];
+  u32 in_block[max_buckets];
+  u64 shifts[max_buckets];
+  u32 counts[most_warps][max_buckets];  // Only the rows in use have memory.
+};
+
+template <class Kind>
+struct stable_scatter_layout {
+  u32 threads;
+
+  PSORT_FUNCTION constexpr std::size_t length() const { return std::size_t{threads} * Kind::items; }
+  PSORT_FUNCTION constexpr std::size_t keys() const {
+    return header_bytes + sizeof(stable_scatter_head) - sizeof(u32) * (most_warps - threads / warp_size) * max_buckets;
+  }
+  PSORT_FUNCTION constexpr std::size_t payload() const { return keys() + length() * sizeof(typename Kind::word); }
+  PSORT_FUNCTION constexpr std::size_t buckets() const { return payload() + length() * Kind::payload_bytes; }
+  constexpr std::size_t bytes() const { return buckets() + length(); }
+};
+
+struct free_scatter_head {
+  tile tiles[2];
+  u64 shifts[max_buckets];  // By bucket: the place where the tile's keys go, less where they are staged.
+  u32 slots[max_buckets];   // By bucket: where the next key is staged.
+};
+
+template <class Kind>
+struct free_scatter_layout {
+  u32 threads;
+
+  PSORT_FUNCTION constexpr std::size_t length() const { return std::size_t{threads} * Kind::items * free_batches; }
+  PSORT_FUNCTION constexpr std::size_t keys() const { return header_bytes + sizeof(free_scatter_head); }
+  PSORT_FUNCTION constexpr std::size_t buckets() const { return keys() + length() * sizeof(typename Kind::word); }
+  constexpr std::size_t bytes() const { return buckets() + length(); }
+};
+
+}  // namespace psort::detail::cuda::radix

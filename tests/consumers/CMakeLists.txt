@@ -1,0 +1,20 @@
+# A project of its own that uses psort as the README says: installed, or fetched from PSORT_URL.
+cmake_minimum_required(VERSION 3.22)
+project(consumer CXX)
+
+if(PSORT_URL)
+  include(FetchContent)
+  FetchContent_Declare(psort GIT_REPOSITORY ${PSORT_URL} GIT_TAG ${PSORT_TAG})
+  FetchContent_MakeAvailable(psort)
+else()
+  find_package(psort REQUIRED)
+endif()
+
+add_executable(plain plain.cpp)
+target_link_libraries(plain PRIVATE psort::psort)
+
+find_package(Kokkos QUIET)
+if(Kokkos_FOUND)
+  add_executable(with_kokkos with_kokkos.cpp)
+  target_link_libraries(with_kokkos PRIVATE psort::psort Kokkos::kokkos)
+endif()
