@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
-#include <optional>
+#include <memory>
 #include <psort/workspace.hpp>
 #include <utility>
 
@@ -43,15 +43,15 @@ class referee {
     if (row_ != &current) {
       finish_row();
       row_ = &current;
-      input_.emplace(current.input);
+      input_ = std::make_unique<workload>(current.input);
       const runner oracle = current.contenders.front().prepare(*input_);
       time_once(*input_, oracle);
       for (const bool keys_only : {false, true}) expected_[keys_only ? 1 : 0] = input_->fingerprint(keys_only);
     }
-    const runner sort = entrant.prepare(input_.value());
-    outcome result = time_median(input_.value(), sort);
+    const runner sort = entrant.prepare(*input_);
+    outcome result = time_median(*input_, sort);
     const bool keys_only = entrant.role == standing::unstable;
-    result.right = input_.value().fingerprint(keys_only) == expected_[keys_only ? 1 : 0];
+    result.right = input_->fingerprint(keys_only) == expected_[keys_only ? 1 : 0];
     all_right_ = all_right_ && result.right;
     outcomes_.emplace_back(&entrant, result);
     return result;
@@ -84,7 +84,7 @@ class referee {
 
  private:
   const row* row_ = nullptr;
-  std::optional<workload> input_;
+  std::unique_ptr<workload> input_;
   u64 expected_[2] = {};
   std::vector<std::pair<const contender*, outcome>> outcomes_;
   bool all_right_ = true;

@@ -17,7 +17,7 @@ runner thrust_then_gather(workload& input);
 
 // Makes CUB's two calls: `call(memory, bytes)` once for the size, and then each time that the runner runs.
 template <class Call>
-runner with_cub_memory(Call call) {
+runner with_cub_memory(const Call& call) {
   std::size_t bytes = 0;
   check(call(nullptr, bytes));
   return [call, bytes, memory = device_memory(bytes)]() mutable { check(call(memory.get(), bytes)); };

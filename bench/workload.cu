@@ -36,7 +36,7 @@ __device__ u64 plummer_code(u64 random) {
 }
 
 __device__ u64 resorted_cell(u64 i, u64 count, u64 cells, u64 random) {
-  const auto side = static_cast<u64>(cbrt(static_cast<double>(cells)) + 0.5);
+  const auto side = static_cast<u64>(llround(cbrt(static_cast<double>(cells))));
   const u64 cell = i * cells / count;
   if (random % 20 != 0) return cell;
   const u64 axis = mix(random) % 3;

@@ -24,7 +24,7 @@ int run_with_kokkos(int argc, char** argv, IsRight is_right) {
 
 template <class View>
 auto host_copy(const View& view) {
-  const auto copy = Kokkos::create_mirror(Kokkos::HostSpace{}, view);
+  auto copy = Kokkos::create_mirror(Kokkos::HostSpace{}, view);
   Kokkos::deep_copy(copy, view);
   return copy;
 }

@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${PSORT_BUILD_DIR:-$root/build}
+# shellcheck disable=SC2034 # for the scripts that source this
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 read -r -a cmake_options <<<"${PSORT_CMAKE_OPTIONS:-}"
 package_lists_updated=false

@@ -25,7 +25,7 @@ View randomized(View view, u64 limit, u64 seed) {
 
 template <class View>
 auto host_copy(const View& view) {
-  const auto copy = Kokkos::create_mirror(Kokkos::HostSpace{}, view);
+  auto copy = Kokkos::create_mirror(Kokkos::HostSpace{}, view);
   Kokkos::deep_copy(copy, view);
   return copy;
 }

@@ -60,7 +60,7 @@ class sort_plan {
     if (engine_ == engine::cub) cub_.spare_indices = memory.take(count_ * order_.bytes);
 
     const std::size_t engine_memory = memory.mark();
-    if (engine_ == engine::radix) {
+    if (radix_) {
       if (stages_keys()) staged_ = take_integers(memory, larger(keys_.bytes, 4));
       radix_->lay_out(memory, !moves_keys_ && !stages_keys());
     } else if (engine_ == engine::cub) {
@@ -83,7 +83,7 @@ class sort_plan {
     // The radix sort checks offsets as it classes them, unless the keys are staged before that.
     if (parts_.offsets.exists() && (engine_ != engine::radix || stages_keys())) check_offsets(launch_, check);
 
-    if (engine_ == engine::radix) run_radix(allowed, check);
+    if (radix_) run_radix(*radix_, allowed, check);
     if (engine_ == engine::cub) run_cub(allowed);
     if (engine_ == engine::finder) run_finder(allowed);
     if (engine_ != engine::none) {
@@ -131,12 +131,12 @@ class sort_plan {
     return {{bytes > 0 ? memory.take(count_ * bytes) : nullptr, bytes}, bytes, false};
   }
 
-  void run_radix(const guard& allowed, const segment_check& check) {
+  void run_radix(radix::radix_sort& sorter, const guard& allowed, const segment_check& check) {
     if (stages_keys()) convert_keys(launch_, keys_, staged_, count_, allowed);
     std::byte* keys = (stages_keys() ? staged_ : keys_).place.data;
     std::byte* value = carried_ ? carried_->place.data : nullptr;
-    radix_->run({keys, value}, {moves_keys_ || stages_keys() ? keys : nullptr, carried_ ? value : order_.place.data},
-                allowed, counts_, check);
+    sorter.run({keys, value}, {moves_keys_ || stages_keys() ? keys : nullptr, carried_ ? value : order_.place.data},
+               allowed, counts_, check);
     if (stages_keys() && moves_keys_) convert_keys(launch_, staged_, keys_, count_, allowed);
   }
 
@@ -190,7 +190,7 @@ class sort_plan {
   bool borrows_order_ = false;
   radix::counters* counts_ = nullptr;
 
-  std::optional<radix::radix_sort> radix_;
+  std::optional<radix::radix_sort> radix_;  // Under engine::radix.
   integer_line staged_;
   cub_buffers cub_{};
   order_task task_{};

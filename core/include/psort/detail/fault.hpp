@@ -5,7 +5,7 @@
 
 namespace psort::detail {
 
-enum class fault_kind : u32 {
+enum class fault_kind : u8 {
   none,
   offset_outside,
   offset_decreases,

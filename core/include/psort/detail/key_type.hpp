@@ -4,8 +4,8 @@
 #include <psort/detail/arithmetic.hpp>
 #include <type_traits>
 
-struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __half;         // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): CUDA's name
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): CUDA's name
 
 namespace psort::detail {
 

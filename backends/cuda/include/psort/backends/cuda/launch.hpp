@@ -35,7 +35,7 @@ struct launcher {
   template <class... Parameters>
   void operator()(void (*kernel)(Parameters...), launch_shape shape,
                   std::type_identity_t<Parameters>... arguments) const {
-    void* pointers[] = {&arguments...};
+    void* pointers[] = {static_cast<void*>(&arguments)...};
     cudaLaunchAttribute attribute{};
     attribute.id = cudaLaunchAttributeCooperative;
     attribute.val.cooperative = 1;

@@ -23,7 +23,7 @@ struct merge_tile {
   u16 order[2][length];
 
   PSORT_DEVICE item& key(u32 i) { return reinterpret_cast<item*>(bytes)[i]; }
-  PSORT_DEVICE void set(u32 i, const item& value) { new (&key(i)) item(value); }
+  PSORT_DEVICE void set(u32 i, const item& value) { new (static_cast<void*>(&key(i))) item(value); }
 };
 
 template <class Source>

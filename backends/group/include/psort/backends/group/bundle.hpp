@@ -28,7 +28,7 @@ struct bundle {
 
   template <class T>
   PSORT_DEVICE void put(int first, const T& value) {
-    __builtin_memcpy(&word[first], &value, sizeof(T));
+    __builtin_memcpy(&word[first], static_cast<const void*>(&value), sizeof(T));
   }
 
   template <class T>
