@@ -27,10 +27,10 @@ double time_once(workload& input, const runner& sort) {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
-// The median of as many runs as fit in about 20 ms, from 7 to 41, after two to warm up.
+// The median of as many runs as fit in about 20 ms, from 5 to 41, after two to warm up.
 outcome time_median(workload& input, const runner& sort) {
   const double first = time_once(input, sort);
-  std::vector<double> times(static_cast<std::size_t>(std::clamp(2e4 / time_once(input, sort), 7.0, 41.0)));
+  std::vector<double> times(static_cast<std::size_t>(std::clamp(2e4 / time_once(input, sort), 5.0, 41.0)));
   for (double& time : times) time = time_once(input, sort);
   std::ranges::sort(times);
   return {times[times.size() / 2], first};

@@ -37,7 +37,8 @@ row segment_row(std::string name, key_type type, std::size_t value_bytes, std::i
 std::set<std::int64_t> swept_lengths() {
   std::set<std::int64_t> lengths;
   for (std::int64_t power = 2; power <= 1 << 20; power *= 2) lengths.insert({power, (power * 3 / 4 + 1) | 1});
-  for (const std::int64_t boundary : {8, 16, 32, 64, 128, 256, 544, 1088, 4352, 8704}) {
+  for (const std::int64_t boundary :
+       {3, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256, 544, 1088, 4352, 8704}) {
     lengths.insert({boundary - 1, boundary, boundary + 1});
   }
   return lengths;

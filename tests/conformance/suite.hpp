@@ -133,6 +133,15 @@ std::vector<Offset> make_offsets(std::size_t longest, u64 seed) {
   return offsets;
 }
 
+// Segments of one length side by side, which psort sorts together, for every length that lanes of a warp sort.
+inline std::vector<int> alike_offsets() {
+  std::vector<int> offsets{0};
+  for (int length = 1; length <= 257; length += quick() ? 19 : 1) {
+    for (int copy = 0; copy < (length <= 64 ? 64 : 5); ++copy) offsets.push_back(offsets.back() + length);
+  }
+  return offsets;
+}
+
 // Calls `visit(offsets, length, distribution, seed)`.
 template <class Offset, class Backend, class Visit>
 void for_each_segmentation(const Backend& backend, Visit visit) {
@@ -141,6 +150,11 @@ void for_each_segmentation(const Backend& backend, Visit visit) {
     CAPTURE(seed);
     const std::vector<Offset> offsets = make_offsets<Offset>(longest, seed);
     visit(array_of(offsets, layout_for(seed)), offsets.back() + seed % 2, static_cast<distribution>(seed), seed);
+  }
+  if constexpr (Backend::thorough && std::is_same_v<Offset, int>) {
+    for (const distribution kind : {distribution::plain_numbers, distribution::special}) {
+      visit(array_of(alike_offsets()), alike_offsets().back(), kind, 4);
+    }
   }
   for (const std::vector<Offset>& none : {std::vector<Offset>{}, {2}, {3, 3, 3}})
     visit(array_of(none), 5, distribution::random, 0);

@@ -119,4 +119,7 @@ TEST_CASE("Thrust's containers, standard comparators, and host data in a file th
   std::vector<std::string> names{"b", "a", "c"};
   psort::sort_by_key(psort::seq, psort::ordered_by(host, [](int a, int b) { return a > b; }), names);
   CHECK(names == std::vector<std::string>{"c", "b", "a"});
+  psort::sort(psort::par,
+              psort::descending(psort::ordered_by(host, std::function([](int a, int b) { return a > b; }))));
+  CHECK(host == std::vector{12, 20, 31});
 }

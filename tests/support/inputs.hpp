@@ -119,9 +119,10 @@ std::vector<T> random_permutation(std::size_t n, u64 seed) {
 
 // Each side of every length at which some backend changes its method.
 inline std::vector<std::size_t> lengths_up_to(std::size_t longest) {
-  std::vector<std::size_t> lengths{0, 1, 2, 3, 5, 27, 100, 700, 5000, 12000, 100000, 300001, 1100000, 2300000};
-  for (const std::size_t edge : {8,    16,   32,   64,   128,  256,  512,   544,   768,   1024,
-                                 1088, 1792, 2048, 4096, 4352, 8704, 16384, 24576, 49152, 131072}) {
+  std::vector<std::size_t> lengths{0,  1,  2,   3,   5,   6,   10,   12,    20,     24,     27,      40,     48,
+                                   80, 96, 100, 160, 192, 700, 5000, 12000, 100000, 300001, 1100000, 2300000};
+  for (const std::size_t edge :
+       {8, 16, 32, 64, 128, 256, 512, 544, 768, 1024, 1088, 1792, 2048, 4096, 4352, 8704, 16384, 49152, 131072}) {
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
   }
   if (quick()) lengths = {0, 7, 32, 129, 700, 1100, 5000, 9000, 20000, 120000};

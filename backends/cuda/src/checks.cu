@@ -1,4 +1,5 @@
 #include "checks.hpp"
+#include "runtime/devices.hpp"
 
 namespace psort::detail::cuda {
 namespace {
@@ -31,6 +32,8 @@ __global__ void check_below_kernel(fault_report report, fault_kind kind, integer
 }
 
 }  // namespace
+
+const void* any_kernel() { return reinterpret_cast<const void*>(check_offsets_kernel); }
 
 void check_offsets(const launcher& launch, const segment_check& check) {
   launch(check_offsets_kernel, launch.cover(check.parts.count + 1), check);

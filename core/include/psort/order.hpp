@@ -5,6 +5,8 @@
 #include <functional>
 #include <psort/detail/adapt.hpp>
 #include <psort/detail/sort_keys.hpp>
+#include <type_traits>
+#include <utility>
 
 namespace psort {
 namespace detail {
@@ -12,8 +14,14 @@ namespace detail {
 // std::less and std::greater cannot be called in a kernel; this stands in for them.
 template <class T, bool Greater>
 struct by_operator {
+  // Device-only in nvcc's device pass, where a host-only operator is then an error rather than a warning.
   template <class Key>
-  PSORT_FUNCTION bool operator()(const Key& a, const Key& b) const {
+#ifdef __CUDA_ARCH__
+  PSORT_DEVICE
+#else
+  PSORT_FUNCTION
+#endif
+      bool operator()(const Key& a, const Key& b) const {
     using operand = std::conditional_t<std::is_void_v<T>, Key, T>;
     if constexpr (Greater) {
       return static_cast<const operand&>(a) > static_cast<const operand&>(b);
@@ -21,6 +29,33 @@ struct by_operator {
       return static_cast<const operand&>(a) < static_cast<const operand&>(b);
     }
   }
+};
+
+// Holds a comparator of host data that has a constructor or a destructor, such as a std::function. nvcc would warn of
+// calls to those in the device's copy of an operation, though nothing runs it.
+template <class Compare>
+class host_comparator {
+ public:
+  PSORT_FUNCTION explicit host_comparator([[maybe_unused]] const Compare& compare) {
+#ifndef __CUDA_ARCH__
+    compare_ = new Compare(compare);
+#endif
+  }
+  PSORT_FUNCTION host_comparator(const host_comparator& other) : host_comparator(*other.compare_) {}
+  host_comparator& operator=(const host_comparator&) = delete;
+  PSORT_FUNCTION ~host_comparator() {
+#ifndef __CUDA_ARCH__
+    delete compare_;
+#endif
+  }
+
+  template <class Key>
+  auto operator()(const Key& a, const Key& b) const -> decltype(std::declval<Compare&>()(a, b)) {
+    return (*compare_)(a, b);
+  }
+
+ private:
+  Compare* compare_ = nullptr;
 };
 
 template <class Compare>
@@ -48,15 +83,20 @@ PSORT_FUNCTION auto descending(Keys&& keys) {
 }
 
 // `compare(a, b)` is a strict weak order that says whether a precedes b. It sees only real keys.
-template <class Keys, class Compare>
-PSORT_FUNCTION auto ordered_by(Keys&& keys, Compare compare) {
+template <class Keys, class Given>
+PSORT_FUNCTION auto ordered_by(Keys&& keys, [[maybe_unused]] Given&& compare) {
+  using comparator = std::decay_t<Given>;
   const auto inner = detail::keys_of(keys);
   using in = decltype(inner);
   using array = typename in::array_type;
-  using stand_in = typename detail::kernel_comparator<Compare>::type;
+  using stand_in = typename detail::kernel_comparator<comparator>::type;
   static_assert(in::is_natural, "psort: these keys have a comparator already.");
-  if constexpr (std::is_void_v<stand_in> || array::where == detail::space::host) {
-    return detail::sort_keys<array, Compare, in::descending, in::bound>{inner.array, compare};
+  constexpr bool on_host = array::where == detail::space::host;
+  if constexpr (on_host && !detail::is_device_lambda<comparator> && !std::is_trivially_copyable_v<comparator>) {
+    using holder = detail::host_comparator<comparator>;
+    return detail::sort_keys<array, holder, in::descending, in::bound>{inner.array, holder(compare)};
+  } else if constexpr (on_host || std::is_void_v<stand_in>) {
+    return detail::sort_keys<array, comparator, in::descending, in::bound>{inner.array, compare};
   } else {
     return detail::sort_keys<array, stand_in, in::descending, in::bound>{inner.array, {}};
   }

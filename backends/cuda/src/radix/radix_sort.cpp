@@ -17,7 +17,7 @@ radix_sort::radix_sort(const launcher& launch, const problem& given)
     : launch_(launch),
       problem_(given),
       whole_(!given.parts.offsets.exists() && given.parts.count == 1),
-      tuning_(architecture_of(launch.device->generation)),
+      tuning_(architecture_of(launch.device->runs_own_code ? launch.device->generation : 0)),
       kernels_(given.format.bytes == 8 ? kernels_of_width<u64>(given) : kernels_of_width<u32>(given)) {
   const u32 threads = tuning_.partition_threads;
   state_.whole = whole_;
@@ -53,7 +53,7 @@ u32 radix_sort::tile_length_of(const kernel_set& kernels) const {
 }
 
 bool radix_sort::partitions() const {
-  return problem_.longest > (whole_ ? tuning_.small_bytes / problem_.format.bytes : class_limit(block_classes - 1));
+  return problem_.longest > (whole_ ? tuning_.small_count : class_limit(block_classes - 1));
 }
 
 void radix_sort::lay_out(arena& memory, bool needs_home_keys) {

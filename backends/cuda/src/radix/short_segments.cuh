@@ -38,97 +38,135 @@ struct warp_slots {
   // As they were read: register i of a lane at i * 32 + lane. Within a segment, that is also their order.
   word keys[Kind::stable ? short_limit : 1];
   typename Kind::payload payload[Kind::payload_bytes > 0 ? short_limit : 1];
-  // In sorted order: the places above or, if ties cannot show, the codes. One entry of padding in 32 keeps both a
-  // lane's 8 neighbours and a row of 32 free of bank conflicts.
-  std::conditional_t<Kind::stable, u32, word> sorted[short_limit + lane_items];
+  // In sorted order: the places above or, if ties cannot show, the keys.
+  std::conditional_t<(Kind::payload_bytes > 0), u32, word> sorted[short_limit + lane_items];
 };
 
-template <class Kind, int Lanes>
-PSORT_DEVICE void sort_slots(warp_slots<Kind>& slots, const arrays& data) {
+// One round, in which groups of Lanes lanes hold N keys each. Unless Stable, it sorts bare codes.
+template <class Kind, int Lanes, int N, bool Stable>
+struct short_round {
   using word = typename Kind::word;
   using payload = typename Kind::payload;
-  constexpr int n = lane_items;
-  constexpr int key_word = Kind::stable ? 1 : 0;
-  constexpr int words = key_word + group::words_of<word>;
-  const lane_group<Lanes> lanes;
-  const u32 lane = recomputed(lane_index());
-  const auto own = slots.segments[lane / Lanes];
-  const int left = own.count - static_cast<int>(lanes.rank());
+  static constexpr int width = Lanes * N;
+  // An entry of padding in 32 keeps a lane's neighbouring results, where N is a power of two, free of bank conflicts.
+  static constexpr int padding = is_power_of_two(N) ? 1 : 0;
 
-  word keys[n];
-  const word* source = static_cast<const word*>(data.input.keys) + own.first + lanes.rank();
-  PSORT_UNROLL
-  for (int i = 0; i < n; ++i) keys[i] = i * Lanes < left ? source[i * Lanes] : 0;
-  if constexpr (Kind::payload_bytes > 0) {
-    if (data.input.payload != nullptr) {
-      const payload* values = static_cast<const payload*>(data.input.payload) + own.first + lanes.rank();
+  warp_slots<Kind>& slots;
+  const arrays& data;
+  u32 lane = recomputed(thread_index()) % warp_size;
+
+  // Returns false, having done nothing, if the keys are floats whose ties could show and the round is not stable.
+  PSORT_DEVICE bool run() const {
+    const auto own = slots.segments[lane / Lanes];
+    const int left = own.count - static_cast<int>(lane % Lanes);
+    word keys[N];
+    load(own.first + lane % Lanes, left, keys);
+    if constexpr (Kind::stable && !Stable) {
+      bool ambiguous = false;
       PSORT_UNROLL
-      for (int i = 0; i < n; ++i) {
-        if (i * Lanes < left) start_copy(slots.payload + lane + i * warp_size, values + i * Lanes);
+      for (const word key : keys) ambiguous |= data.coder<word>().is_ambiguous(key);
+      if (__any_sync(all_lanes, ambiguous)) return false;
+    }
+    sort(left, keys);
+    __syncwarp();
+    write();
+    __syncwarp();
+    return true;
+  }
+
+  PSORT_DEVICE void load(u64 first, int left, word (&keys)[N]) const {
+    const word* source = static_cast<const word*>(data.input.keys) + first;
+    PSORT_UNROLL
+    for (int i = 0; i < N; ++i) keys[i] = i * Lanes < left ? source[i * Lanes] : 0;
+    if constexpr (Kind::payload_bytes > 0) {
+      if (data.input.payload != nullptr) {
+        const payload* values = static_cast<const payload*>(data.input.payload) + first;
+        PSORT_UNROLL
+        for (int i = 0; i < N; ++i) {
+          if (i * Lanes < left) start_copy(slots.payload + lane + i * warp_size, values + i * Lanes);
+        }
       }
     }
+    if constexpr (Stable) {
+      PSORT_UNROLL
+      for (int i = 0; i < N; ++i) (slots.keys + lane)[i * warp_size] = keys[i];
+    }
   }
-  if constexpr (Kind::stable) {
-    PSORT_UNROLL
-    for (int i = 0; i < n; ++i) (slots.keys + lane)[i * warp_size] = keys[i];
-  }
-  encode_all<Kind>(data.coder<word>(), keys);
 
-  group::bundle<words> items[n];
-  PSORT_UNROLL
-  for (int i = 0; i < n; ++i) {
-    items[i].word[0] = i * warp_size + lane;
-    items[i].put(key_word, i * Lanes < left ? keys[i] : ~word{0});
-  }
-  group::unrolled_network::sort(lanes, items, Lanes, group::by_words<words>{});
-  auto* results = slots.sorted + lane * n + lane * n / warp_size;
-  PSORT_UNROLL
-  for (int i = 0; i < n; ++i) items[i].take(0, results[i]);
-  if constexpr (Kind::payload_bytes > 0) finish_copies();
-}
-
-template <class Kind, int Lanes>
-PSORT_DEVICE void write_slots(const warp_slots<Kind>& slots, const arrays& data) {
-  using word = typename Kind::word;
-  using payload = typename Kind::payload;
-  constexpr int width = Lanes * lane_items;
-  constexpr int rows_per_segment = larger(width / warp_size, 1);
-  const u32 lane = recomputed(lane_index());
-  PSORT_UNROLL
-  for (int row = 0; row < static_cast<int>(lane_items); row += rows_per_segment) {
-    const auto owner = (slots.segments + lane / width)[row * warp_size / width];
-    const u64 index = owner.first + lane % width;
-    const int left = owner.count - static_cast<int>(lane % width);
+  // A stable kind without a payload has floats; an unstable one, in segments, has integers.
+  PSORT_DEVICE void sort(int left, word (&keys)[N]) const {
+    constexpr int key_word = Stable ? 1 : 0;
+    constexpr int words = key_word + group::words_of<word>;
+    const auto& coder = data.coder<word>();
+    if constexpr (Stable) encode_all<Kind>(coder, keys);
+    group::bundle<words> items[N];
     PSORT_UNROLL
-    for (int r = 0; r < rows_per_segment; ++r) {
-      const auto result = (slots.sorted + lane)[(row + r) * (warp_size + 1)];
-      const bool real = r * warp_size < left;
-      word* key = static_cast<word*>(data.home.keys) + index + r * warp_size;
-      if constexpr (Kind::stable) {
-        const word bits = slots.keys[result];
-        if (real && data.wants_keys) *key = bits;
+    for (int i = 0; i < N; ++i) {
+      const word code = Stable         ? keys[i]
+                        : Kind::stable ? coder.encode_plain_float(keys[i])
+                                       : coder.encode_integer(keys[i]);
+      items[i].word[0] = i * warp_size + lane;
+      items[i].put(key_word, i * Lanes < left ? code : ~word{0});
+    }
+    group::unrolled_network::sort(lane_group<Lanes>{}, items, Lanes, group::by_words<words>{});
+    auto* results = slots.sorted + lane * N + padding * (lane * N / warp_size);
+    PSORT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if constexpr (Stable) {
+        results[i] = items[i].word[0];
       } else {
-        if (real) *key = data.coder<word>().decode_integer(result);
+        word code;
+        items[i].take(0, code);
+        results[i] = Kind::stable ? coder.decode_plain_float(code) : coder.decode_integer(code);
       }
-      if constexpr (Kind::payload_bytes > 0) {
-        const payload value = data.input.payload != nullptr
-                                  ? slots.payload[result]
-                                  : static_cast<payload>(owner.first) + result / warp_size * Lanes + result % Lanes;
-        if (real) (static_cast<payload*>(data.home.payload) + index)[r * warp_size] = value;
+    }
+    if constexpr (Kind::payload_bytes > 0) finish_copies();
+  }
+
+  PSORT_DEVICE void write() const {
+    constexpr int rows_per_segment = width % warp_size == 0 ? width / warp_size : 1;
+    PSORT_UNROLL
+    for (int row = 0; row < N; row += rows_per_segment) {
+      const u32 slot = row * warp_size % width + lane;  // From the start of the segment in which the row starts.
+      const auto owner = (slots.segments + slot / width)[row * warp_size / width];
+      const int left = owner.count - static_cast<int>(slot % width);
+      PSORT_UNROLL
+      for (int r = 0; r < rows_per_segment; ++r) {
+        const auto result = (slots.sorted + lane)[(row + r) * (warp_size + padding)];
+        write_item(r * warp_size < left, owner.first, owner.first + slot % width, r * warp_size, result);
       }
     }
   }
-}
 
-template <class Kind, int Lanes = 1>
-PSORT_DEVICE void sort_round(warp_slots<Kind>& slots, const arrays& data, int lane_bits) {
-  if constexpr (Lanes < warp_size) {
-    if (1 << lane_bits != Lanes) return sort_round<Kind, 2 * Lanes>(slots, data, lane_bits);
+  template <class Result>
+  PSORT_DEVICE void write_item(bool real, [[maybe_unused]] u64 first, u64 index, int offset, Result result) const {
+    const word key = Stable ? slots.keys[static_cast<u32>(result)] : result;
+    if (real && (Kind::payload_bytes == 0 || data.wants_keys))
+      (static_cast<word*>(data.home.keys) + index)[offset] = key;
+    if constexpr (Kind::payload_bytes > 0) {
+      const payload value = data.input.payload != nullptr
+                                ? slots.payload[result]
+                                : static_cast<payload>(first) + result / warp_size * Lanes + result % Lanes;
+      if (real) (static_cast<payload*>(data.home.payload) + index)[offset] = value;
+    }
   }
-  sort_slots<Kind, Lanes>(slots, data);
-  __syncwarp();
-  write_slots<Kind, Lanes>(slots, data);
-  __syncwarp();
+};
+
+// The fewest keys a lane that hold the round's longest segment: with 8 alone, 17 keys would cost as much as 32.
+template <class Kind, int Lanes = 1>
+PSORT_DEVICE void sort_round(warp_slots<Kind>& slots, const arrays& data, int lane_bits, u32 longest) {
+  if constexpr (Lanes < warp_size) {
+    if (1 << lane_bits != Lanes) return sort_round<Kind, 2 * Lanes>(slots, data, lane_bits, longest);
+  }
+  constexpr bool carries = Kind::payload_bytes > 0;
+  constexpr int fewest = Lanes == 1 ? 3 : 5;
+  [[maybe_unused]] const bool done =
+      longest <= Lanes * fewest ? short_round<Kind, Lanes, fewest, carries>{slots, data}.run()
+      : longest <= Lanes * 6    ? short_round<Kind, Lanes, 6, carries>{slots, data}.run()
+                                : short_round<Kind, Lanes, lane_items, carries>{slots, data}.run();
+  if constexpr (Kind::stable && !carries) {
+    if (!done) short_round<Kind, Lanes, lane_items, true>{slots, data}.run();
+  }
 }
 
 template <class Kind>
@@ -154,7 +192,7 @@ __global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(c
     if (taken) slots.segments[place] = {own.first, static_cast<int>(count)};
     if (lane_index() >= __popc(round)) slots.segments[lane_index()] = {0, 0};
     __syncwarp();
-    sort_round(slots, data, lane_bits);
+    sort_round(slots, data, lane_bits, warp_max(taken ? count : 0));
     waiting &= ~round;
   }
 }

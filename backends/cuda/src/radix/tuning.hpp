@@ -19,7 +19,7 @@ inline constexpr u32 chip_bins = 11;
 // A bin with more keys than this takes longer to merge than radix passes take.
 inline constexpr u32 crowded_bin = 128;
 
-// Segments up to this long are sorted by lanes of a warp, 8 keys to a lane.
+// Segments up to this long are sorted by lanes of a warp, up to 8 keys to a lane.
 inline constexpr u32 lane_items = 8;
 inline constexpr u32 short_limit = lane_items * warp_size;
 
@@ -57,13 +57,13 @@ inline constexpr u32 most_warps = 16;
 struct architecture {
   int generation;
   u32 partition_threads;  // 256 or 512.
-  u32 small_bytes;        // Up to so many bytes of keys, an array is sorted in chunks rather than partitioned.
+  u32 small_count;        // Up to so many keys, an array is sorted in chunks rather than partitioned.
 };
 
 // The last row needs only the 64 KiB of shared memory that every supported GPU has.
 inline constexpr architecture architectures[] = {
-    {90, 512, 192 * 1024},
-    {0, 256, 128 * 1024},
+    {90, 512, 49152},
+    {0, 256, 32768},
 };
 
 constexpr const architecture& architecture_of(int generation) {

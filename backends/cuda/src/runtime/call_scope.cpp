@@ -28,14 +28,36 @@ bool is_capturing(const queue& where) {
          status != cudaStreamCaptureStatusNone;
 }
 
+// The device that a queued call must run on, or -1 if CUDA cannot say.
+int device_of_stream(const char* operation, const queue& where) {
+  if (where.device >= 0 || !where.asynchronous) return where.device;
+  if (where.stream == nullptr || where.stream == cudaStreamLegacy || where.stream == cudaStreamPerThread) {
+    return current_device(operation, -1).index();
+  }
+  int device = -1;
+#if CUDART_VERSION >= 12080
+  if (!is_capturing(where)) check(operation, "finding the stream's device", cudaStreamGetDevice(where.stream, &device));
+#endif
+  return device;
+}
+
+bool can_reach(int device, int owner) {
+  int peers = 0;
+  return owner < 0 || owner == device || (cudaDeviceCanAccessPeer(&peers, device, owner) == cudaSuccess && peers != 0);
+}
+
 int device_for(const request& wanted) {
-  int device = wanted.where.device;
+  int device = device_of_stream(wanted.operation, wanted.where);
   // Memory that a graph will allocate is unknown to CUDA until the graph runs.
   if (is_capturing(wanted.where)) return device;
   for (const argument& item : wanted.arguments) {
     if (item.array.elements() == 0) continue;
     const int owner = owner_of(wanted.operation, item.array.data, [&] { return argument_name(item); });
     if (device < 0) device = owner;
+    if (!can_reach(device, owner)) {
+      throw_error(wanted.operation, "%s is on device %d, but the call runs on device %d", argument_name(item).text,
+                  owner, device);
+    }
   }
   if (wanted.memory.has_scratch && memory_limit(wanted.memory) > 0) {
     owner_of(wanted.operation, wanted.memory.given.data, [] { return argument_name({{}, "scratch", 0, {}, false}); });

@@ -31,8 +31,15 @@ const device_facts& facts_of(const char* operation, int device) {
     check(operation, "querying the device", cudaDeviceGetAttribute(&value, attribute, device));
     return value;
   };
-  const device_facts facts{device, ask(cudaDevAttrMultiProcessorCount),
-                           10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor),
+  const int generation = 10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor);
+  const current_device current(operation, device);
+  const outside_capture relaxed;
+  cudaFuncAttributes compiled{};
+  check(operation, "loading its kernels", cudaFuncGetAttributes(&compiled, any_kernel()));
+  const device_facts facts{device,
+                           ask(cudaDevAttrMultiProcessorCount),
+                           generation,
+                           compiled.ptxVersion == generation,
                            static_cast<std::size_t>(ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
                            ask(cudaDevAttrPageableMemoryAccess) != 0};
   return known.devices.emplace(device, facts).first->second;

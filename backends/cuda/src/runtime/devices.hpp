@@ -5,6 +5,9 @@
 
 namespace psort::detail::cuda {
 
+// One of the library's kernels, to ask what they were compiled for.
+const void* any_kernel();
+
 const device_facts& facts_of(const char* operation, int device);
 
 // Makes a device current, and then the caller's again. A negative index keeps the current one.

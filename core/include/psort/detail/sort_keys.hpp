@@ -11,6 +11,14 @@ namespace psort::detail {
 // The order of keys that have no comparator.
 struct natural {};
 
+template <class Compare>
+inline constexpr bool is_device_lambda =
+#if defined(__NVCC__) && defined(__CUDACC__)
+    __nv_is_extended_device_lambda_closure_type(Compare);
+#else
+    false;
+#endif
+
 inline constexpr std::size_t unbounded = ~std::size_t{0};
 
 // Keys with const elements are ordered but not moved, as in argsort.

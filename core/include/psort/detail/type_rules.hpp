@@ -84,13 +84,10 @@ PSORT_FUNCTION constexpr bool check_value() {
   return passed;
 }
 
+// Host code may not ask what a __device__ lambda takes or returns.
 template <class Compare, class Key>
-inline constexpr bool is_comparator =
-#ifdef __NVCC__
-    // Host code may not ask what a __device__ lambda takes or returns.
-    __nv_is_extended_device_lambda_closure_type(Compare) ||
-#endif
-    requires(Compare& compare, const Key& key) { static_cast<bool>(compare(key, key)); };
+concept is_comparator =
+    is_device_lambda<Compare> || requires(Compare& compare, const Key& key) { static_cast<bool>(compare(key, key)); };
 
 template <bool OnDevice, division Division, class Keys>
 PSORT_FUNCTION constexpr bool check_keys() {
@@ -125,6 +122,10 @@ PSORT_FUNCTION constexpr bool check_sort_types() {
     PSORT_RULE(kind != division::bins || !std::is_const_v<typename offsets::element>,
                "psort: an array that is written must not be const.");
   }
+  constexpr bool compares_on_host =
+      array::where == space::host || insists_on_host<Policy> || Policy::template has<flag::validated>;
+  PSORT_RULE(!(compares_on_host && is_device_lambda<typename Keys::compare_type>),
+             "psort: a __device__ lambda cannot compare on the host; mark it __host__ __device__.");
   if constexpr (in_registers<array> || (in_registers<Values> || ...)) {
     PSORT_RULE(kind == division::whole, "psort: only sort, sort_by_key and argsort take registers.");
     PSORT_RULE(Policy::is_group && !Policy::template has<flag::host_only>,

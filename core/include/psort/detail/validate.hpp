@@ -1,6 +1,7 @@
 // validated(policy): run the reference on copies, run the policy, and compare.
 #pragma once
 
+#include <new>
 #include <psort/backends/cuda/device.hpp>
 #include <psort/detail/on_host.hpp>
 #include <psort/detail/snapshot.hpp>
@@ -18,7 +19,7 @@ struct validation {
 
   // `expect` runs the reference on the copies of `arrays`. It goes first, so bad contents throw with nothing changed.
   template <class Run, class Expect, class... Arrays>
-  void compare(const Run& run, const Expect& expect, const Arrays&... arrays) const {
+  void compare(const Run& run, const Expect& expect, const Arrays&... arrays) const try {
     if (memory.query != nullptr) return run();
     settle();
     std::tuple<snapshot<Arrays>...> copies{snapshot<Arrays>(operation, where, arrays)...};
@@ -28,6 +29,8 @@ struct validation {
     std::size_t index = no_difference;
     std::apply([&](const auto&... copy) { ((index = smaller(index, copy.first_difference())), ...); }, copies);
     if (index != no_difference) throw_error(operation, "the result differs from the reference at index %zu", index);
+  } catch (const std::bad_alloc&) {
+    throw_error(operation, "out of host memory for the copies that validated compares");
   }
 
   void settle() const {

@@ -29,13 +29,14 @@ constexpr bool is_closure() {
 }
 
 // nvcc refuses a plain lambda as a kernel's template argument. One that is written inside a kernel is fine where it
-// is, and must not make the host's unused copy of that call fail to compile.
+// is, and must not make the host's unused copy of that call fail to compile. A host function's address is no
+// use to a kernel either.
 template <class Compare>
 inline constexpr bool can_launch =
-#ifdef __NVCC__
+#if defined(__NVCC__) && defined(__CUDACC__)
     __nv_is_extended_device_lambda_closure_type(Compare) || __nv_is_extended_host_device_lambda_closure_type(Compare) ||
 #endif
-    !is_closure<Compare>();
+    (!is_closure<Compare>() && !std::is_pointer_v<Compare>);
 
 template <scope Who, class Keys>
 void find_by_comparing(const void* erased, const order_task& task) {
@@ -56,8 +57,8 @@ order_finder comparison_finder(const Keys& keys) {
     return {&keys, find_by_comparing<Who, Keys>};
   } else {
     static_assert(Who != scope::device,
-                  "psort: a lambda that compares device data must be marked __device__ or KOKKOS_LAMBDA.");
-    throw_error("ordered_by", "a lambda that compares device data must be marked __device__ or KOKKOS_LAMBDA");
+                  "psort: a comparator of device data must be a functor, a __device__ lambda or a KOKKOS_LAMBDA.");
+    throw_error("ordered_by", "a comparator of device data must be a functor, a __device__ lambda or a KOKKOS_LAMBDA");
   }
 }
 

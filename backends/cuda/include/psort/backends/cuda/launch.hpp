@@ -15,7 +15,8 @@ void check(const char* operation, const char* step, cudaError_t status);
 struct device_facts {
   int index;
   int processors;
-  int generation;  // 90 for sm_90.
+  int generation;      // 90 for sm_90.
+  bool runs_own_code;  // Rather than PTX for an older generation.
   std::size_t shared_bytes_per_block;
   bool reads_pageable_memory;
 };
