@@ -4,8 +4,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${PSORT_BUILD_DIR:-$root/build}
+# nproc would report OMP_NUM_THREADS.
 # shellcheck disable=SC2034 # for the scripts that source this
-jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)}
 read -r -a cmake_options <<<"${PSORT_CMAKE_OPTIONS:-}"
 package_lists_updated=false
 

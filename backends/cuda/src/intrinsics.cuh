@@ -154,11 +154,12 @@ PSORT_DEVICE void finish_copies() {
 
 // Starts bringing an array into L2. A block that computes and loads in turn keeps the memory busy this way.
 template <class T>
-PSORT_DEVICE void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] u32 count) {
+PSORT_DEVICE void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] u32 count,
+                           [[maybe_unused]] bool this_thread = thread_index() == 0) {
 #if __CUDA_ARCH__ >= 900
   const std::uintptr_t begin = round_up(reinterpret_cast<std::uintptr_t>(first), 16);
   const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(first + count) / 16 * 16;
-  if (thread_index() == 0 && begin < end) {
+  if (this_thread && begin < end) {
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(static_cast<u32>(end - begin)));
   }
 #endif

@@ -169,6 +169,19 @@ PSORT_DEVICE void sort_round(warp_slots<Kind>& slots, const arrays& data, int la
   }
 }
 
+// A round has too few bytes in flight to hide a wait for memory, so the later rounds' are fetched with the first's.
+template <class Kind>
+PSORT_DEVICE void prefetch_batch(const buffer& from, range own, u32 lanes) {
+  const u64 first = __shfl_sync(all_lanes, own.first, __ffs(static_cast<int>(lanes)) - 1);
+  const u64 span = __shfl_sync(all_lanes, own.last, bit_width(lanes) - 1) - first;
+  const bool fetches = lane_index() == 0 && span > short_limit && span <= 8 * short_limit;
+  prefetch(static_cast<const typename Kind::word*>(from.keys) + first, static_cast<u32>(span), fetches);
+  if constexpr (Kind::payload_bytes > 0) {
+    prefetch(static_cast<const typename Kind::payload*>(from.payload) + first, static_cast<u32>(span),
+             fetches && from.payload != nullptr);
+  }
+}
+
 template <class Kind>
 __global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(const __grid_constant__ arrays data,
                                                                                u32 batch) {
@@ -183,7 +196,10 @@ __global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(c
   const u32 shortest = Kind::payload_bytes > 0 && data.input.payload == nullptr ? 1 : 2;
   const auto count = static_cast<u32>(own.size());
   const int own_class = own.size() >= shortest && own.size() <= short_limit ? bit_width((count - 1) / lane_items) : -1;
-  for (u32 waiting = __ballot_sync(all_lanes, own_class >= 0); waiting != 0;) {
+  const u32 wanted = __ballot_sync(all_lanes, own_class >= 0);
+  if (wanted == 0) return;
+  prefetch_batch<Kind>(data.input, own, wanted);
+  for (u32 waiting = wanted; waiting != 0;) {
     const int lane_bits = __shfl_sync(all_lanes, own_class, __ffs(static_cast<int>(waiting)) - 1);
     const u32 alike = __ballot_sync(all_lanes, own_class == lane_bits) & waiting;
     const u32 place = __popc(alike & lower_lanes());
@@ -192,7 +208,9 @@ __global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(c
     if (taken) slots.segments[place] = {own.first, static_cast<int>(count)};
     if (lane_index() >= __popc(round)) slots.segments[lane_index()] = {0, 0};
     __syncwarp();
-    sort_round(slots, data, lane_bits, warp_max(taken ? count : 0));
+    // Mixed lengths would visit so many networks that fetching their instructions costs more than their padding.
+    const bool uniform = __ballot_sync(all_lanes, own_class == lane_bits) == wanted;
+    sort_round(slots, data, lane_bits, uniform ? warp_max(taken ? count : 0) : short_limit);
     waiting &= ~round;
   }
 }

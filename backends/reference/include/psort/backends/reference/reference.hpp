@@ -128,11 +128,11 @@ template <class Order, class From, class To>
 void gather(const Order& order, const From& from, const To& to) {
   for (std::size_t i = 0; i < order.size(); ++i) {
     for (std::size_t c = 0; c < to.components(); ++c) {
-      const auto& source = from.component(c)[static_cast<std::size_t>(order[i])];
+      const auto* source = from.component(c).address(static_cast<std::size_t>(order[i]));
       if constexpr (bitwise<typename To::element>) {
-        std::memcpy(static_cast<void*>(to.component(c).address(i)), &source, sizeof source);
+        std::memcpy(static_cast<void*>(to.component(c).address(i)), source, sizeof *source);
       } else {
-        to.component(c)[i] = source;
+        to.component(c)[i] = *source;
       }
     }
   }
