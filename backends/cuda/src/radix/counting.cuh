@@ -68,12 +68,8 @@ PSORT_DEVICE void count_batch(const partition_state& state, const level& now, u6
     const u32 batch = smaller(count, blockDim.x * Kind::items);
     prefetch(keys + batch, static_cast<u32>(smaller(memory.end - first - batch, batch)));
   }
-  if (!Kind::stable && coder.is_float() && now.depth == 0) {
-    bool ambiguous = false;
-    PSORT_UNROLL
-    for (const Word key : codes) ambiguous |= coder.is_ambiguous(key);
-    if (ambiguous) state.lists.counts->ambiguous = 1;
-  }
+  if (!Kind::stable && coder.is_float() && now.depth == 0 && any_ambiguous(coder, codes))
+    state.lists.counts->ambiguous = 1;
   encode_all<Kind>(coder, codes);
   if (rule.searched) {
     u32 buckets[Kind::items];

@@ -61,6 +61,20 @@ PSORT_DEVICE void encode_all(const codec<Word>& coder, Word (&keys)[N]) {
   });
 }
 
+// Whether one of these floats is a negative zero, which is the lowest signed word, or a NaN.
+template <class Word, int N>
+PSORT_DEVICE bool any_ambiguous(const codec<Word>& coder, const Word (&keys)[N]) {
+  using signed_word = std::make_signed_t<Word>;
+  signed_word lowest = 0;
+  Word twice_the_largest = 0;
+  PSORT_UNROLL
+  for (const Word key : keys) {
+    lowest = smaller(lowest, static_cast<signed_word>(key));
+    twice_the_largest = larger(twice_the_largest, 2 * key);
+  }
+  return static_cast<Word>(lowest) == codec<Word>::sign || twice_the_largest > 2 * coder.infinity;
+}
+
 // The lanes among `peers` whose digit is the same as this one's. Unless `wide`, the digits are below few_buckets.
 PSORT_DEVICE u32 equal_lanes(u32 digit, u32 peers, bool wide) {
   PSORT_UNROLL

@@ -53,19 +53,17 @@ struct short_round {
 
   warp_slots<Kind>& slots;
   const arrays& data;
+  const typename warp_slots<Kind>::segment* segments;  // Of this round.
   u32 lane = recomputed(thread_index()) % warp_size;
 
   // Returns false, having done nothing, if the keys are floats whose ties could show and the round is not stable.
   PSORT_DEVICE bool run() const {
-    const auto own = slots.segments[lane / Lanes];
+    const auto own = segments[lane / Lanes];
     const int left = own.count - static_cast<int>(lane % Lanes);
     word keys[N];
     load(own.first + lane % Lanes, left, keys);
     if constexpr (Kind::stable && !Stable) {
-      bool ambiguous = false;
-      PSORT_UNROLL
-      for (const word key : keys) ambiguous |= data.coder<word>().is_ambiguous(key);
-      if (__any_sync(all_lanes, ambiguous)) return false;
+      if (__any_sync(all_lanes, any_ambiguous(data.coder<word>(), keys))) return false;
     }
     sort(left, keys);
     __syncwarp();
@@ -128,7 +126,7 @@ struct short_round {
     PSORT_UNROLL
     for (int row = 0; row < N; row += rows_per_segment) {
       const u32 slot = row * warp_size % width + lane;  // From the start of the segment in which the row starts.
-      const auto owner = (slots.segments + slot / width)[row * warp_size / width];
+      const auto owner = (segments + slot / width)[row * warp_size / width];
       const int left = owner.count - static_cast<int>(slot % width);
       PSORT_UNROLL
       for (int r = 0; r < rows_per_segment; ++r) {
@@ -152,21 +150,29 @@ struct short_round {
   }
 };
 
-// The fewest keys a lane that hold the round's longest segment: with 8 alone, 17 keys would cost as much as 32.
-template <class Kind, int Lanes = 1>
-PSORT_DEVICE void sort_round(warp_slots<Kind>& slots, const arrays& data, int lane_bits, u32 longest) {
-  if constexpr (Lanes < warp_size) {
-    if (1 << lane_bits != Lanes) return sort_round<Kind, 2 * Lanes>(slots, data, lane_bits, longest);
-  }
+// Runs the rounds for the first `count` segments of the slots.
+template <class Kind, int Lanes, int N>
+PSORT_DEVICE void run_rounds(warp_slots<Kind>& slots, const arrays& data, u32 count) {
   constexpr bool carries = Kind::payload_bytes > 0;
-  constexpr int fewest = Lanes == 1 ? 3 : 5;
-  [[maybe_unused]] const bool done =
-      longest <= Lanes * fewest ? short_round<Kind, Lanes, fewest, carries>{slots, data}.run()
-      : longest <= Lanes * 6    ? short_round<Kind, Lanes, 6, carries>{slots, data}.run()
-                                : short_round<Kind, Lanes, lane_items, carries>{slots, data}.run();
-  if constexpr (Kind::stable && !carries) {
-    if (!done) short_round<Kind, Lanes, lane_items, true>{slots, data}.run();
+  PSORT_NO_UNROLL
+  for (u32 first = 0; first < count; first += warp_size / Lanes) {
+    [[maybe_unused]] const bool done = short_round<Kind, Lanes, N, carries>{slots, data, slots.segments + first}.run();
+    if constexpr (Kind::stable && !carries) {
+      if (!done) short_round<Kind, Lanes, N, true>{slots, data, slots.segments + first}.run();
+    }
   }
+}
+
+// The fewest keys a lane that hold the longest segment: with 8 alone, 17 keys would cost as much as 32.
+template <class Kind, int Lanes = 1>
+PSORT_DEVICE void sort_class(warp_slots<Kind>& slots, const arrays& data, int lane_bits, u32 count, u32 longest) {
+  if constexpr (Lanes < warp_size) {
+    if (1 << lane_bits != Lanes) return sort_class<Kind, 2 * Lanes>(slots, data, lane_bits, count, longest);
+  }
+  constexpr int fewest = Lanes == 1 ? 3 : 5;
+  if (longest <= Lanes * fewest) return run_rounds<Kind, Lanes, fewest>(slots, data, count);
+  if (longest <= Lanes * 6) return run_rounds<Kind, Lanes, 6>(slots, data, count);
+  run_rounds<Kind, Lanes, lane_items>(slots, data, count);
 }
 
 // A round has too few bytes in flight to hide a wait for memory, so the later rounds' are fetched with the first's.
@@ -182,36 +188,47 @@ PSORT_DEVICE void prefetch_batch(const buffer& from, range own, u32 lanes) {
   }
 }
 
+// The offsets have been checked. Nearly all are contiguous 32-bit integers, and for short rows the general way of
+// reading them would be a good part of the work.
+PSORT_DEVICE range segment_at(const segments& parts, u64 s) {
+  if (parts.offsets.bytes != sizeof(u32) || parts.offsets.place.stride != sizeof(u32)) return parts.at(s);
+  const u32* offsets = reinterpret_cast<const u32*>(parts.offsets.place.data) + s;
+  return {offsets[0], offsets[1]};
+}
+
 template <class Kind>
-__global__ __launch_bounds__(short_kernel_threads, 8) void sort_short_segments(const __grid_constant__ arrays data,
-                                                                               u32 batch) {
+__global__ __launch_bounds__(short_kernel_threads,
+                             sizeof(typename Kind::word) + Kind::payload_bytes == 4
+                                 ? 12
+                                 : 8) void sort_short_segments(const __grid_constant__ arrays data, u32 batch) {
   __shared__ warp_slots<Kind> all_slots[short_kernel_threads / warp_size];
   warp_slots<Kind>& slots = all_slots[warp_index()];
-  const segments& parts = data.allowed.parts;
-  const u64 s = (u64{blockIdx.x} * warp_count() + warp_index()) * batch + lane_index();
-  const range own = lane_index() < batch && s < parts.count ? parts.at(s) : range{0, 0};
+  const u32 lane = lane_index();
+  const u64 s = (u64{blockIdx.x} * (short_kernel_threads / warp_size) + warp_index()) * batch + lane;
+  const range own = lane < batch && s < data.allowed.parts.count ? segment_at(data.allowed.parts, s) : range{0, 0};
   if (data.allowed.blocks()) return;
 
   // A lone key has nothing to do, unless its index is wanted.
   const u32 shortest = Kind::payload_bytes > 0 && data.input.payload == nullptr ? 1 : 2;
-  const auto count = static_cast<u32>(own.size());
-  const int own_class = own.size() >= shortest && own.size() <= short_limit ? bit_width((count - 1) / lane_items) : -1;
-  const u32 wanted = __ballot_sync(all_lanes, own_class >= 0);
+  const u32 count = own.size() >= shortest && own.size() <= short_limit ? static_cast<u32>(own.size()) : 0;
+  const u32 wanted = __ballot_sync(all_lanes, count > 0);
   if (wanted == 0) return;
   prefetch_batch<Kind>(data.input, own, wanted);
+  const int own_class = count > 0 ? bit_width((count - 1) / lane_items) : -1;
+  const u32 longest = warp_max(count);
+
   for (u32 waiting = wanted; waiting != 0;) {
     const int lane_bits = __shfl_sync(all_lanes, own_class, __ffs(static_cast<int>(waiting)) - 1);
-    const u32 alike = __ballot_sync(all_lanes, own_class == lane_bits) & waiting;
-    const u32 place = __popc(alike & lower_lanes());
-    const bool taken = (alike >> lane_index() & 1) != 0 && place < (warp_size >> lane_bits);
-    const u32 round = __ballot_sync(all_lanes, taken);
-    if (taken) slots.segments[place] = {own.first, static_cast<int>(count)};
-    if (lane_index() >= __popc(round)) slots.segments[lane_index()] = {0, 0};
+    const u32 alike = __ballot_sync(all_lanes, own_class == lane_bits);
+    waiting &= ~alike;
+    // The class's segments in a row, and then empty ones.
+    const u32 earlier = __popc(alike & lower_lanes());
+    const u32 in_class = __popc(alike);
+    slots.segments[own_class == lane_bits ? earlier : in_class + lane - earlier] = {
+        own.first, own_class == lane_bits ? static_cast<int>(count) : 0};
     __syncwarp();
     // Mixed lengths would visit so many networks that fetching their instructions costs more than their padding.
-    const bool uniform = __ballot_sync(all_lanes, own_class == lane_bits) == wanted;
-    sort_round(slots, data, lane_bits, uniform ? warp_max(taken ? count : 0) : short_limit);
-    waiting &= ~round;
+    sort_class(slots, data, lane_bits, in_class, alike == wanted ? longest : short_limit);
   }
 }
 

@@ -78,7 +78,6 @@ struct codec {
   }
 
   // Without negative zeros and NaNs, no two floats share a code, and a cheaper code that gives the key back will do.
-  PSORT_FUNCTION constexpr bool is_ambiguous(Word key) const { return key == sign || (key & ~sign) > infinity; }
   PSORT_FUNCTION constexpr Word encode_plain_float(Word key) const { return mirror_negatives(key) ^ plain_flip; }
   PSORT_FUNCTION constexpr Word decode_plain_float(Word code) const { return mirror_negatives(code ^ plain_flip); }
   PSORT_FUNCTION static constexpr Word mirror_negatives(Word key) { return key ^ ((0 - (key >> (bits - 1))) & ~sign); }
