@@ -88,6 +88,7 @@ struct thrust_algorithm : or_own_algorithm<thrust_algorithm> {
   PSORT_DEVICE static bool try_sort(const one_thread& group, Scratch /*memory*/, const Reader& reader,
                                     const Arrays&... arrays) {
     const std::size_t count = reader.storage.size();
+    if (count < 2) return true;
     auto* order = count >> 32 == 0 ? static_cast<u32*>(malloc(2 * count * sizeof(u32))) : nullptr;
     if (order == nullptr) return false;
     for (u32 i = 0; i < count; ++i) order[i] = i;
