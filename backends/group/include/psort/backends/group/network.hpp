@@ -115,7 +115,7 @@ struct bitonic_network {
   }
 };
 
-// The same for a regular group within one warp. Unrolled, it is a fifth faster and a few times longer.
+// The same for a regular group within one warp. Unrolled, it is a tenth faster and a few times longer.
 struct unrolled_network {
   static constexpr bool needs_blocked_input = false;
 
