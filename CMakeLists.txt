@@ -3,8 +3,10 @@ project(psort VERSION 0.1.0 DESCRIPTION "Sorting for scientific codes, from one 
 
 include(GNUInstallDirs)
 include(cmake/find_cuda.cmake)
+find_package(OpenMP QUIET COMPONENTS CXX)
 
 option(PSORT_ENABLE_CUDA "Build the CUDA backend" ${PSORT_CUDA_FOUND})
+option(PSORT_ENABLE_OPENMP "Sort host data on several threads" ${OpenMP_CXX_FOUND})
 option(PSORT_BUILD_TESTS "Build the tests" OFF)
 option(PSORT_BUILD_EXAMPLES "Build the examples" OFF)
 option(PSORT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -37,7 +39,9 @@ endfunction()
 
 psort_add_part(core arguments.cpp error.cpp snapshot.cpp workspace.cpp)
 psort_add_part(backends/reference)
-psort_add_part(backends/serial memory.cpp sort_codes.cpp)
+psort_add_part(backends/serial vector_sort.cpp)
+psort_add_part(backends/host memory.cpp radix.cpp team.cpp)
+include(backends/host/options.cmake)
 psort_add_part(backends/group)
 psort_add_part(backends/cuda)
 if(PSORT_ENABLE_CUDA)

@@ -109,6 +109,8 @@ std::vector<row> all_rows() {
   add_array_rows(rows);
   add_kernel_rows(rows);
   add_segment_rows(rows);
+  add_fold_rows(rows);
+  add_selection_rows(rows);
   return rows;
 }
 

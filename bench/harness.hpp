@@ -34,6 +34,8 @@ struct row {
 
 void add_array_rows(std::vector<row>& rows);
 void add_segment_rows(std::vector<row>& rows);
+void add_fold_rows(std::vector<row>& rows);
+void add_selection_rows(std::vector<row>& rows);
 void add_kernel_rows(std::vector<row>& rows);
 
 // The rows that need no Kokkos.

@@ -12,6 +12,10 @@ runner cub_merge(workload& input);
 runner cub_segmented(workload& input);
 // Sorts an index, gathers all values in one kernel, and copies them back.
 runner cub_then_gather(workload& input);
+// A radix sort of pairs, and then ReduceByKey, or a copy of the first k.
+runner cub_then_fold(workload& input);
+runner cub_then_copy(workload& input);
+runner thrust_zip_fold(workload& input);
 runner thrust_sort(workload& input);
 runner thrust_then_gather(workload& input);
 

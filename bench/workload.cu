@@ -77,7 +77,9 @@ __global__ void fill(T* data, u64 count, distribution kind, u64 parameter, u64 s
   for (u64 i = u64{blockIdx.x} * threads + threadIdx.x; i < count; i += u64{blocks} * threads) {
     const u64 random = mix(i + seed);
     if constexpr (std::is_floating_point_v<T>) {
-      data[i] = static_cast<T>(kind == distribution::normal ? normcdfinv(unit(random) + 0x1p-54) : unit(random));
+      const double real = kind == distribution::normal ? normcdfinv(unit(random) + 0x1p-54) : unit(random);
+      const bool whole = kind != distribution::normal && kind != distribution::uniform;
+      data[i] = static_cast<T>(whole ? static_cast<double>(integer_key(kind, i, count, parameter, ~0U, random)) : real);
     } else {
       data[i] = static_cast<T>(integer_key(kind, i, count, parameter, ~u64{0} >> (64 - 8 * sizeof(T)), random));
     }
@@ -134,11 +136,11 @@ workload::workload(const description& wanted)
       key_bytes(with_key_type(wanted.type, [](auto key) { return sizeof key; })),
       stream(shared_stream()) {
   const std::size_t count = about.count;
-  bytes_.push_back(count * key_bytes);
-  for (const std::size_t element : about.value_bytes) bytes_.push_back(count * element);
+  bytes_ = about.value_bytes;
+  bytes_.insert(bytes_.begin(), key_bytes);
   for (const std::size_t bytes : bytes_) {
-    live_.push_back(device_memory(bytes));
-    pristine_.push_back(device_memory(bytes));
+    live_.push_back(device_memory(count * bytes));
+    pristine_.push_back(device_memory(count * bytes));
   }
   with_key_type(about.type, [&]<class Key>(Key) {
     fill<<<blocks, threads>>>(static_cast<Key*>(pristine_[0].get()), count, about.keys, about.parameter, seed());
@@ -147,8 +149,13 @@ workload::workload(const description& wanted)
     auto* words = static_cast<u32*>(pristine_[v].get());
     if (about.values_are_indices) {
       number<<<blocks, threads>>>(words, count);
+    } else if (about.triplets && v == 1) {
+      fill<<<blocks, threads>>>(words, count, distribution::range, 27, mix(seed() + v));
+    } else if (about.triplets) {
+      fill<<<blocks, threads>>>(static_cast<double*>(pristine_[v].get()), count, distribution::range, 999,
+                                mix(seed() + v));
     } else {
-      fill<<<blocks, threads>>>(words, bytes_[v] / sizeof(u32), distribution::uniform, 0, mix(seed() + v));
+      fill<<<blocks, threads>>>(words, count * bytes_[v] / sizeof(u32), distribution::uniform, 0, mix(seed() + v));
     }
   }
   if (about.segment_length != 0) {
@@ -163,7 +170,8 @@ workload::workload(const description& wanted)
 void workload::restore() {
   results.clear();
   for (std::size_t i = 0; i < live_.size(); ++i) {
-    check(cudaMemcpyAsync(live_[i].get(), pristine_[i].get(), bytes_[i], cudaMemcpyDeviceToDevice, stream));
+    check(
+        cudaMemcpyAsync(live_[i].get(), pristine_[i].get(), about.count * bytes_[i], cudaMemcpyDeviceToDevice, stream));
     results.push_back(live_[i].get());
   }
   check(cudaDeviceSynchronize());
@@ -173,8 +181,15 @@ u64 workload::fingerprint(bool keys_only) const {
   static const auto memory = device_memory(sizeof(u64));
   auto* sum = static_cast<unsigned long long*>(memory.get());
   check(cudaMemset(sum, 0, sizeof(u64)));
+  std::size_t length = about.k > 0 ? about.k * std::max<std::size_t>(segments, 1) : about.count;
+  if (result_length != nullptr) {
+    int runs = 0;
+    check(cudaMemcpy(&runs, result_length, sizeof runs, cudaMemcpyDeviceToHost));
+    length = static_cast<std::size_t>(runs);
+  }
   for (std::size_t i = 0; i < (keys_only ? 1 : results.size()); ++i) {
-    hash_words<<<blocks, threads>>>(static_cast<const u32*>(results[i]), bytes_[i] / sizeof(u32), mix(i), sum);
+    const std::size_t bytes = i < bytes_.size() ? bytes_[i] : sizeof(u32);  // A selection adds its indices.
+    hash_words<<<blocks, threads>>>(static_cast<const u32*>(results[i]), length * bytes / sizeof(u32), mix(i), sum);
   }
   u64 value = 0;
   check(cudaMemcpy(&value, sum, sizeof value, cudaMemcpyDeviceToHost));

@@ -42,6 +42,8 @@ struct description {
   // Segments, if not 0: all of this length, or of Pareto lengths (shape 1.1, from 4 to 10^6) if negative.
   std::int64_t segment_length = 0;
   bool values_are_indices = false;
+  bool triplets = false;  // The values are a column below 27, and a double that is a whole number.
+  std::size_t k = 0;      // Of a selection, from each segment.
 };
 
 class workload {
@@ -64,9 +66,10 @@ class workload {
   cudaStream_t stream;
   // The keys, then the values. A peer that leaves its result in a buffer of its own points these there.
   std::vector<const void*> results;
+  const int* result_length = nullptr;  // On the device, for a fold.
 
  private:
-  std::vector<std::size_t> bytes_;
+  std::vector<std::size_t> bytes_;  // Of an element.
   std::vector<std::shared_ptr<void>> live_;
   std::vector<std::shared_ptr<void>> pristine_;
   std::shared_ptr<void> offsets_;

@@ -53,6 +53,7 @@ target_link_libraries(test_gpu_main PRIVATE psort::psort doctest::doctest)
 psort_add_suite(test_device device/calls.cpp device/comparators.cu device/large.cu device/launched_groups.cpp
                 device/par_device.cpp device/streams.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
+target_include_directories(test_device PRIVATE ${PROJECT_SOURCE_DIR}/backends/cuda/src)
 target_link_libraries(test_device PRIVATE test_gpu_main)
 psort_add_test(device test_device --test-case-exclude=huge*)
 psort_add_test(device_huge test_device --test-case=huge*)

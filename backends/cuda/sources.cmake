@@ -1,7 +1,10 @@
 # The compiled part of the CUDA backend.
 set(folder ${CMAKE_CURRENT_LIST_DIR}/src)
 set(sources
-    cub_sort.cu group_sort.cu vendor_group_sort.cu checks.cu permute.cpp sort.cpp
+    cub_sort.cu group_sort.cu vendor_group_sort.cu checks.cu permute.cpp sort_plan.cpp
+    fold/compact.cu fold/fold.cpp fold/sums.cu
+    select/chunks.cu select/select.cpp select/threshold.cu
+    tuple/tuple_sort.cpp tuple/words.cu
     move/elements.cu move/rows.cu move/strips.cpp
     radix/classify.cu radix/radix_sort.cpp
     runtime/call_scope.cpp runtime/devices.cpp runtime/faults.cpp runtime/pools.cpp)

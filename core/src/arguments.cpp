@@ -30,12 +30,12 @@ void check_addresses(const char* operation, bool on_device, std::span<const argu
 void check_disjoint(const char* operation, std::span<const argument> arguments) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const argument& a = arguments[i];
-    if (a.purpose != role::input && overlaps_itself(a.array)) {
+    if (is_written(a.purpose) && overlaps_itself(a.array)) {
       throw_error(operation, "the strides of %s make its %zu elements overlap", argument_name(a).text,
                   a.array.elements());
     }
     for (const argument& b : arguments.first(i)) {
-      if ((a.purpose != role::input || b.purpose != role::input) && share_bytes(a.array, b.array)) {
+      if ((is_written(a.purpose) || is_written(b.purpose)) && share_bytes(a.array, b.array)) {
         throw_error(operation, "%s (%zu elements) and %s (%zu elements) share memory", argument_name(b).text,
                     b.array.elements(), argument_name(a).text, a.array.elements());
       }
@@ -63,6 +63,10 @@ void check_holds(const char* operation, const argument& item, std::size_t larges
   }
 }
 
+void check_bound(const char* operation, const argument& keys, std::size_t length, std::size_t bound) {
+  if (length > bound) throw_error(operation, "%s has length %zu, but at_most allows %zu", keys.name, length, bound);
+}
+
 }  // namespace
 
 argument_name::argument_name(const argument& named) : text{} {
@@ -78,12 +82,14 @@ void check_sort(const char* operation, bool on_device, division kind, std::size_
   check_addresses(operation, on_device, arguments);
   const argument& keys = arguments[0];
   const std::size_t length = keys.array.extent[kind == division::rows ? 1 : 0];
-  if (kind != division::segments && length > bound) {
-    throw_error(operation, "%s has length %zu, but at_most allows %zu", keys.name, length, bound);
-  }
+  if (kind != division::segments) check_bound(operation, keys, length, bound);
   for (const argument& item : arguments.subspan(1)) {
     if (item.purpose == role::starts) {
       if (item.array.extent[0] == 0) throw_error(operation, "offsets is empty, but needs the number of bins plus one");
+      check_holds(operation, item, length);
+    } else if (item.purpose == role::count) {
+      if (item.array.extent[0] != 1)
+        throw_error(operation, "count has length %zu, but must have 1", item.array.extent[0]);
       check_holds(operation, item, length);
     } else if (item.purpose != role::input) {
       check_extent(operation, item, keys, 0);
@@ -107,6 +113,23 @@ void check_gather(bool on_device, std::span<const argument> arguments) {
   check_extent("gather", arguments[2], arguments[0], 0);
   for (int d = 1; d < column::max_rank; ++d) check_extent("gather", arguments[2], arguments[1], d);
   check_disjoint("gather", arguments);
+}
+
+void check_select(bool on_device, int rank, std::size_t bound, std::span<const argument> arguments) {
+  constexpr const char* operation = "select_k";
+  check_addresses(operation, on_device, arguments);
+  const argument& keys = arguments[0];
+  const argument& out_keys = arguments[arguments.size() / 2];
+  const std::size_t length = keys.array.extent[rank - 1];
+  const std::size_t k = out_keys.array.extent[rank - 1];
+  check_bound(operation, keys, length, bound);
+  for (const argument& item : arguments) {
+    if (rank == 2) check_extent(operation, item, keys, 0);
+    check_extent(operation, item, is_key(item.purpose) ? keys : out_keys, rank - 1);
+  }
+  if (k > length) throw_error(operation, "out_keys asks for %zu of only %zu keys", k, length);
+  if (k > 0) check_holds(operation, arguments.back(), length - 1);
+  check_disjoint(operation, arguments);
 }
 
 }  // namespace psort::detail

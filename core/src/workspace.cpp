@@ -1,4 +1,5 @@
 #include <psort/backends/cuda/device.hpp>
+#include <psort/backends/host/memory.hpp>
 #include <psort/error.hpp>
 #include <psort/workspace.hpp>
 
@@ -24,6 +25,7 @@ workspace& workspace::operator=(workspace&& other) noexcept {
 workspace::~workspace() { destroy(pools_); }
 
 void release_memory() {
+  detail::host::release_kept_block();
   if constexpr (detail::has_cuda) detail::cuda::release_default_pools();
 }
 

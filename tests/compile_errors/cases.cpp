@@ -39,5 +39,17 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::bin_by_key(psort::par, host, psort::descending(host));
 #elif CASE == 15  // the comparator must take two keys and return a bool.
   psort::sort(psort::par, psort::ordered_by(host, [](int a) { return a; }));
+#elif CASE == 16  // these values need an operator+ or an operator.
+  psort::reduce_by_key(psort::par, host, std::vector<unordered>{});
+#elif CASE == 17  // a fold other than a sum of numbers needs nvcc to run on the device.
+  psort::reduce_by_key(psort::par, device, device, std::multiplies<>{});
+#elif CASE == 18  // out_keys must have the parts, element types and rank of the keys, which must be copyable.
+  psort::select_k(psort::par, psort::lexicographic(host, host), host, host);
+#elif CASE == 19  // ordered_by wraps one array; put it inside lexicographic.
+  psort::sort(psort::par, psort::ordered_by(psort::lexicographic(host, host), std::less<>{}));
+#elif CASE == 20  // host data and device data cannot be mixed in one call.
+  psort::sort(psort::par, psort::lexicographic(host, device));
+#elif CASE == 21  // the operator must take two values and return a value.
+  psort::reduce_by_key(psort::par, host, host, 0);
 #endif
 }

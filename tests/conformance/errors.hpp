@@ -42,6 +42,24 @@ void check_errors(const Policy& policy, Make make) {
               .append(" share memory"));
   }
 
+  CHECK(error_in([&] { psort::sort(policy, psort::lexicographic(keys.span(), three.span())); }) ==
+        "psort::sort: keys 2 has length 3, but keys 1 has length 4");
+  CHECK(error_in([&] { psort::sort_reduce_by_key(policy, keys.span(), three.span()); }) ==
+        "psort::sort_reduce_by_key: values has length 3, but keys has length 4");
+  CHECK(error_in([&] { psort::sort_unique(policy, keys.span(), psort::count_into(three.span())); }) ==
+        "psort::sort_unique: count has length 3, but must have 1");
+  CHECK(error_in([&] { psort::select_k(policy, three.span(), keys.span(), order.span()); }) ==
+        "psort::select_k: out_keys asks for 4 of only 3 keys");
+  CHECK(error_in([&] { psort::select_k(policy, keys.span(), three.span(), order.span()); }) ==
+        "psort::select_k: out_indices has length 4, but out_keys has length 3");
+  CHECK(error_in([&] { psort::select_k(policy, keys.span(), keys.span(), order.span()); }) ==
+        "psort::select_k: keys (4 elements) and out_keys (4 elements) share memory");
+  const auto past_the_end = make(std::vector<int>{0, 2, 5});
+  CHECK(error_in([&] {
+          psort::segmented_sort(policy, past_the_end.span(),
+                                psort::lexicographic(keys.span(), values.span(), order.span()));
+        }) == "psort::segmented_sort: offsets[2] is 5, outside the 4 keys");
+
   const auto bad_offsets = [&](const std::vector<int>& given) {
     const auto offsets = make(given);
     return error_in([&] {

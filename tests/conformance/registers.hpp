@@ -5,7 +5,7 @@
 
 namespace test {
 
-enum class register_call : u8 { keys, pairs, argsort, compared };
+enum class register_call : u8 { keys, pairs, argsort, compared, tuple };
 
 template <class Rank, int N, register_call Call>
 struct sort_in_registers {
@@ -16,6 +16,7 @@ struct sort_in_registers {
     if constexpr (Call == register_call::argsort) argsort(policy, keys, values);
     if constexpr (Call == register_call::compared)
       sort_by_key(policy, psort::ordered_by(keys, by_last_digit{}), psort::order_into(values));
+    if constexpr (Call == register_call::tuple) sort_by_key(policy, digit_then(keys, values));
   }
 
   template <class Key, class Value>
@@ -57,6 +58,7 @@ void check_registers(const Backend& backend, std::size_t members) {
   registers_agree<Rank, 3, register_call::pairs, float, u64>(backend, members);
   registers_agree<Rank, 1, register_call::argsort, double, int>(backend, members);
   registers_agree<Rank, 5, register_call::compared, u64, u32>(backend, members);
+  registers_agree<Rank, 2, register_call::tuple, u64, float>(backend, members);
 }
 
 }  // namespace test

@@ -171,3 +171,34 @@ TEST_CASE("a graph replays on new keys and new offsets") {
   segmented();
   CHECK_THROWS_AS(psort::wait(policy), psort::error);
 }
+
+TEST_CASE("a graph replays a fold and a selection, but cannot return a count") {
+  const std::size_t n = test::quick() ? 30000 : 3000000;
+  const auto stream = test::make_stream();
+  const auto policy = psort::par_device.on(stream.get());
+  const device_array<int> keys(n);
+  const device_array<int> values(n);
+  const device_array<int> count(1);
+  const device_array<int> least(100);
+  const device_array<int> where(100);
+  const auto replay = capture(stream.get(), [&] {
+    CHECK(error_of([&] { psort::sort_unique(policy, keys.span()); }).ends_with("pass count_into"));
+    psort::select_k(policy, keys.span(), least.span(), where.span());
+    psort::sort_reduce_by_key(policy, keys.span(), values.span(), psort::count_into(count.span()));
+  });
+  for (const distribution kind : {distribution::ten_values, distribution::narrow, distribution::special}) {
+    std::vector<int> expected = test::make_keys<int>(kind, n, 1);
+    std::vector<int> sums(n, 1);
+    std::vector<int> expected_where(100);
+    keys.write(expected);
+    values.write(sums);
+    replay();
+    psort::select_k(psort::seq, expected, std::vector<int>(100), expected_where);
+    sums.resize(psort::sort_reduce_by_key(psort::seq, expected, sums));
+    psort::wait(policy);
+    CHECK(where.read() == expected_where);
+    CHECK(std::cmp_equal(count.read()[0], sums.size()));
+    CHECK(std::equal(sums.begin(), sums.end(), values.read().begin()));
+    CHECK(psort::sort_unique(policy, psort::device_span(keys.data(), sums.size())) == sums.size());
+  }
+}

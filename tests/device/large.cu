@@ -4,6 +4,8 @@
 
 #include <psort/psort.hpp>
 
+#include "conformance/operations.hpp"
+#include "select/planning.hpp"
 #include "support/gpu.hpp"
 #include "support/inputs.hpp"
 #include "support/messages.hpp"
@@ -70,6 +72,27 @@ struct stably_sorted {
   }
 };
 
+template <class T>
+struct taken_from {
+  const T* out;
+  const T* keys;
+  const u32* order;
+  __device__ bool operator()(u64 i) const { return same_bits<T>{out + i, keys + order[i]}(0); }
+};
+
+__global__ void eight_keys(test::u8* keys, u32* ones, u64 count, bool mixed) {
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+    keys[i] = static_cast<test::u8>(mixed ? i % 8 : i >> 28);
+    ones[i] = 1;
+  }
+}
+
+struct has_an_eighth {
+  const test::u8* keys;
+  const u32* counts;
+  __device__ bool operator()(u64 i) const { return keys[i] == i && counts[i] == 1U << 28; }
+};
+
 std::size_t free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -108,6 +131,79 @@ TEST_CASE_TEMPLATE("large: every distribution agrees with CUB", Key, int, float,
       psort::sort(psort::par, psort::descending(keys.span()));
       CHECK(keys.differences(expected_keys) == 0);
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("large: selection gives the front of CUB's order", Key, short, float, u64) {
+  const u64 count = test::quick() ? 2100001 : 9999991;
+  const filled<Key> keys(count, distribution::equal, 0);
+  const filled<Key> out_keys(count, distribution::equal, 0);
+  const filled<u32> order(count, distribution::equal, 0);
+  const filled<u32> indices(count, distribution::equal, 0);
+  const auto check_fronts = [&] {
+    psort::argsort(psort::vendor(psort::par), keys.span(), order.span());
+    for (const u64 k : {u64{1}, u64{32}, u64{33}, u64{5000}, count / 2, count}) {
+      CAPTURE(k);
+      psort::select_k(psort::par, keys.span(), psort::device_span(out_keys.data(), k),
+                      psort::device_span(indices.data(), k));
+      CHECK(failures_of(k, same_bits<u32>{indices.data(), order.data()}) == 0);
+      CHECK(failures_of(k, taken_from<Key>{out_keys.data(), keys.data(), order.data()}) == 0);
+    }
+  };
+  for (int kind = 0; kind < (test::quick() ? 1 : test::distributions); ++kind) {
+    CAPTURE(kind);
+    keys.refill(static_cast<distribution>(kind), count);
+    check_fronts();
+  }
+  // Samples that are all below the other keys, and all above them.
+  for (const int sampled : {1, 20000}) {
+    std::vector<Key> misleading = test::random_below<Key>(count, 999, 1);
+    for (Key& key : misleading) key += 2;
+    for (u32 s = 0; s < psort::detail::cuda::threshold_samples; ++s) {
+      misleading[psort::detail::cuda::sample_position(s, count)] = static_cast<Key>(sampled);
+    }
+    keys.write(misleading);
+    if (!test::quick()) check_fronts();
+  }
+}
+
+TEST_CASE("large: folds on both sides of the limit of the tables") {
+  const std::size_t n = test::quick() ? 530000 : 3000001;
+  const auto terms = test::make_keys<test::affine>(distribution::random, n, 1);
+  const auto numbers = test::random_below<float>(n, 99999, 2);
+  for (const u64 distinct : {1, 10, 256, 257}) {
+    CAPTURE(distinct);
+    std::vector<int> given = test::random_below<int>(n, std::min<u64>(distinct, 256), 3);
+    for (int& key : given) key = (key - 5) * 512;
+    if (distinct == 257) given.back() = 1;
+    const device_array keys(given);
+    CHECK(psort::sort_reduce_by_key(psort::validated(psort::par), keys.span(), device_array(terms).span(),
+                                    test::compose{}) == distinct);
+
+    std::vector<std::vector<float>> sums;
+    for (int repeat = 0; repeat < (test::quick() ? 1 : 10); ++repeat) {
+      const device_array values(numbers);
+      keys.write(given);
+      psort::sort_reduce_by_key(psort::par, keys.span(), values.span());
+      sums.emplace_back(values.read()).resize(distinct);
+      CHECK(sums.back() == sums.front());
+    }
+  }
+}
+
+TEST_CASE("huge: a fold and a selection of 2^31 items with 8 keys") {
+  const u64 count = u64{1} << 31;
+  if (free_bytes() < 28 * count) std::exit(test::skipped);
+  const device_array<test::u8> keys(count);
+  const device_array<u32> ones(count);
+  for (const bool sorts : {true, false}) {
+    eight_keys<<<2048, 256>>>(keys.data(), ones.data(), count, sorts);
+    const device_array<u32> indices(2);
+    psort::select_k(psort::par, psort::descending(keys.span()), device_array<test::u8>(2).span(), indices.span());
+    CHECK(indices.read() == (sorts ? std::vector<u32>{7, 15} : std::vector<u32>{7U << 28, (7U << 28) + 1}));
+    CHECK((sorts ? psort::sort_reduce_by_key(psort::par, keys.span(), ones.span())
+                 : psort::reduce_by_key(psort::par, keys.span(), ones.span())) == 8);
+    CHECK(failures_of(8, has_an_eighth{keys.data(), ones.data()}) == 0);
   }
 }
 

@@ -26,9 +26,25 @@ struct emulated_group {
   u32* exchange_buffer() const { return buffer; }
   emulated_group complete() const { return *this; }
 
+  template <class Call, class... Arguments>
+  std::size_t run(Call call, const Arguments&... arguments) const {
+    return detail::group::run<void>(call, *this, memory, arguments...);
+  }
+
+  template <bool Sorts, class Keys, class Values, class Operator, class Count>
+  void fold(Keys& keys, Values& values, Operator combine, const Count& count) const {
+    using folded = detail::folded<decltype(detail::array_of(values)), Operator>;
+    run(detail::fold_call<Sorts>{"fold"}, detail::keys_of(keys), folded{detail::array_of(values), &combine}, count);
+  }
+
+  template <bool Sorts, class Keys, class Values, class Count>
+  void fold(Keys& keys, Values& values, const Count& count) const {
+    fold<Sorts>(keys, values, detail::sum{}, count);
+  }
+
   template <class Shape, class Keys, class... Values>
   void sort(const Shape& shape, const Keys& keys, const Values&... values) const {
-    detail::group::sort("sort", *this, memory, shape, detail::keys_of(keys), detail::array_of(values)...);
+    run(detail::sort_call{"sort"}, shape, detail::keys_of(keys), detail::array_of(values)...);
   }
 };
 
@@ -44,7 +60,7 @@ void sort_by_key(const emulated_group<N, S>& group, Keys&& keys, Values&&... val
 
 template <int N, bool S, class Keys, class Order>
 void argsort(const emulated_group<N, S>& group, Keys&& keys, Order&& order) {
-  group.sort(detail::whole_array{}, detail::keys_of(keys).over(constant(keys)), psort::order_into(order));
+  group.sort(detail::whole_array{}, detail::read_only_keys(detail::keys_of(keys)), psort::order_into(order));
 }
 
 template <int N, bool S, class Offsets, class Keys, class... Values>
@@ -64,12 +80,35 @@ void bin_by_key(const emulated_group<N, S>& group, Offsets&& offsets, Bins&& bin
 
 template <int N, bool S, class Order, class... Views>
 void permute(const emulated_group<N, S>& group, Order&& order, Views&&... views) {
-  detail::group::permute(group, group.memory, constant(order), detail::array_of(views)...);
+  group.run(detail::permute_call{"permute"}, constant(order), detail::array_of(views)...);
 }
 
 template <int N, bool S, class Order, class From, class To>
 void gather(const emulated_group<N, S>& group, Order&& order, From&& from, To&& to) {
-  detail::group::gather(group, constant(order), constant(from), detail::array_of(to));
+  group.run(detail::gather_call{"gather"}, constant(order), constant(from), detail::array_of(to));
+}
+
+template <int N, bool S, class Keys, class Values, class... Options>
+void reduce_by_key(const emulated_group<N, S>& group, Keys&& keys, Values&& values, Options&&... options) {
+  group.template fold<false>(keys, values, options...);
+}
+
+template <int N, bool S, class Keys, class Values, class... Options>
+void sort_reduce_by_key(const emulated_group<N, S>& group, Keys&& keys, Values&& values, Options&&... options) {
+  group.template fold<true>(keys, values, options...);
+}
+
+template <int N, bool S, class Keys, class... Count>
+std::size_t sort_unique(const emulated_group<N, S>& group, Keys&& keys, const Count&... count) {
+  const auto first = [](const auto& given, const auto&... /*others*/) { return given; };
+  return group.run(detail::fold_call<true>{"fold"}, detail::keys_of(keys), detail::absent{},
+                   first(count..., detail::absent{}));
+}
+
+template <int N, bool S, class Keys, class OutKeys, class Indices>
+void select_k(const emulated_group<N, S>& group, Keys&& keys, OutKeys&& out_keys, Indices&& indices) {
+  group.run(detail::select_call{"select_k"}, detail::read_only_keys(detail::keys_of(keys)), detail::keys_of(out_keys),
+            detail::array_of(indices));
 }
 
 template <int UsualSize, bool SpansWarps>

@@ -11,6 +11,7 @@ TEST_CASE("one thread") {
   test::keys_agree<int>(thread, SIZE_MAX);
   test::keys_agree<float, true, double>(thread, SIZE_MAX);
   test::check_bounds(thread);
+  test::check_selection(thread);
 }
 
 TEST_CASE("a bad call stops before it writes") {
@@ -34,5 +35,7 @@ TEST_CASE("a bad call stops before it writes") {
         "psort::permute: the index -1 is not in 0 .. 3");
   CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
         "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
+  CHECK(error_of(test::select_first{}, array<float>({2}), array<float>({3}), array<int>({3})) ==
+        "psort::select_k: out_keys asks for 3 keys, but there are only 2");
   CHECK(keys.storage == before);
 }

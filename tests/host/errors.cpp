@@ -72,8 +72,8 @@ TEST_CASE("a comparator that throws loses nothing") {
 }
 
 TEST_CASE("validated reports the first index that differs") {
-  std::vector<int> keys{0, 2, 1};
-  const auto cannot_decide = [&keys](const int& a, const int& b) {
+  std::vector<std::string> keys{"0", "2", "1"};
+  const auto cannot_decide = [&keys](const std::string& a, const std::string& b) {
     const bool on_the_copy = &a < keys.data() || &a >= keys.data() + keys.size();
     return on_the_copy && a < b;
   };

@@ -86,6 +86,41 @@ struct in_team_registers : matrix<Space> {
   }
 };
 
+// Keeps the last value of each column, finds the highest column, and has every member report the count.
+template <class Space>
+void check_folding_teams(int team_size, int lanes) {
+  using member = typename matrix<Space>::member;
+  const matrix<Space> data(std::vector<std::size_t>(3, 700));
+  const auto columns = host_copy(data.columns);
+  const auto values = host_copy(data.values);
+  const Kokkos::View<int**, Space> counts("counts", data.rows, team_size);
+  const Kokkos::View<int**, Kokkos::LayoutRight, Space> highest("highest", data.rows, 2);
+  Kokkos::parallel_for(
+      Kokkos::TeamPolicy<Space>(data.rows, team_size, lanes), KOKKOS_LAMBDA(const member& team) {
+        const int r = team.league_rank();
+        const auto part = [&](const auto& view, int count) {
+          return Kokkos::subview(view, Kokkos::pair<int, int>{data.offsets(r), data.offsets(r) + count});
+        };
+        const auto count =
+            static_cast<int>(psort::sort_reduce_by_key(psort::block.on(team), part(data.columns, 700),
+                                                       part(data.values, 700), [](double, double b) { return b; }));
+        counts(r, team.team_rank()) = count;
+        if (team.team_rank() > 0) return;
+        psort::select_k(psort::warp.on(team), psort::descending(part(data.columns, count)),
+                        Kokkos::subview(highest, r, Kokkos::pair<int, int>{0, 1}),
+                        Kokkos::subview(highest, r, Kokkos::pair<int, int>{1, 2}));
+      });
+  for (int r = 0; r < data.rows; ++r) {
+    const auto count = static_cast<int>(
+        psort::sort_reduce_by_key(psort::reference, psort::host_span(&columns(700 * r), 700),
+                                  psort::host_span(&values(700 * r), 700), [](double, double b) { return b; }));
+    CHECK(std::equal(&values(700 * r), &values(700 * r + count), &host_copy(data.values)(700 * r)));
+    CHECK(host_copy(counts)(r, team_size - 1) == count);
+    CHECK(host_copy(highest)(r, 0) == columns(700 * r + count - 1));
+    CHECK(host_copy(highest)(r, 1) == count - 1);
+  }
+}
+
 template <class Space>
 void check_each_thread_alone() {
   const matrix<Space> data(lengths_up_to(300));
@@ -127,5 +162,6 @@ TEST_CASE_TEMPLATE("teams", Space, test::device_space, test::host_space) {
   const int size = test::possible<Space>(50);
   check(test::in_team_registers<Space>{test::matrix<Space>(std::vector<std::size_t>(3, std::size_t{2} * size))},
         teams(3, size));
+  test::check_folding_teams<Space>(test::possible<Space>(25), 4);
   test::check_each_thread_alone<Space>();
 }

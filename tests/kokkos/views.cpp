@@ -62,6 +62,17 @@ TEST_CASE_TEMPLATE("strided subviews leave the rest untouched", Space, device_sp
   CHECK_THROWS_AS(psort::sort_by_key(psort::par, Kokkos::subview(right, Kokkos::ALL, 2), right), psort::error);
 }
 
+TEST_CASE_TEMPLATE("a fold of rows into a view of rank 0, and a selection in the default layout", Space, device_space,
+                   host_space) {
+  const auto cells = randomized(Kokkos::View<int*, Space>("cells", count), 300, 1);
+  const auto forces = randomized(Kokkos::View<int* [3], Space>("forces", count), 999, 2);
+  const Kokkos::View<int, Space> runs("runs");
+  psort::sort_reduce_by_key(psort::validated(Space{}), cells, forces, std::plus<>{}, psort::count_into(runs));
+  CHECK(host_copy(runs)() == 300);
+  CHECK_NOTHROW(psort::select_k(psort::validated(Space{}), forces, Kokkos::View<int* [2], Space>("least", count),
+                                Kokkos::View<int**, Space>("where", count, 2)));
+}
+
 namespace {
 
 template <std::size_t Number>

@@ -23,6 +23,7 @@ struct view {
 
   PSORT_FUNCTION friend auto span_of(const view& given) { return given.elements; }
   PSORT_FUNCTION T* data() const { return elements.data; }
+  PSORT_FUNCTION view first(std::size_t count) const { return {elements.slice(0, count)}; }
 };
 
 enum class layout : u8 { right, left, strided, unaligned };
@@ -64,6 +65,15 @@ struct array {
       const T value = values[i];
       std::memcpy(static_cast<void*>(all.component(i % all.components()).address(i / all.components())), &value,
                   sizeof(T));
+    }
+    return *this;
+  }
+
+  array& cleared_from(std::size_t first) {
+    const auto all = on_host().elements;
+    for (std::size_t c = 0; c < all.components(); ++c) {
+      for (std::size_t i = first; i < all.size(); ++i)
+        std::memset(static_cast<void*>(all.component(c).address(i)), 0, sizeof(T));
     }
     return *this;
   }

@@ -12,9 +12,8 @@ inline namespace PSORT_COMPILER {
 // order[i] becomes the index of the i-th key in sorted order. The keys are untouched.
 template <class Policy, class Keys, class Order>
 PSORT_FUNCTION void argsort(const Policy& policy, Keys&& keys, Order&& order) {
-  const auto given = detail::keys_of(keys);
-  detail::dispatch_sort("argsort", detail::policy_of(policy), detail::whole_array{},
-                        given.over(detail::read_only(given.array)), order_into(order));
+  detail::dispatch(detail::sort_call{"argsort"}, detail::policy_of(policy), detail::whole_array{},
+                   detail::read_only_keys(detail::keys_of(keys)), order_into(order));
 }
 
 }  // namespace PSORT_COMPILER

@@ -41,11 +41,15 @@ template <class View>
 struct container_adapter<View> {
   static constexpr int rank = static_cast<int>(View::rank);
   static constexpr space where = kokkos_space<typename View::memory_space>();
-  using layout = typename View::array_layout;
 
-  static_assert(rank >= 1 && rank <= column::max_rank, "psort: a view must have rank 1, 2 or 3.");
+  PSORT_FUNCTION static auto scalar_of(const View& view)
+    requires(rank == 0)
+  {
+    return span<typename View::value_type, 1, where>{view.data(), {1}, {1}};
+  }
 
   PSORT_FUNCTION static auto array_of(const View& view) {
+    static_assert(rank >= 1 && rank <= column::max_rank, "psort: a view must have rank 1, 2 or 3.");
     span<typename View::value_type, rank, where> array{view.data(), {}, {}};
     PSORT_UNROLL
     for (int d = 0; d < rank; ++d) {
@@ -68,7 +72,7 @@ struct instance_adapter<Execution> {
       static_assert(Kokkos::SpaceAccessibility<Execution, Kokkos::HostSpace>::accessible,
                     "psort: only host and CUDA execution spaces are supported.");
       instance.fence();  // The calling thread sorts, so the instance's earlier work must be done.
-      return {};
+      return {false, -1, nullptr, static_cast<int>(instance.concurrency())};
     }
   }
 };

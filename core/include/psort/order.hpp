@@ -14,14 +14,8 @@ namespace detail {
 // std::less and std::greater cannot be called in a kernel; this stands in for them.
 template <class T, bool Greater>
 struct by_operator {
-  // Device-only in nvcc's device pass, where a host-only operator is then an error rather than a warning.
   template <class Key>
-#ifdef __CUDA_ARCH__
-  PSORT_DEVICE
-#else
-  PSORT_FUNCTION
-#endif
-      bool operator()(const Key& a, const Key& b) const {
+  PSORT_CALLS_USER bool operator()(const Key& a, const Key& b) const {
     using operand = std::conditional_t<std::is_void_v<T>, Key, T>;
     if constexpr (Greater) {
       return static_cast<const operand&>(a) > static_cast<const operand&>(b);
@@ -76,10 +70,17 @@ struct kernel_comparator<std::greater<T>> {
 // Largest first. Still stable, and NaNs still go last.
 template <class Keys>
 PSORT_FUNCTION auto descending(Keys&& keys) {
-  const auto inner = detail::keys_of(keys);
-  using in = decltype(inner);
-  return detail::sort_keys<typename in::array_type, typename in::compare_type, !in::descending, in::bound>{
-      inner.array, inner.compare};
+  return detail::keys_of(keys).template adjusted<true, detail::unbounded>();
+}
+
+// Compares by the first part, its ties by the second, and so on. Each part has an order of its own.
+template <class First, class... Rest>
+PSORT_FUNCTION auto lexicographic(First&& first, Rest&&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return detail::keys_of(first);
+  } else {
+    return detail::join(detail::keys_of(first), psort::lexicographic(rest...));
+  }
 }
 
 // `compare(a, b)` is a strict weak order that says whether a precedes b. It sees only real keys.
@@ -90,6 +91,7 @@ PSORT_FUNCTION auto ordered_by(Keys&& keys, [[maybe_unused]] Given&& compare) {
   using in = decltype(inner);
   using array = typename in::array_type;
   using stand_in = typename detail::kernel_comparator<comparator>::type;
+  static_assert(in::parts == 1, "psort: ordered_by wraps one array; put it inside lexicographic.");
   static_assert(in::is_natural, "psort: these keys have a comparator already.");
   constexpr bool on_host = array::where == detail::space::host;
   if constexpr (on_host && !detail::is_device_lambda<comparator> && !std::is_trivially_copyable_v<comparator>) {
@@ -105,11 +107,7 @@ PSORT_FUNCTION auto ordered_by(Keys&& keys, [[maybe_unused]] Given&& compare) {
 // Promises that no array to sort (the keys, a row or a segment) is longer than N, for leaner code in a kernel.
 template <std::size_t N, class Keys>
 PSORT_FUNCTION auto at_most(Keys&& keys) {
-  const auto inner = detail::keys_of(keys);
-  using in = decltype(inner);
-  constexpr std::size_t bound = detail::smaller(N, in::bound);
-  return detail::sort_keys<typename in::array_type, typename in::compare_type, in::descending, bound>{inner.array,
-                                                                                                      inner.compare};
+  return detail::keys_of(keys).template adjusted<false, N>();
 }
 
 // As a value of a sort, receives the permutation: order[i] is where the i-th key came from.

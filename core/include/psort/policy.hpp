@@ -8,7 +8,7 @@
 namespace psort {
 namespace detail {
 
-enum class executor : u8 { reference, seq, warp, block, par_device, par };
+enum class executor : u8 { reference, seq, warp, block, par_device, par_host, par };
 
 // The modifiers that change which code is compiled.
 namespace flag {
@@ -122,6 +122,7 @@ PSORT_CONSTANT detail::policy<detail::executor::seq> seq{};
 PSORT_CONSTANT detail::policy<detail::executor::warp> warp{};
 PSORT_CONSTANT detail::policy<detail::executor::block> block{};
 PSORT_CONSTANT detail::policy<detail::executor::par_device> par_device{};
+PSORT_CONSTANT detail::policy<detail::executor::par_host> par_host{};
 PSORT_CONSTANT detail::policy<detail::executor::par> par{};
 
 template <int Lanes>

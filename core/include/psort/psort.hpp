@@ -8,8 +8,10 @@
 #include <psort/order.hpp>
 #include <psort/permute.hpp>
 #include <psort/policy.hpp>
+#include <psort/reduce_by_key.hpp>
 #include <psort/scratch_bytes.hpp>
 #include <psort/segmented_sort.hpp>
+#include <psort/select_k.hpp>
 #include <psort/sort.hpp>
 #include <psort/sort_rows.hpp>
 #include <psort/span.hpp>

@@ -11,18 +11,6 @@ u32 strip::unit() const {
   return static_cast<u32>(all & (0 - all));
 }
 
-line line_of(const column& array, bool rows) {
-  if (!rows || array.extent[1] == 1) return {array.data, array.stride[0]};
-  const bool dense =
-      array.extent[0] == 1 || array.stride[0] == array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
-  return dense ? line{array.data, array.stride[1]}
-               : line{array.data, array.stride[1], array.extent[1], array.stride[0]};
-}
-
-integer_line integers_of(const argument& given, bool rows) {
-  return {line_of(given.array, rows), static_cast<int>(given.array.element_bytes), given.is_signed};
-}
-
 void add_strips(std::vector<strip>& strips, const column& array, bool rows) {
   if (array.elements() == 0) return;
   std::size_t bytes = array.element_bytes;

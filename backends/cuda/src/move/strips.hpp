@@ -17,10 +17,6 @@ struct strip {
   u32 unit() const;
 };
 
-// The first component of an array. With `rows`, the flat index runs over its first two dimensions.
-line line_of(const column& array, bool rows);
-integer_line integers_of(const argument& given, bool rows);
-
 void add_strips(std::vector<strip>& strips, const column& array, bool rows);
 
 // A cache line. Wider rows would gain nothing, and would need more temporary memory.

@@ -102,10 +102,18 @@ std::byte* call_scope::begin(std::size_t bytes) {
 
 fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
   const char* operation = wanted_.operation;
-  fault* slot = wanted_.where.asynchronous ? stream_slot(operation, device_.index(), launch_.stream)
-                                           : borrowed_ = borrow_slot(operation);
+  if (!wanted_.where.asynchronous && borrowed_ == nullptr) borrowed_ = borrow_slot(operation);
+  fault* slot = wanted_.where.asynchronous ? stream_slot(operation, device_.index(), launch_.stream) : borrowed_;
   check(operation, "clearing counters", cudaMemsetAsync(failed, 0, bytes, launch_.stream));
   return {failed, slot, operation};
+}
+
+u64* call_scope::result_slot() {
+  if (is_capturing(wanted_.where)) {
+    throw_error(wanted_.operation, "a call that returns its count cannot be captured in a graph; pass count_into");
+  }
+  if (borrowed_ == nullptr) borrowed_ = borrow_slot(wanted_.operation);
+  return &borrowed_->value;
 }
 
 void call_scope::finish() {
@@ -113,7 +121,7 @@ void call_scope::finish() {
     check(wanted_.operation, "freeing temporary memory",
           cudaFreeAsync(std::exchange(pooled_, nullptr), launch_.stream));
   }
-  if (wanted_.where.asynchronous) return;
+  if (wanted_.where.asynchronous && borrowed_ == nullptr) return;
   check(wanted_.operation, "running its kernels", cudaStreamSynchronize(launch_.stream));
   if (borrowed_ != nullptr && borrowed_->kind != fault_kind::none) throw_fault(*borrowed_);
 }

@@ -39,6 +39,9 @@ class call_scope {
   // Queues the zeroing of `bytes` from `failed` on.
   fault_report report_to(u32* failed, std::size_t bytes);
 
+  // Where a kernel can leave a number for the host. The call then waits for its stream; it must not be captured.
+  u64* result_slot();
+
  private:
   std::byte* begin(std::size_t bytes);
   void finish();
@@ -47,7 +50,7 @@ class call_scope {
   current_device device_;
   launcher launch_;
   void* pooled_ = nullptr;
-  fault* borrowed_ = nullptr;
+  fault* borrowed_ = nullptr;  // By a call that waits.
 };
 
 }  // namespace psort::detail::cuda

@@ -25,18 +25,6 @@ class current_device {
   int device_;
 };
 
-// Allows the one-time allocations that CUDA would otherwise refuse while a stream is being captured.
-class outside_capture {
- public:
-  outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  outside_capture(const outside_capture&) = delete;
-  outside_capture& operator=(const outside_capture&) = delete;
-  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
 // State that lasts as long as the process. It is never destroyed: at exit, CUDA may be gone first.
 template <class T>
 T& lasting() {

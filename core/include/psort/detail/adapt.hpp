@@ -61,7 +61,7 @@ PSORT_FUNCTION auto array_of(Given& given) {
   } else if constexpr (thrust_vector<Given>) {
     return contiguous<space::device, pointee<decltype(given.data())>>(given);
   } else if constexpr (is_sort_keys<plain>) {
-    static_assert(never<Given>, "psort: descending, ordered_by and at_most apply only to the keys.");
+    static_assert(never<Given>, "psort: descending, ordered_by, lexicographic and at_most apply only to the keys.");
   } else if constexpr (std::is_pointer_v<plain> || std::is_array_v<plain> || wrapped_pointer<plain>) {
     static_assert(never<Given>, "psort: wrap a pointer or a C array in psort::host_span or psort::device_span.");
   } else {
@@ -78,16 +78,6 @@ PSORT_FUNCTION auto keys_of(Given& given) {
   } else {
     return sort_keys<decltype(array_of(given))>{array_of(given), {}};
   }
-}
-
-template <class T, int Rank, space Where>
-PSORT_FUNCTION span<const T, Rank, Where> read_only(const span<T, Rank, Where>& array) {
-  return array.template as<const T>();
-}
-
-template <class T, int N>
-PSORT_FUNCTION register_array<const T, N> read_only(const register_array<T, N>& array) {
-  return {array.data};
 }
 
 }  // namespace psort::detail

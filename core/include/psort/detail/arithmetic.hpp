@@ -76,9 +76,17 @@ PSORT_FUNCTION u32 multiply_high(u32 a, u32 b) {
 #endif
 }
 
+// A number that looks random, and differs for every `seed`.
+PSORT_FUNCTION constexpr u64 scramble(u64 seed) {
+  seed = (seed + 1) * 0x9e3779b97f4a7c15U;
+  seed = (seed ^ (seed >> 32)) * 0xbf58476d1ce4e5b9U;
+  return seed ^ (seed >> 29);
+}
+
 // The first index in [low, high) where `is_before` is false, for a predicate that is true and then false.
+PSORT_EITHER_SIDE
 template <class Index, class Predicate>
-PSORT_DEVICE Index partition_point(Index low, Index high, Predicate is_before) {
+PSORT_FUNCTION Index partition_point(Index low, Index high, Predicate is_before) {
   while (low < high) {
     const Index middle = low + (high - low) / 2;
     if (is_before(middle)) {

@@ -48,18 +48,23 @@ template <class Array>
 inline constexpr bool is_column_list = std::is_same_v<Array, column_list>;
 
 enum class role : u8 {
-  keys,     // Sorted in place.
-  input,    // Only read: the keys of argsort, the offsets of segments, an order to apply, the source of gather.
-  value,    // Moved with the keys, or the target of gather.
-  indices,  // Receives the permutation.
-  starts,   // Receives where each bin starts.
+  keys,       // Sorted in place; one for each part.
+  read_keys,  // The keys of argsort and select_k.
+  input,      // Only read: the offsets of segments, an order to apply, the source of gather.
+  value,      // Moved with the keys, or the target of gather or of select_k's keys.
+  indices,    // Receives the permutation.
+  starts,     // Receives where each bin starts.
+  count,      // Receives the number of runs.
 };
+
+constexpr bool is_key(role purpose) { return purpose == role::keys || purpose == role::read_keys; }
+constexpr bool is_written(role purpose) { return purpose != role::read_keys && purpose != role::input; }
 
 // An array with what an error message needs to name it.
 struct argument {
   column array;
   const char* name;
-  int number;  // Among the values, from 1; 0 for the others.
+  int number;  // Among the values or the parts of the keys, from 1; 0 for the others.
   role purpose;
   bool is_signed;
 };

@@ -1,17 +1,21 @@
 // Macros that let one header serve a host compiler and both passes of nvcc.
 #pragma once
 
+// PSORT_CALLS_USER is device-only in nvcc's device pass, where a host-only operator of the user's is then an error
+// rather than a warning.
 #ifdef __CUDA_ARCH__
 #define PSORT_FUNCTION __host__ __device__ __forceinline__
+#define PSORT_CALLS_USER __device__ __forceinline__
 #define PSORT_CONSTANT __device__ constexpr
 #define PSORT_UNROLL _Pragma("unroll")
 #define PSORT_NO_UNROLL _Pragma("unroll 1")
 #else
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 #define PSORT_FUNCTION __host__ __device__ inline
 #else
 #define PSORT_FUNCTION inline
 #endif
+#define PSORT_CALLS_USER PSORT_FUNCTION
 #define PSORT_CONSTANT inline constexpr
 #define PSORT_UNROLL
 #define PSORT_NO_UNROLL
@@ -28,6 +32,14 @@
 #define PSORT_DEVICE inline
 #define PSORT_COLD inline
 #define PSORT_COMPILER host_compiler
+#endif
+
+// Stands before a host-device template that only passes control to a function of psort's own, which may exist on one
+// side alone. Never before one that calls the user's code: nvcc would compile a call across the sides to nothing.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#define PSORT_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define PSORT_EITHER_SIDE
 #endif
 
 struct CUstream_st;  // cudaStream_t points to this. Declaring it keeps CUDA's headers out of host files.

@@ -1,55 +1,79 @@
-// The checks on what host arrays hold. They run before anything is written.
+// The checks on what host arrays hold. They run before anything is written. The threads only find out whether something
+// is wrong; one thread then finds the first fault, so the message does not depend on their number.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
+#include <psort/backends/host/team.hpp>
 #include <psort/detail/fault.hpp>
 #include <psort/detail/sort_keys.hpp>
 #include <type_traits>
 
 namespace psort::detail {
 
+// The largest `measure(i)`.
+template <class Measure>
+u64 largest(host::team crew, std::size_t count, const Measure& measure) {
+  std::atomic<u64> all = 0;
+  crew.share(count, [&](std::size_t first, std::size_t last) {
+    u64 own = 0;
+    for (std::size_t i = first; i < last; ++i) own = larger(own, measure(i));
+    for (u64 seen = all; seen < own && !all.compare_exchange_weak(seen, own);) {
+    }
+  });
+  return all;
+}
+
 template <class Array>
-void check_below(const char* operation, fault_kind kind, const Array& array, u64 limit) {
-  for (std::size_t i = 0; i < array.size(); ++i) {
-    const auto value = static_cast<u64>(+array[i]);
-    if (value >= limit) throw_fault({kind, std::is_signed_v<typename Array::element>, operation, i, value, limit});
-  }
+void check_below(const char* operation, host::team crew, fault_kind kind, const Array& array, u64 limit) {
+  const auto value_at = [&](std::size_t i) { return static_cast<u64>(+array[i]); };
+  if (array.size() == 0 || detail::largest(crew, array.size(), value_at) < limit) return;
+  std::size_t i = 0;
+  while (value_at(i) < limit) ++i;
+  throw_fault({kind, std::is_signed_v<typename Array::element>, operation, i, value_at(i), limit});
 }
 
 // Returns the length of the longest array to sort.
 template <class Shape, class Keys>
-std::size_t check_contents(const char* operation, const Shape& shape, const Keys& keys) {
+std::size_t check_contents([[maybe_unused]] const char* operation, [[maybe_unused]] host::team crew, const Shape& shape,
+                           const Keys& keys) {
   if constexpr (division_of<Shape> == division::segments) {
-    u64 longest = 0;
-    for (std::size_t s = 0; s < shape.offsets.size(); ++s) {
-      const auto previous = static_cast<u64>(shape.offsets[s == 0 ? 0 : s - 1]);
-      const auto offset = static_cast<u64>(shape.offsets[s]);
-      fault found = check_offset(s, previous, offset, keys.array.size(), Keys::bound);
+    const auto offset = [&](std::size_t s) { return static_cast<u64>(shape.offsets[s]); };
+    const auto previous = [&](std::size_t s) { return offset(larger(s, 1) - 1); };
+    const std::size_t length = keys.array.size();
+    const u64 longest = detail::largest(crew, shape.offsets.size(), [&](std::size_t s) {
+      return offset(s) > length || offset(s) < previous(s) ? ~u64{0} : offset(s) - previous(s);
+    });
+    for (std::size_t s = 0; longest > smaller(length, Keys::bound); ++s) {
+      fault found = check_offset(s, previous(s), offset(s), length, Keys::bound);
       found.operation = operation;
       found.is_signed = std::is_signed_v<typename decltype(shape.offsets)::element>;
       if (found.kind != fault_kind::none) throw_fault(found);
-      longest = larger(longest, offset - previous);
     }
     return longest;
   } else {
     if constexpr (division_of<Shape> == division::bins) {
-      check_below(operation, fault_kind::bin_outside, keys.array, shape.offsets.size() - 1);
+      check_below(operation, crew, fault_kind::bin_outside, keys.array, shape.offsets.size() - 1);
     }
     return piece_at(shape, keys.array, 0).count;
   }
 }
 
-// `seen` has a byte for each index.
+// `memory` has a byte for each index. If none is missing, none repeats.
 template <class Order>
-void check_permutation(const Order& order, std::byte* seen) {
-  check_below("permute", fault_kind::index_outside, order, order.size());
-  std::memset(seen, 0, order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto index = static_cast<u64>(order[i]);
-    if (seen[index] != std::byte{0}) throw_fault({fault_kind::index_repeats, false, "permute", i, index, 0});
-    seen[index] = std::byte{1};
-  }
+void check_permutation(host::team crew, const Order& order, std::byte* memory) {
+  const std::size_t count = order.size();
+  auto* seen = reinterpret_cast<u8*>(memory);
+  check_below("permute", crew, fault_kind::index_outside, order, count);
+  crew.share(count, [&](std::size_t first, std::size_t last) { std::memset(seen + first, 0, last - first); });
+  crew.share(count, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) std::atomic_ref(seen[order[i]]).store(1, std::memory_order_relaxed);
+  });
+  if (detail::largest(crew, count, [&](std::size_t i) { return 1U - seen[i]; }) == 0) return;
+  std::size_t i = 0;
+  for (; seen[order[i]] == 1; ++i) seen[order[i]] = 2;
+  throw_fault({fault_kind::index_repeats, false, "permute", i, static_cast<u64>(order[i]), 0});
 }
 
 }  // namespace psort::detail

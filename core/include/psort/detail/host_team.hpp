@@ -16,18 +16,25 @@ auto calling_thread(const Policy& policy) {
   return detail::policy<executor::seq, 0, 1, flag::host_instance>{{}, policy.memory};
 }
 
-// `work(policy)` runs once for the group, between barriers.
+// `work(policy)` runs once for the group, between barriers, and all members get the count that it returns.
 template <class Policy, class Work>
-void on_host_team([[maybe_unused]] const Policy& policy, [[maybe_unused]] Work work) {
-  if constexpr (insists_on_device<Policy>) {
-    return;  // The host's copy of a device team's body is never run.
-  } else if constexpr (Policy::who == executor::warp) {
-    work(calling_thread(policy));
+std::size_t on_host_team(const Policy& policy, Work work) {
+  if constexpr (Policy::who == executor::warp) {
+    return work(calling_thread(policy));
   } else {
     policy.team->team_barrier();
-    if (policy.team->team_rank() == 0) work(calling_thread(policy));
+    std::size_t count = policy.team->team_rank() == 0 ? work(calling_thread(policy)) : 0;
+    policy.team->team_broadcast(count, 0);
     policy.team->team_barrier();
+    return count;
   }
+}
+
+// Host memory in the role that the registers of type Array have.
+template <class Array>
+auto spanning(typename Array::element* data, std::size_t size) {
+  using plain = span<typename Array::element, 1, space::host>;
+  return std::conditional_t<is_order_sink<Array>, order_sink<plain>, plain>{plain{data, {size}, {1}}};
 }
 
 // The registers of all threads of a host group, end to end.
@@ -36,6 +43,7 @@ class pooled_registers {
  public:
   using element = typename Array::element;
   static constexpr std::size_t items = register_count<Array>;
+  static_assert(bitwise<std::remove_const_t<element>>, "psort: the registers of a team must be trivially copyable.");
 
   explicit pooled_registers(std::size_t threads) : slots_(threads * items) {}
 
@@ -49,16 +57,7 @@ class pooled_registers {
     }
   }
 
-  auto all() { return spanning(reinterpret_cast<element*>(slots_.data()), slots_.size()); }
-
-  static auto spanning(element* data, std::size_t size) {
-    const span<element, 1, space::host> array{data, {size}, {1}};
-    if constexpr (is_order_sink<Array>) {
-      return order_sink<span<element, 1, space::host>>{array};
-    } else {
-      return array;
-    }
-  }
+  auto all(const Array& /*own*/) { return spanning<Array>(reinterpret_cast<element*>(slots_.data()), slots_.size()); }
 
  private:
   struct alignas(element) slot {
@@ -67,34 +66,68 @@ class pooled_registers {
   std::vector<slot> slots_;
 };
 
+template <class Array, class Compare, bool Descending, std::size_t Bound>
+class pooled_registers<sort_keys<Array, Compare, Descending, Bound>> : pooled_registers<Array> {
+ public:
+  using keys = sort_keys<Array, Compare, Descending, Bound>;
+  using pool = pooled_registers<Array>;
+
+  explicit pooled_registers(std::size_t threads) : pool(threads) {}
+
+  void put(std::size_t rank, const keys& own) { pool::put(rank, own.array); }
+  void take(std::size_t rank, const keys& own) const { pool::take(rank, own.array); }
+  auto all(const keys& own) {
+    return own.map([array = pool::all(own.array)](const Array& /*own*/) { return array; });
+  }
+};
+
+template <class Head, class Rest>
+class pooled_registers<tuple_keys<Head, Rest>> {
+ public:
+  using keys = tuple_keys<Head, Rest>;
+
+  explicit pooled_registers(std::size_t threads) : head_(threads), rest_(threads) {}
+
+  void put(std::size_t rank, const keys& own) { head_.put(rank, own.head()), rest_.put(rank, own.rest); }
+  void take(std::size_t rank, const keys& own) const { head_.take(rank, own.head()), rest_.take(rank, own.rest); }
+  auto all(const keys& own) { return detail::join(head_.all(own.head()), rest_.all(own.rest)); }
+
+ private:
+  pooled_registers<Head> head_;
+  pooled_registers<Rest> rest_;
+};
+
+template <class Array>
+auto own_registers(const Array& array) {
+  if constexpr (is_sort_keys<Array>) {
+    return array.map([](const auto& part) { return own_registers(part); });
+  } else {
+    return spanning<Array>(storage_of(array).data, register_count<Array>);
+  }
+}
+
 inline namespace PSORT_COMPILER {
 
-template <class Policy, class Keys, class... Values>
-void sort_registers_on_host(const char* operation, const Policy& policy, const Keys& keys, const Values&... values) {
-  using key_pool = pooled_registers<typename Keys::array_type>;
+template <class Policy, class... Arrays>
+void sort_registers_on_host(sort_call call, const Policy& policy, whole_array shape, const Arrays&... arrays) {
   if constexpr (Policy::in_team && Policy::who == executor::block) {
-    static_assert((bitwise<typename Keys::key> && ... && bitwise<typename Values::element>),
-                  "psort: the registers of a team must be trivially copyable.");
     const auto& team = *policy.team;
     const auto rank = static_cast<std::size_t>(team.team_rank());
     const auto threads = rank == 0 ? static_cast<std::size_t>(team.team_size()) : 0;
-    std::tuple own{key_pool(threads), pooled_registers<Values>(threads)...};
+    std::tuple<pooled_registers<Arrays>...> own{pooled_registers<Arrays>(threads)...};
     auto* leaders = &own;
     team.team_broadcast(leaders, 0);
     std::apply(
-        [&](key_pool& pooled_keys, auto&... pooled) {
-          (pooled_keys.put(rank, keys.array), ..., pooled.put(rank, values));
-          on_host_team(policy, [&](const auto& alone) {
-            sort_from_host(operation, alone, whole_array{}, keys.over(pooled_keys.all()), pooled.all()...);
-          });
-          (pooled_keys.take(rank, keys.array), ..., pooled.take(rank, values));
+        [&](auto&... pooled) {
+          (pooled.put(rank, arrays), ...);
+          on_host_team(policy,
+                       [&](const auto& alone) { return detail::from_host(call, alone, shape, pooled.all(arrays)...); });
+          (pooled.take(rank, arrays), ...);
         },
         *leaders);
     team.team_barrier();
   } else {
-    sort_from_host(operation, calling_thread(policy), whole_array{},
-                   keys.over(key_pool::spanning(keys.array.data, key_pool::items)),
-                   pooled_registers<Values>::spanning(storage_of(values).data, key_pool::items)...);
+    detail::from_host(call, calling_thread(policy), shape, own_registers(arrays)...);
   }
 }
 

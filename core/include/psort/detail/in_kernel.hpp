@@ -56,20 +56,10 @@ PSORT_DEVICE auto scratch_of([[maybe_unused]] const Policy& policy) {
   }
 }
 
-template <class Policy, class... Arguments>
-PSORT_DEVICE void sort_in_kernel(const char* operation, const Policy& policy, const Arguments&... arguments) {
-  group::sort<decltype(algorithm_of<Policy>())>(operation, group_of<Policy>(operation), scratch_of(policy),
-                                                arguments...);
-}
-
-template <class Policy, class... Arguments>
-PSORT_DEVICE void permute_in_kernel(const Policy& policy, const Arguments&... arguments) {
-  group::permute(group_of<Policy>("permute"), scratch_of(policy), arguments...);
-}
-
-template <class Policy, class... Arguments>
-PSORT_DEVICE void gather_in_kernel(const Policy& /*policy*/, const Arguments&... arguments) {
-  group::gather(group_of<Policy>("gather"), arguments...);
+template <call_kind Call, class Policy, class... Arguments>
+PSORT_DEVICE std::size_t in_kernel(Call call, [[maybe_unused]] const Policy& policy, const Arguments&... arguments) {
+  return group::run<decltype(algorithm_of<Policy>())>(call, group_of<Policy>(call.name), scratch_of(policy),
+                                                      arguments...);
 }
 
 }  // namespace psort::detail

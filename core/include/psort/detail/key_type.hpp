@@ -118,6 +118,15 @@ PSORT_FUNCTION Word load_bits(const void* from) {
 #endif
 }
 
+template <built_in_key T>
+PSORT_FUNCTION unsigned_of<sizeof(T)> bits_of(const T& key) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return __builtin_bit_cast(unsigned_of<sizeof(T)>, T{key});
+  } else {
+    return load_bits<unsigned_of<sizeof(T)>>(&key);
+  }
+}
+
 template <class Word>
 PSORT_FUNCTION void store_bits(void* to, const Word& word) {
 #ifdef __CUDA_ARCH__

@@ -1,11 +1,15 @@
-// Operations on host data, whose arguments have been checked.
+// Calls on host data, whose arguments have been checked.
 #pragma once
 
+#include <cstddef>
 #include <new>
 #include <psort/backends/cuda/device.hpp>
+#include <psort/backends/host/fold.hpp>
+#include <psort/backends/host/memory.hpp>
+#include <psort/backends/host/select.hpp>
+#include <psort/backends/host/sort.hpp>
 #include <psort/backends/reference/reference.hpp>
-#include <psort/backends/serial/memory.hpp>
-#include <psort/backends/serial/sort.hpp>
+#include <psort/detail/calls.hpp>
 #include <psort/detail/contents.hpp>
 #include <psort/error.hpp>
 #include <psort/policy.hpp>
@@ -17,79 +21,141 @@ namespace psort::detail {
 template <class Policy>
 void await_stream([[maybe_unused]] const char* operation, [[maybe_unused]] const Policy& policy) {
   if constexpr (has_cuda && Policy::template has<flag::host_only>) {
-    if (policy.where.asynchronous) cuda::synchronize(operation, policy.where);
+    if (policy.where.asynchronous && policy.memory.query == nullptr) cuda::synchronize(operation, policy.where);
   }
 }
 
-// In a kernel, scratch of any size will do. The same code must work where the kernel runs on the host.
 template <class Policy>
-memory_source host_memory_source(const Policy& policy, std::size_t bytes) {
-  const bool too_small = policy.memory.has_scratch && memory_limit(policy.memory) < bytes;
-  return Policy::is_group && too_small ? memory_source{} : policy.memory;
+host::team team_of([[maybe_unused]] const Policy& policy) {
+  return {Policy::is_group ? 1 : host::available_threads(policy.where.threads)};
 }
 
-// Whether the call was only asked for its size, which is then noted.
-inline bool answered_query(const memory_source& memory, std::size_t bytes) {
-  if (memory.query != nullptr) *memory.query = larger(*memory.query, bytes);
-  return memory.query != nullptr;
-}
-
-template <class Run>
-void run_reference(const char* operation, const memory_source& memory, Run run) {
-  if (answered_query(memory, 0)) return;
-  try {
-    run();
-  } catch (const std::bad_alloc&) {
-    throw_error(operation, "out of host memory");
+// Calls `work(memory)`, unless the call was only asked for its size. In a kernel, scratch of any size will do, and the
+// same code must work where the kernel runs on the host.
+template <class Policy, class Work>
+void with_memory(const char* operation, const Policy& policy, std::size_t array_bytes, const Work& work) {
+  const std::size_t bytes = host::memory::with_margin(array_bytes);
+  if (policy.memory.query != nullptr) {
+    *policy.memory.query = larger(*policy.memory.query, bytes);
+    return;
   }
+  const bool ignores_scratch = Policy::is_group && policy.memory.has_scratch && memory_limit(policy.memory) < bytes;
+  const host::memory memory(operation, ignores_scratch ? memory_source{} : policy.memory, bytes);
+  work(memory.data());
+}
+
+template <class Count>
+void store_count([[maybe_unused]] const Count& count, [[maybe_unused]] std::size_t runs) {
+  if constexpr (!is_absent<Count>) count.array[0] = static_cast<typename Count::array_type::element>(runs);
 }
 
 template <class Policy, class Shape, class Keys, class... Values>
-void sort_on_host(const char* operation, const Policy& policy, const Shape& shape, const Keys& keys,
-                  const Values&... values) {
-  if constexpr (Policy::who == executor::reference) {
-    run_reference(operation, policy.memory, [&] {
-      await_stream(operation, policy);
-      reference::sort(shape, check_contents(operation, shape, keys), keys, values...);
-    });
-  } else {
-    const std::size_t length = keys.array.extent[Keys::array_type::rank - 1];
-    if (answered_query(policy.memory, serial::sort_bytes<Keys>(length, values...))) return;
-    await_stream(operation, policy);
-    const std::size_t longest = check_contents(operation, shape, keys);
-    const std::size_t bytes = serial::sort_bytes<Keys>(longest, values...);
-    serial::memory memory(operation, host_memory_source(policy, bytes), bytes);
-    serial::sort(shape, longest, memory.data(), keys, values...);
-  }
+std::size_t by_threads(sort_call call, const Policy& policy, const Shape& shape, const Keys& keys,
+                       const Values&... values) {
+  const host::team crew = team_of(policy);
+  const bool asks = policy.memory.query != nullptr;
+  const std::size_t longest = asks ? keys.array.extent[Keys::rank - 1] : check_contents(call.name, crew, shape, keys);
+  const host::schedule plan = host::plan_sort<Shape>(crew, longest, keys, values...);
+  with_memory(call.name, policy, plan.bytes(),
+              [&](std::byte* memory) { host::sort(plan, memory, shape, keys, values...); });
+  return 0;
 }
 
 template <class Policy, class Order, class... Values>
-void permute_on_host(const Policy& policy, const Order& order, const Values&... values) {
-  if constexpr (Policy::who == executor::reference) {
-    run_reference("permute", policy.memory, [&] {
-      await_stream("permute", policy);
-      check_permutation(order, std::vector<std::byte>(order.size() + 1).data());
-      reference::permute(order, values...);
-    });
-  } else {
-    const std::size_t bytes = serial::permute_bytes(order.size(), values...);
-    if (answered_query(policy.memory, bytes)) return;
-    await_stream("permute", policy);
-    serial::memory memory("permute", host_memory_source(policy, bytes), bytes);
-    check_permutation(order, memory.data());
-    (serial::permute<division::whole>(order, {0, 0, order.size()}, memory.data(), values), ...);
-  }
+std::size_t by_threads(permute_call call, const Policy& policy, const Order& order, const Values&... values) {
+  std::size_t widest = 1;
+  ((widest = larger(widest, host::buffer_width<division::whole>(values))), ...);
+  with_memory(call.name, policy, order.size() * widest, [&](std::byte* memory) {
+    const host::team crew = team_of(policy);
+    check_permutation(crew, order, memory);
+    if (order.size() > 0) (host::permute<division::whole>(crew, order, {0, 0, order.size()}, memory, values), ...);
+  });
+  return 0;
 }
 
 template <class Policy, class Order, class From, class To>
-void gather_on_host(const Policy& policy, const Order& order, const From& from, const To& to) {
-  if (answered_query(policy.memory, 0)) return;
-  await_stream("gather", policy);
-  check_below("gather", fault_kind::index_outside, order, from.size());
-  if constexpr (Policy::who == executor::reference) {
-    reference::gather(order, from, to);
+std::size_t by_threads(gather_call call, const Policy& policy, const Order& order, const From& from, const To& to) {
+  with_memory(call.name, policy, 0, [&](std::byte* /*memory*/) {
+    check_below(call.name, team_of(policy), fault_kind::index_outside, order, from.size());
+    host::gather(team_of(policy), order, from, to);
+  });
+  return 0;
+}
+
+template <bool Sorts, class Policy, class Keys, class Values, class Count>
+std::size_t by_threads(fold_call<Sorts> call, const Policy& policy, const Keys& keys, const Values& values,
+                       const Count& count) {
+  const host::team crew = team_of(policy);
+  const std::size_t length = keys.array.size();
+  std::size_t runs = 0;
+  const auto fold = [&](std::byte* memory) { store_count(count, runs = host::fold(crew, memory, keys, values)); };
+  if constexpr (Sorts) {
+    with_arrays(values, [&](const auto&... arrays) {
+      const host::schedule plan = host::plan_sort<whole_array>(crew, length, keys, arrays...);
+      with_memory(call.name, policy, plan.bytes(), [&](std::byte* memory) {
+        host::sort(plan, memory, whole_array{}, keys, arrays...);
+        fold(memory);
+      });
+    });
   } else {
-    serial::gather(order, from, to);
+    with_memory(call.name, policy, length, fold);
+  }
+  return runs;
+}
+
+template <class Policy, class Keys, class OutKeys, class Indices>
+std::size_t by_threads(select_call call, const Policy& policy, const Keys& keys, const OutKeys& out_keys,
+                       const Indices& out_indices) {
+  const host::schedule plan = host::plan_select(team_of(policy), keys, out_indices.extent[Keys::rank - 1]);
+  with_memory(call.name, policy, plan.bytes(),
+              [&](std::byte* memory) { host::select(plan, memory, keys, out_keys, out_indices); });
+  return 0;
+}
+
+template <class Shape, class Keys, class... Values>
+std::size_t by_reference(sort_call call, const Shape& shape, const Keys& keys, const Values&... values) {
+  reference::sort(shape, check_contents(call.name, {}, shape, keys), keys, values...);
+  return 0;
+}
+
+template <class Order, class... Values>
+std::size_t by_reference(permute_call /*call*/, const Order& order, const Values&... values) {
+  check_permutation({}, order, std::vector<std::byte>(order.size() + 1).data());
+  reference::permute(order, values...);
+  return 0;
+}
+
+template <class Order, class From, class To>
+std::size_t by_reference(gather_call call, const Order& order, const From& from, const To& to) {
+  check_below(call.name, {}, fault_kind::index_outside, order, from.size());
+  reference::gather(order, from, to);
+  return 0;
+}
+
+template <bool Sorts, class Keys, class Values, class Count>
+std::size_t by_reference(fold_call<Sorts> /*call*/, const Keys& keys, const Values& values, const Count& count) {
+  const std::size_t runs = reference::fold<Sorts>(keys, values);
+  store_count(count, runs);
+  return runs;
+}
+
+template <class... Arguments>
+std::size_t by_reference(select_call /*call*/, const Arguments&... arguments) {
+  reference::select(arguments...);
+  return 0;
+}
+
+template <call_kind Call, class Policy, class... Arguments>
+std::size_t on_host(Call call, const Policy& policy, const Arguments&... arguments) {
+  await_stream(call.name, policy);
+  if constexpr (Policy::who == executor::reference) {
+    try {
+      return policy.memory.query != nullptr ? 0 : by_reference(call, arguments...);
+    } catch (const std::bad_alloc&) {
+      throw_error(call.name, "out of host memory");
+    }
+  } else {
+    return by_threads(call, policy, arguments...);
   }
 }
 

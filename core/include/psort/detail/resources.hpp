@@ -20,6 +20,7 @@ struct queue {
   bool asynchronous = false;  // If not, the call waits for all earlier device work, and then for its own.
   int device = -1;            // If negative, the device that holds the data.
   stream_handle stream = nullptr;
+  int threads = 0;  // On the host; 0 for as many as OpenMP would take.
 };
 
 struct memory_source {

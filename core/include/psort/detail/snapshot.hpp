@@ -4,7 +4,10 @@
 #include <concepts>
 #include <cstddef>
 #include <psort/detail/column.hpp>
+#include <psort/detail/folding.hpp>
 #include <psort/detail/resources.hpp>
+#include <psort/detail/sort_keys.hpp>
+#include <type_traits>
 #include <vector>
 
 namespace psort::detail {
@@ -86,13 +89,81 @@ class snapshot<span<T, Rank, Where>> : public byte_snapshot {
   span<T, Rank, Where> source_;
 };
 
-template <class Array>
-class snapshot<order_sink<Array>> : public snapshot<Array> {
+// order_sink, count_sink, each_segment and into_bins, whose one member is an array.
+template <template <class> class Wrapper, class Array>
+  requires(!is_sort_keys<Wrapper<Array>>)
+class snapshot<Wrapper<Array>> : public snapshot<Array> {
  public:
-  snapshot(const char* operation, const queue& where, const order_sink<Array>& source)
-      : snapshot<Array>(operation, where, source.indices) {}
+  snapshot(const char* operation, const queue& where, const Wrapper<Array>& source)
+      : snapshot<Array>(operation, where, member_of(source)) {}
 
-  auto array() { return order_sink<decltype(snapshot<Array>::array())>{snapshot<Array>::array()}; }
+  auto array() { return Wrapper<decltype(snapshot<Array>::array())>{snapshot<Array>::array()}; }
+
+ private:
+  static Array member_of(const Wrapper<Array>& source) {
+    const auto& [member] = source;
+    return member;
+  }
+};
+
+template <class Nothing>
+  requires std::is_empty_v<Nothing>
+class snapshot<Nothing> {
+ public:
+  snapshot(const char* /*operation*/, const queue& /*where*/, const Nothing& /*source*/) {}
+
+  Nothing array() { return {}; }
+  std::size_t first_difference() const { return no_difference; }
+};
+
+template <class Array, class Compare, bool Descending, std::size_t Bound>
+class snapshot<sort_keys<Array, Compare, Descending, Bound>> : public snapshot<Array> {
+ public:
+  using keys = sort_keys<Array, Compare, Descending, Bound>;
+
+  snapshot(const char* operation, const queue& where, const keys& source)
+      : snapshot<Array>(operation, where, source.array), keys_(&source) {}
+
+  auto array() {
+    return keys_->map([copy = snapshot<Array>::array()](const Array& /*original*/) { return copy; });
+  }
+
+ private:
+  const keys* keys_;
+};
+
+template <class Head, class Rest>
+class snapshot<tuple_keys<Head, Rest>> {
+ public:
+  snapshot(const char* operation, const queue& where, const tuple_keys<Head, Rest>& source)
+      : head_(operation, where, source.head()), rest_(operation, where, source.rest) {}
+
+  auto array() { return detail::join(head_.array(), rest_.array()); }
+  std::size_t first_difference() const { return smaller(head_.first_difference(), rest_.first_difference()); }
+
+ private:
+  snapshot<Head> head_;
+  snapshot<Rest> rest_;
+};
+
+template <class Array, class Operator>
+class snapshot<folded<Array, Operator>> : public snapshot<Array> {
+ public:
+  snapshot(const char* operation, const queue& where, const folded<Array, Operator>& source)
+      : snapshot<Array>(operation, where, source.array), combine_(source.combine) {}
+
+  auto array() { return folded<decltype(snapshot<Array>::array()), Operator>{snapshot<Array>::array(), combine_}; }
+
+  // Floating-point numbers may differ by rounding, and an operator may write anything to padding.
+  std::size_t first_difference() const {
+    using element = typename Array::element;
+    constexpr bool exact =
+        !bitwise<element> || (std::has_unique_object_representations_v<element> && exponent_bits<element> == 0);
+    return exact ? snapshot<Array>::first_difference() : no_difference;
+  }
+
+ private:
+  Operator* combine_;
 };
 
 template <>

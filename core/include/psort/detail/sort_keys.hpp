@@ -1,8 +1,13 @@
-// Keys with their order, and the ways in which one call divides them into arrays to sort.
+// Keys with their order: one array, or several that compare lexicographically. Both kinds have
+//
+//   array          the first part, which gives the shape of all
+//   apply(visit)   visit(parts...), where each part is the sort_keys of one array
+//   map(convert)   the same order over convert(array) of each part
 #pragma once
 
 #include <cstddef>
 #include <psort/detail/key_type.hpp>
+#include <psort/detail/shapes.hpp>
 #include <psort/detail/span.hpp>
 #include <type_traits>
 
@@ -11,10 +16,10 @@ namespace psort::detail {
 // The order of keys that have no comparator.
 struct natural {};
 
-template <class Compare>
+template <class Function>
 inline constexpr bool is_device_lambda =
 #if defined(__NVCC__) && defined(__CUDACC__)
-    __nv_is_extended_device_lambda_closure_type(Compare);
+    __nv_is_extended_device_lambda_closure_type(Function);
 #else
     false;
 #endif
@@ -27,99 +32,110 @@ struct sort_keys {
   using array_type = Array;
   using key = std::remove_const_t<typename Array::element>;
   using compare_type = Compare;
+  static constexpr int parts = 1;
+  static constexpr int rank = Array::rank;
+  static constexpr space where = Array::where;
+  static constexpr std::size_t bytes = sizeof(key);
   static constexpr bool descending = Descending;
   static constexpr std::size_t bound = Bound;
   static constexpr bool is_natural = std::is_same_v<Compare, natural>;
-  static constexpr bool coded = is_natural && built_in_key<key>;
+  static constexpr bool built_in = is_natural && built_in_key<key>;
+  static constexpr bool coded = built_in;  // One word orders a key.
   static constexpr bool moved = !std::is_const_v<typename Array::element>;
 
   Array array;
   mutable Compare compare;  // A comparator's call operator need not be const.
 
-  template <class Other>
-  PSORT_FUNCTION sort_keys<Other, Compare, Descending, Bound> over(const Other& other) const {
-    return {other, compare};
+  PSORT_EITHER_SIDE
+  template <class Visit, class... Earlier>
+  PSORT_FUNCTION auto apply(const Visit& visit, const Earlier&... earlier) const {
+    return visit(earlier..., *this);
+  }
+
+  PSORT_EITHER_SIDE
+  template <class Convert>
+  PSORT_FUNCTION auto map(const Convert& convert) const {
+    return sort_keys<decltype(convert(array)), Compare, Descending, Bound>{convert(array), compare};
+  }
+
+  template <bool Reverse, std::size_t Limit>
+  PSORT_FUNCTION auto adjusted() const {
+    return sort_keys<Array, Compare, Descending != Reverse, (Limit < Bound ? Limit : Bound)>{array, compare};
   }
 };
+
+// Head is one part, and Rest decides its ties.
+template <class Head, class Rest>
+struct tuple_keys : Head {
+  using head_type = Head;
+  using rest_type = Rest;
+  static constexpr int parts = 1 + Rest::parts;
+  static constexpr space where = stricter(Head::where, Rest::where);
+  static constexpr std::size_t bytes = Head::bytes + Rest::bytes;
+  static constexpr std::size_t bound = Head::bound < Rest::bound ? Head::bound : Rest::bound;
+  static constexpr bool built_in = Head::built_in && Rest::built_in;
+  static constexpr bool coded = built_in && bytes <= sizeof(u64);
+  static constexpr bool moved = Head::moved && Rest::moved;
+
+  Rest rest;
+
+  PSORT_FUNCTION const Head& head() const { return *this; }
+
+  template <class Visit, class... Earlier>
+  PSORT_FUNCTION auto apply(const Visit& visit, const Earlier&... earlier) const {
+    return rest.apply(visit, earlier..., head());
+  }
+
+  template <class Convert>
+  PSORT_FUNCTION auto map(const Convert& convert) const {
+    return tuple_keys<decltype(head().map(convert)), decltype(rest.map(convert))>{head().map(convert),
+                                                                                  rest.map(convert)};
+  }
+
+  template <bool Reverse, std::size_t Limit>
+  PSORT_FUNCTION auto adjusted() const {
+    const auto first = head().template adjusted<Reverse, Limit>();
+    const auto others = rest.template adjusted<Reverse, Limit>();
+    return tuple_keys<std::remove_const_t<decltype(first)>, std::remove_const_t<decltype(others)>>{first, others};
+  }
+};
+
+template <class First, class Second>
+  requires(First::parts > 0)
+PSORT_FUNCTION auto join(const First& first, const Second& second) {
+  if constexpr (First::parts == 1) {
+    return tuple_keys<First, Second>{first, second};
+  } else {
+    return detail::join(first.head(), detail::join(first.rest, second));
+  }
+}
 
 template <class>
 inline constexpr bool is_sort_keys = false;
 template <class Array, class Compare, bool Descending, std::size_t Bound>
 inline constexpr bool is_sort_keys<sort_keys<Array, Compare, Descending, Bound>> = true;
+template <class Head, class Rest>
+inline constexpr bool is_sort_keys<tuple_keys<Head, Rest>> = true;
 
-struct whole_array {
-  static constexpr space where = space::any;
-};
-
-struct each_row {
-  static constexpr space where = space::any;
-};
-
-template <class Offsets>
-struct each_segment {
-  static constexpr space where = Offsets::where;
-  Offsets offsets;
-};
-
-// The whole array, whose keys are bin numbers; `offsets` receives where each bin starts.
-template <class Offsets>
-struct into_bins {
-  static constexpr space where = Offsets::where;
-  Offsets offsets;
-};
-
-enum class division : u8 { whole, rows, segments, bins };
-
-template <class>
-inline constexpr division division_of = division::whole;
-template <>
-inline constexpr division division_of<each_row> = division::rows;
-template <class Offsets>
-inline constexpr division division_of<each_segment<Offsets>> = division::segments;
-template <class Offsets>
-inline constexpr division division_of<into_bins<Offsets>> = division::bins;
-
-// One of the arrays that a call sorts: row `row` (under division::rows), elements [first, first + count).
-struct piece {
-  std::size_t row;
-  std::size_t first;
-  std::size_t count;
-};
-
-template <class Shape, class Keys>
-PSORT_FUNCTION std::size_t count_pieces(const Shape& shape, const Keys& keys) {
-  if constexpr (division_of<Shape> == division::rows) {
-    return keys.size();
-  } else if constexpr (division_of<Shape> == division::segments) {
-    return larger(shape.offsets.size(), 1) - 1;
-  } else {
-    return 1;
-  }
+template <class Keys>
+PSORT_FUNCTION auto read_only_keys(const Keys& keys) {
+  return keys.map([](const auto& array) { return read_only(array); });
 }
 
-template <class Shape, class Keys>
-PSORT_FUNCTION piece piece_at(const Shape& shape, const Keys& keys, std::size_t p) {
-  if constexpr (division_of<Shape> == division::rows) {
-    return {p, 0, keys.extent[1]};
-  } else if constexpr (division_of<Shape> == division::segments) {
-    const auto first = static_cast<std::size_t>(shape.offsets[p]);
-    return {0, first, static_cast<std::size_t>(shape.offsets[p + 1]) - first};
-  } else {
-    return {0, 0, keys.size()};
-  }
-}
+template <class Keys>
+using code_word = std::conditional_t<(Keys::bytes > sizeof(u32)), u64, u32>;
 
-template <division Division, class Array>
-PSORT_FUNCTION auto part_of(const Array& array, const piece& part) {
-  if constexpr (is_order_sink<Array>) {
-    const auto indices = part_of<Division>(array.indices, part);
-    return order_sink<std::remove_const_t<decltype(indices)>>{indices};
-  } else if constexpr (Division == division::rows) {
-    return array.row(part.row);
-  } else if constexpr (Division == division::segments) {
-    return array.slice(part.first, part.count);
+// The code of coded keys at a position. The parts stand side by side from the highest bit down.
+template <class Keys>
+PSORT_FUNCTION code_word<Keys> code_at(const Keys& keys, std::size_t i) {
+  using word = code_word<Keys>;
+  if constexpr (Keys::parts == 1) {
+    using coder = typed_codec<typename Keys::key, Keys::descending>;
+    // The bits below a narrow float's code are not all zero if it is a NaN.
+    return coder::encode(bits_of(keys.array[i])) >> coder::padding << coder::padding;
   } else {
-    return array;
+    const auto widened = [](auto code) { return word{code} << 8 * (sizeof(word) - sizeof code); };
+    return widened(code_at(keys.head(), i)) | widened(code_at(keys.rest, i)) >> 8 * Keys::head_type::bytes;
   }
 }
 

@@ -13,6 +13,9 @@ enum class space : u8 { host, device, managed, pinned, any };
 PSORT_FUNCTION constexpr bool host_reaches(space where) { return where != space::device; }
 PSORT_FUNCTION constexpr bool device_reaches(space where) { return where != space::host; }
 
+// The space that stands for two arrays in one call: the one that leaves it less choice.
+PSORT_FUNCTION constexpr space stricter(space a, space b) { return a < b ? a : b; }
+
 // Types that may be moved as bytes. The second form admits std::pair and the like, whose only user-provided member is
 // the assignment.
 template <class T>
@@ -111,6 +114,16 @@ inline constexpr int register_count<order_sink<Array>> = register_count<Array>;
 
 template <class Array>
 inline constexpr bool in_registers = register_count<Array> > 0;
+
+template <class T, int Rank, space Where>
+PSORT_FUNCTION span<const T, Rank, Where> read_only(const span<T, Rank, Where>& array) {
+  return array.template as<const T>();
+}
+
+template <class T, int N>
+PSORT_FUNCTION register_array<const T, N> read_only(const register_array<T, N>& array) {
+  return {array.data};
+}
 
 template <class Array>
 PSORT_FUNCTION auto storage_of(const Array& array) {

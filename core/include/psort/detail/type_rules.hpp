@@ -2,7 +2,9 @@
 // it passed so that its caller can spare the user the errors that would follow.
 #pragma once
 
+#include <psort/detail/calls.hpp>
 #include <psort/detail/column.hpp>
+#include <psort/detail/folding.hpp>
 #include <psort/detail/sort_keys.hpp>
 #include <psort/policy.hpp>
 #include <type_traits>
@@ -24,7 +26,8 @@ inline constexpr bool insists_on_device =
     Policy::who == executor::par_device || Policy::template has<flag::device_instance>;
 
 template <class Policy>
-inline constexpr bool insists_on_host = Policy::who == executor::reference || Policy::template has<flag::host_instance>;
+inline constexpr bool insists_on_host = Policy::who == executor::reference || Policy::who == executor::par_host ||
+                                        Policy::template has<flag::host_instance>;
 
 // The side on which a call from host code runs. Where there is a choice, managed is device data and pinned is not.
 template <class Policy, space... Where>
@@ -89,43 +92,58 @@ template <class Compare, class Key>
 concept is_comparator =
     is_device_lambda<Compare> || requires(Compare& compare, const Key& key) { static_cast<bool>(compare(key, key)); };
 
-template <bool OnDevice, division Division, class Keys>
+// Whether a comparator or an operator is called on the host.
+template <class Policy, space Where>
+inline constexpr bool calls_on_host =
+    Where == space::host || insists_on_host<Policy> || Policy::template has<flag::validated>;
+
+template <class Policy, bool OnDevice, class Keys>
 PSORT_FUNCTION constexpr bool check_keys() {
-  using key = typename Keys::key;
-  using array = typename Keys::array_type;
   bool passed = true;
-  PSORT_RULE(!is_order_sink<array> && !is_column_list<array>, "psort: order_into and view_list are values, not keys.");
-  PSORT_RULE(Division == division::rows || array::rank == 1, "psort: the keys must have rank 1.");
-  PSORT_RULE(Division != division::rows || array::rank == 2, "psort: the keys of sort_rows must have rank 2.");
-  PSORT_RULE(Division != division::bins || (std::is_integral_v<key> && Keys::coded && !Keys::descending),
-             "psort: the bins of bin_by_key must be plain integers.");
-  if constexpr (!Keys::is_natural) {
-    PSORT_RULE((is_comparator<typename Keys::compare_type, key>),
-               "psort: the comparator must take two keys and return a bool.");
-  } else if constexpr (!Keys::coded) {
-    constexpr bool has_less = requires(const key& a) { static_cast<bool>(a < a); };
-    PSORT_RULE(has_less, "psort: these keys need an operator< or a comparator.");
+  if constexpr (Keys::parts > 1) {
+    using head = typename Keys::head_type;
+    using rest = typename Keys::rest_type;
+    PSORT_RULE(head::rank == rest::rank &&
+                   register_count<typename head::array_type> == register_count<typename rest::array_type>,
+               "psort: the parts of lexicographic must have one shape.");
+    passed = check_spaces<Policy, head::where, rest::where>() && passed;
+    return check_keys<Policy, OnDevice, head>() && check_keys<Policy, OnDevice, rest>() && passed;
+  } else {
+    using key = typename Keys::key;
+    using array = typename Keys::array_type;
+    PSORT_RULE(!is_order_sink<array> && !is_column_list<array>,
+               "psort: order_into and view_list are values, not keys.");
+    if constexpr (!Keys::is_natural) {
+      PSORT_RULE((is_comparator<typename Keys::compare_type, key>),
+                 "psort: the comparator must take two keys and return a bool.");
+      PSORT_RULE(!(calls_on_host<Policy, Keys::where> && is_device_lambda<typename Keys::compare_type>),
+                 "psort: a __device__ lambda cannot compare on the host; mark it __host__ __device__.");
+    } else if constexpr (!Keys::coded) {
+      constexpr bool has_less = requires(const key& a) { static_cast<bool>(a < a); };
+      PSORT_RULE(has_less, "psort: these keys need an operator< or a comparator.");
+    }
+    return check_element<OnDevice, key>() && passed;
   }
-  return check_element<OnDevice, key>() && passed;
 }
 
 template <class Policy, class Shape, class Keys, class... Values>
-PSORT_FUNCTION constexpr bool check_sort_types() {
+PSORT_FUNCTION constexpr bool check_types(sort_call /*call*/) {
   using array = typename Keys::array_type;
   constexpr division kind = division_of<Shape>;
-  constexpr bool on_device = runs_on_device<Policy, Shape::where, array::where, Values::where...>;
-  bool passed = check_keys<on_device, kind, Keys>();
-  passed = (check_value<on_device, array::rank, Values>() && ... && passed);
+  constexpr bool on_device = runs_on_device<Policy, Shape::where, Keys::where, Values::where...>;
+  bool passed = check_keys<Policy, on_device, Keys>();
+  PSORT_RULE(kind == division::rows || Keys::rank == 1, "psort: the keys must have rank 1.");
+  PSORT_RULE(kind != division::rows || Keys::rank == 2, "psort: the keys of sort_rows must have rank 2.");
+  PSORT_RULE(kind != division::bins ||
+                 (Keys::parts == 1 && std::is_integral_v<typename Keys::key> && Keys::coded && !Keys::descending),
+             "psort: the bins of bin_by_key must be plain integers.");
+  passed = (check_value<on_device, Keys::rank, Values>() && ... && passed);
   if constexpr (kind == division::segments || kind == division::bins) {
     using offsets = decltype(Shape::offsets);
     passed = check_indices<offsets>() && passed;
     PSORT_RULE(kind != division::bins || !std::is_const_v<typename offsets::element>,
                "psort: an array that is written must not be const.");
   }
-  constexpr bool compares_on_host =
-      array::where == space::host || insists_on_host<Policy> || Policy::template has<flag::validated>;
-  PSORT_RULE(!(compares_on_host && is_device_lambda<typename Keys::compare_type>),
-             "psort: a __device__ lambda cannot compare on the host; mark it __host__ __device__.");
   if constexpr (in_registers<array> || (in_registers<Values> || ...)) {
     PSORT_RULE(kind == division::whole, "psort: only sort, sort_by_key and argsort take registers.");
     PSORT_RULE(Policy::is_group && !Policy::template has<flag::host_only>,
@@ -133,11 +151,11 @@ PSORT_FUNCTION constexpr bool check_sort_types() {
     PSORT_RULE(((register_count<Values> == register_count<array>) && ...),
                "psort: keys and values must all be registers of one length, or none.");
   }
-  return check_spaces<Policy, Shape::where, array::where, Values::where...>() && passed;
+  return check_spaces<Policy, Shape::where, Keys::where, Values::where...>() && passed;
 }
 
 template <class Policy, class Order, class... Values>
-PSORT_FUNCTION constexpr bool check_permute_types() {
+PSORT_FUNCTION constexpr bool check_types(permute_call /*call*/) {
   constexpr bool on_device = runs_on_device<Policy, Order::where, Values::where...>;
   bool passed = check_indices<Order>();
   PSORT_RULE(!(is_order_sink<Values> || ...), "psort: only a sort can fill order_into.");
@@ -147,14 +165,78 @@ PSORT_FUNCTION constexpr bool check_permute_types() {
 }
 
 template <class Policy, class Order, class From, class To>
-PSORT_FUNCTION constexpr bool check_gather_types() {
+PSORT_FUNCTION constexpr bool check_types(gather_call /*call*/) {
   using element = typename To::element;
-  bool passed = check_permute_types<Policy, Order, To>();
+  bool passed = check_types<Policy, Order, To>(permute_call{});
   PSORT_RULE((std::is_same_v<typename From::element, const element> && From::rank == To::rank && !in_registers<From>),
              "psort: the source and the target of gather must have the same element type and rank.");
   PSORT_RULE(bitwise<element> || std::is_copy_assignable_v<element>,
              "psort: gather needs elements that can be copied.");
   return check_spaces<Policy, Order::where, From::where, To::where>() && passed;
+}
+
+template <class Operator, class T>
+concept is_operator = is_device_lambda<std::decay_t<Operator>> || requires(Operator& combine, T&& a, T&& b) {
+  static_cast<T>(combine(static_cast<T&&>(a), static_cast<T&&>(b)));
+};
+
+template <class Policy, class Keys, class Values, class Count, bool Sorts>
+PSORT_FUNCTION constexpr bool check_types(fold_call<Sorts> /*call*/) {
+  constexpr bool on_device = runs_on_device<Policy, Keys::where, Values::where, Count::where>;
+  bool passed = true;
+  PSORT_RULE(Keys::moved, "psort: the keys are folded in place, so they must not be const.");
+  PSORT_RULE(!in_registers<typename Keys::array_type>, "psort: only sort, sort_by_key and argsort take registers.");
+  passed = check_types<Policy, whole_array, Keys>(sort_call{}) && passed;
+  if constexpr (!is_absent<Values>) {
+    using array = typename Values::array_type;
+    using element = typename Values::element;
+    using combine = std::decay_t<typename Values::operator_type>;
+    PSORT_RULE(!is_order_sink<array> && !is_column_list<array> && !in_registers<array>,
+               "psort: the values of a fold must be one view, vector or span.");
+    constexpr bool has_sum = requires(const element& a) { static_cast<element>(a + a); };
+    PSORT_RULE((has_sum || !std::is_same_v<combine, sum>), "psort: these values need an operator+ or an operator.");
+    PSORT_RULE((is_operator<typename Values::operator_type, element>),
+               "psort: the operator must take two values and return a value.");
+    PSORT_RULE(!(calls_on_host<Policy, Values::where> && is_device_lambda<combine>),
+               "psort: a __device__ lambda cannot fold on the host; mark it __host__ __device__.");
+    PSORT_RULE(!on_device || sizeof(element) <= 240, "psort: a fold on the device takes values of up to 240 bytes.");
+    passed = check_value<on_device, 1, array>() && passed;
+  }
+  if constexpr (!is_absent<Count>) {
+    using array = typename Count::array_type;
+    passed = check_indices<array>() && check_value<on_device, 1, array>() && passed;
+  }
+  return check_spaces<Policy, Keys::where, Values::where, Count::where>() && passed;
+}
+
+template <class Keys, class OutKeys>
+PSORT_FUNCTION constexpr bool mirrors() {
+  if constexpr (Keys::parts != OutKeys::parts) {
+    return false;
+  } else if constexpr (Keys::parts > 1) {
+    return mirrors<typename Keys::head_type, typename OutKeys::head_type>() &&
+           mirrors<typename Keys::rest_type, typename OutKeys::rest_type>();
+  } else {
+    using key = typename Keys::key;
+    return std::is_same_v<key, typename OutKeys::key> && Keys::rank == OutKeys::rank &&
+           (bitwise<key> || std::is_copy_assignable_v<key>);
+  }
+}
+
+template <class Policy, class Keys, class OutKeys, class Indices>
+PSORT_FUNCTION constexpr bool check_types(select_call /*call*/) {
+  constexpr bool on_device = runs_on_device<Policy, Keys::where, OutKeys::where, Indices::where>;
+  bool passed = check_keys<Policy, on_device, Keys>();
+  PSORT_RULE(Keys::rank == 1 || Keys::rank == 2, "psort: the keys of select_k must have rank 1 or 2.");
+  PSORT_RULE((mirrors<Keys, OutKeys>()),
+             "psort: out_keys must have the parts, element types and rank of the keys, which must be copyable.");
+  PSORT_RULE(OutKeys::moved, "psort: an array that is written must not be const.");
+  PSORT_RULE(
+      !in_registers<typename Keys::array_type> && !in_registers<typename OutKeys::array_type> && !in_registers<Indices>,
+      "psort: only sort, sort_by_key and argsort take registers.");
+  PSORT_RULE(!is_order_sink<Indices>, "psort: only a sort can fill order_into.");
+  passed = check_value<on_device, Keys::rank, order_sink<Indices>>() && passed;
+  return check_spaces<Policy, Keys::where, OutKeys::where, Indices::where>() && passed;
 }
 
 }  // namespace psort::detail

@@ -24,6 +24,7 @@ struct sorter {
   bool vendor;
 };
 
+struct launcher;
 struct order_task;
 
 // Kernels that find the order of keys that the library does not know.
@@ -45,13 +46,44 @@ struct sort_request {
   sorter method;
   division kind;
   std::size_t bound;
-  key_format format = {};  // Of built-in keys; the others have a finder.
+  int parts;
+  const key_format* formats = nullptr;  // One for each part, if all are built in. Other keys have a finder.
   order_finder finder = {};
+  bool may_be_skipped = false;  // By a verdict on the device, which CUB's kernels would not heed.
+};
+
+struct run_marks;
+struct fold_task;
+struct few_task;
+
+// The kernel that marks where the runs of such keys begin.
+struct head_marker {
+  const void* keys = nullptr;
+  void (*mark)(const void* keys, const launcher& launch, const run_marks& marks) = nullptr;
+};
+
+// The kernels for one type of value and one operator.
+struct folder {
+  const void* combine = nullptr;
+  void (*runs)(const void* combine, const fold_task& task) = nullptr;
+  void (*few)(const void* combine, const few_task& task) = nullptr;  // Null for values of more than 8 bytes.
+};
+
+folder sum_folder(key_format numbers);
+
+struct fold_request {
+  sort_request keys;
+  bool sorts;
+  head_marker heads = {};
+  folder values = {};
 };
 
 void sort(const sort_request& wanted);
 void permute(const request& wanted);
 void gather(const request& wanted);
+// Returns the count, unless an argument receives it.
+std::size_t fold(const fold_request& wanted);
+void select(const sort_request& wanted);
 
 // Waits for the stream, or for the whole device if the queue has none.
 void synchronize(const char* operation, const queue& where);

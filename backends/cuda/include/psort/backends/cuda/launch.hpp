@@ -21,12 +21,26 @@ struct device_facts {
   bool reads_pageable_memory;
 };
 
+// Allows the one-time allocations that CUDA would otherwise refuse while a stream is being captured.
+class outside_capture {
+ public:
+  outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  outside_capture(const outside_capture&) = delete;
+  outside_capture& operator=(const outside_capture&) = delete;
+  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 struct launch_shape {
   u64 blocks;
   u32 threads;
   std::size_t shared_bytes = 0;
   bool cooperative = false;
 };
+
+inline constexpr int most_together = 8;  // Blocks a processor.
 
 struct launcher {
   const char* operation;
@@ -55,6 +69,20 @@ struct launcher {
   launch_shape cover(u64 items, u32 threads = 256, u32 per_thread = 1) const {
     const u64 most = u64{32} * static_cast<u64>(device->processors);
     return {smaller(divide_up(larger(items, 1), u64{threads} * per_thread), most), threads};
+  }
+
+  // For a kernel without dynamic shared memory that synchronises its grid: up to `blocks` that are resident at once.
+  template <class... Parameters>
+  launch_shape together(void (*kernel)(Parameters...), u64 blocks, u32 threads) const {
+    int each = 1;
+    if (blocks > static_cast<u64>(device->processors)) {
+      const outside_capture relaxed;
+      check(operation, "configuring a kernel",
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, reinterpret_cast<const void*>(kernel),
+                                                          static_cast<int>(threads), 0));
+    }
+    return {smaller(blocks, static_cast<u64>(smaller(each, most_together)) * device->processors), threads, 0,
+            blocks > 1};
   }
 
   // How many blocks of this shape the device holds at once. Also lifts the kernel's limit on dynamic shared memory.

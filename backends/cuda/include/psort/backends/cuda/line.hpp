@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <psort/detail/arithmetic.hpp>
+#include <psort/detail/column.hpp>
 
 namespace psort::detail::cuda {
 
@@ -58,6 +59,19 @@ struct integer_line {
     }
   }
 };
+
+// The first component of an array. With `rows`, the flat index runs over its first two dimensions.
+inline line line_of(const column& array, bool rows) {
+  if (!rows || array.extent[1] == 1) return {array.data, array.stride[0]};
+  const bool dense =
+      array.extent[0] == 1 || array.stride[0] == array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
+  return dense ? line{array.data, array.stride[1]}
+               : line{array.data, array.stride[1], array.extent[1], array.stride[0]};
+}
+
+inline integer_line integers_of(const argument& given, bool rows) {
+  return {line_of(given.array, rows), static_cast<int>(given.array.element_bytes), given.is_signed};
+}
 
 struct range {
   u64 first;

@@ -15,7 +15,6 @@ inline constexpr std::size_t carried_key_bytes = 32;
 struct order_task {
   launcher launch;
   sorter method;
-  line keys;
   u64 count;
   guard allowed;
   integer_line order;  // Contiguous.

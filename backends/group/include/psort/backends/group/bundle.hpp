@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <psort/detail/arithmetic.hpp>
+#include <type_traits>
 
 namespace psort::detail::group {
 
@@ -21,6 +22,16 @@ union held {
   T value;
 };
 
+// Needs no assignment operator, which for a std::pair would be a host function.
+template <class T>
+PSORT_DEVICE void store_element(T* to, const T& value) {
+  if constexpr (std::is_trivially_copy_assignable_v<T>) {
+    *to = value;
+  } else {
+    __builtin_memcpy(static_cast<void*>(to), static_cast<const void*>(&value), sizeof(T));
+  }
+}
+
 template <int Words>
 struct bundle {
   static constexpr int words = Words;
@@ -34,6 +45,13 @@ struct bundle {
   template <class T>
   PSORT_DEVICE void take(int first, T& value) const {
     __builtin_memcpy(static_cast<void*>(&value), &word[first], sizeof(T));
+  }
+
+  template <class T>
+  PSORT_DEVICE T as(int first = 0) const {
+    held<T> result;
+    take(first, result.value);
+    return result.value;
   }
 
   PSORT_DEVICE u64 pair(int first) const { return u64{word[first + 1]} << 32 | word[first]; }

@@ -81,6 +81,18 @@ PSORT_DEVICE void check_extents(const char* operation, const Model& model, const
   }
 }
 
+template <class Keys>
+PSORT_DEVICE void check_part_extents([[maybe_unused]] const char* operation, [[maybe_unused]] const Keys& keys) {
+  if constexpr (Keys::parts > 1) {
+    keys.rest.apply([&](const auto&... parts) { (check_extents(operation, keys.array, parts.array), ...); });
+  }
+}
+
+template <class Keys, class... Others>
+PSORT_DEVICE void check_parts_disjoint(const char* operation, const Keys& keys, const Others&... others) {
+  keys.apply([&](const auto&... parts) { check_disjoint(operation, parts.array..., others...); });
+}
+
 // The caller synchronises afterwards, so that nobody writes before all have looked.
 template <class Group, class Array>
 PSORT_DEVICE void check_below(const char* operation, const Group& group, const char* what, const Array& array,

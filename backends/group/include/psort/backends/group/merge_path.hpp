@@ -14,18 +14,26 @@ struct merge_cursor {
   Index last;
 
   // The cursor from which output position `out` is produced.
+  PSORT_EITHER_SIDE
   template <class Less>
-  PSORT_DEVICE static merge_cursor at(Index first, Index middle, Index last, Index out, const Less& less) {
+  PSORT_FUNCTION static merge_cursor at(Index first, Index middle, Index last, Index out, const Less& less) {
     const Index done = out - first;
-    const Index least = done > last - middle ? done - (last - middle) : 0;
-    const Index from_a = partition_point(least, smaller(done, middle - first),
-                                         [&](Index i) { return !less(middle + (done - 1 - i), first + i); });
+    Index from_a = done > last - middle ? done - (last - middle) : 0;
+    for (Index most = smaller(done, middle - first); from_a < most;) {
+      const Index i = from_a + (most - from_a) / 2;
+      if (less(middle + (done - 1 - i), first + i)) {
+        most = i;
+      } else {
+        from_a = i + 1;
+      }
+    }
     return {first + from_a, middle, middle + (done - from_a), last};
   }
 
   // The position that goes next. One must be left.
+  PSORT_EITHER_SIDE
   template <class Less>
-  PSORT_DEVICE Index next(const Less& less) {
+  PSORT_FUNCTION Index next(const Less& less) {
     const bool right = a >= middle || (b < last && less(b, a));
     const Index taken = right ? b : a;
     b += right ? 1 : 0;

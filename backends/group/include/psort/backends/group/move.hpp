@@ -100,6 +100,17 @@ PSORT_DEVICE void move_locally(const Group& group, const Order& order, const Arr
   }
 }
 
+template <class Group, class Order, class From, class To>
+PSORT_DEVICE void gather_words(const Group& group, const Order& order, const From& from, const To& to) {
+  const words_in<From> sources{from};
+  const words_in<To> targets{to};
+  for (std::size_t w = 0; w < targets.count(); ++w) {
+    for (std::size_t i = group.rank(); i < order.size(); i += group.size()) {
+      targets[w].store(i, sources[w].load(static_cast<std::size_t>(order[i])));
+    }
+  }
+}
+
 template <class Group, class Array>
 PSORT_DEVICE void reverse(const Group& group, std::size_t first, std::size_t last, const Array& array) {
   const words_in<Array> all{array};

@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <psort/backends/group/checks.hpp>
+#include <psort/backends/group/fold.hpp>
 #include <psort/backends/group/registers.hpp>
+#include <psort/backends/group/select.hpp>
 #include <psort/backends/group/sort.hpp>
+#include <psort/detail/calls.hpp>
 #include <psort/detail/sort_keys.hpp>
 
 namespace psort::detail::group {
@@ -25,13 +28,17 @@ PSORT_DEVICE void sort_piece(const Group& group, Scratch memory, [[maybe_unused]
                              const Values&... values) {
   (number(group, first, values), ...);
   if constexpr ((is_order_sink<Values> || ...)) group.sync();
-  if constexpr (Keys::moved) {
+  if constexpr (!Keys::moved) {
+    const indirect_reader<Keys, decltype(storage_of(values))...> reader{keys_at<Keys>(keys), storage_of(values)...};
+    Algorithm::template sort<Keys::bound>(group, memory, reader);
+  } else if constexpr (Keys::parts == 1) {
     const direct_reader<Keys> reader{{keys.compare}, keys.array};
     Algorithm::template sort<Keys::bound>(group, memory, reader, storage_of(values)...);
   } else {
-    const indirect_reader<Keys, decltype(storage_of(values))...> reader{
-        {keys.compare}, keys.array, storage_of(values)...};
-    Algorithm::template sort<Keys::bound>(group, memory, reader);
+    const tuple_reader<Keys> reader{keys_at<Keys>(keys), keys.array, 0};
+    keys.rest.apply([&](const auto&... parts) {
+      Algorithm::template sort<Keys::bound>(group, memory, reader, parts.array..., storage_of(values)...);
+    });
   }
   group.sync();
 }
@@ -51,12 +58,13 @@ PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_
   constexpr division kind = division_of<Shape>;
   const std::size_t length = keys.array.extent[Keys::array_type::rank - 1];
   check_bound(operation, length, kind == division::segments ? unbounded : Keys::bound);
+  check_part_extents(operation, keys);
   (check_extents(operation, keys.array, storage_of(values)), ...);
   (check_holds<std::conditional_t<is_order_sink<Values>, typename Values::element, u64>>(operation,
                                                                                          larger(length, 1) - 1),
    ...);
   if constexpr (kind == division::segments || kind == division::bins) {
-    check_disjoint(operation, shape.offsets, keys.array, storage_of(values)...);
+    check_parts_disjoint(operation, keys, shape.offsets, storage_of(values)...);
     if constexpr (kind == division::segments) {
       check_offsets(operation, group, shape.offsets, length, Keys::bound);
     } else {
@@ -66,65 +74,123 @@ PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_
     }
     group.sync();
   } else {
-    check_disjoint(operation, keys.array, storage_of(values)...);
+    check_parts_disjoint(operation, keys, storage_of(values)...);
   }
 }
 
-// Algorithm is one of the toolkit's, or void for psort's own.
-template <class Algorithm = void, class Group, class Scratch, class Shape, class Keys, class... Values>
-PSORT_DEVICE void sort(const char* operation, const Group& group, [[maybe_unused]] Scratch memory,
-                       [[maybe_unused]] const Shape& shape, const Keys& keys, const Values&... values) {
+// Each call has a `run`, which returns the count of a fold. Algorithm is one of the toolkit's, or void for psort's own.
+template <class Algorithm, class Group, class Scratch, class Shape, class Keys, class... Values>
+PSORT_DEVICE std::size_t run(sort_call call, const Group& group, [[maybe_unused]] Scratch memory,
+                             [[maybe_unused]] const Shape& shape, const Keys& keys, const Values&... values) {
   constexpr division kind = division_of<Shape>;
   if constexpr (in_registers<typename Keys::array_type>) {
-    sort_held(operation, group, keys, values...);
+    sort_registers_of(call.name, group, keys, values...);
   } else {
     using own = own_algorithm<kind == division::segments || kind == division::rows>;
     group.sync();
-    check_sort(operation, group, shape, keys, values...);
+    check_sort(call.name, group, shape, keys, values...);
     PSORT_NO_UNROLL
     for (std::size_t p = 0; p < count_pieces(shape, keys.array); ++p) {
       const piece part = piece_at(shape, keys.array, p);
       sort_piece<std::conditional_t<std::is_void_v<Algorithm>, own, Algorithm>>(
-          group, memory, part.first, keys.over(part_of<kind>(keys.array, part)), part_of<kind>(values, part)...);
+          group, memory, part.first, keys_in<kind>(keys, part), part_of<kind>(values, part)...);
     }
     if constexpr (kind == division::bins) write_starts(group, shape.offsets, keys.array);
   }
+  return 0;
 }
 
-template <class Group, class Scratch, class Order, class... Values>
-PSORT_DEVICE void permute(const Group& group, Scratch memory, const Order& order, const Values&... values) {
+template <class Algorithm, class Group, class Scratch, class Order, class... Values>
+PSORT_DEVICE std::size_t run(permute_call call, const Group& group, Scratch memory, const Order& order,
+                             const Values&... values) {
   group.sync();
-  (check_extents("permute", order, values), ...);
-  check_disjoint("permute", order, values...);
-  check_below("permute", group, "the index", order, order.size());
+  (check_extents(call.name, order, values), ...);
+  check_disjoint(call.name, order, values...);
+  check_below(call.name, group, "the index", order, order.size());
   group.sync();
   if (order.size() <= group.size() * permute_items) {
     (move_locally(group, order, values), ...);
   } else {
     u32* buffer = scratch_words(memory, order.size());
-    require(buffer != nullptr, "permute", "an order of length", order.size(),
+    require(buffer != nullptr, call.name, "an order of length", order.size(),
             "needs this many bytes of scratch:", (order.size() + 1) * sizeof(u32));
     (move_through(group, order, buffer, values), ...);
   }
   group.sync();
+  return 0;
 }
 
-template <class Group, class Order, class From, class To>
-PSORT_DEVICE void gather(const Group& group, const Order& order, const From& from, const To& to) {
+template <class Algorithm, class Group, class Scratch, class Order, class From, class To>
+PSORT_DEVICE std::size_t run(gather_call call, const Group& group, Scratch /*memory*/, const Order& order,
+                             const From& from, const To& to) {
   group.sync();
-  check_extents("gather", order, to);
-  check_extents("gather", from.slice(0, to.size()), to);
-  check_disjoint("gather", order, from, to);
-  check_below("gather", group, "the index", order, from.size());
+  check_extents(call.name, order, to);
+  check_extents(call.name, from.slice(0, to.size()), to);
+  check_disjoint(call.name, order, from, to);
+  check_below(call.name, group, "the index", order, from.size());
   group.sync();
-  const words_in<From> sources{from};
-  const words_in<To> targets{to};
-  for (std::size_t w = 0; w < targets.count(); ++w) {
-    for (std::size_t i = group.rank(); i < order.size(); i += group.size()) {
-      targets[w].store(i, sources[w].load(static_cast<std::size_t>(order[i])));
+  gather_words(group, order, from, to);
+  group.sync();
+  return 0;
+}
+
+template <class Algorithm, bool Sorts, class Group, class Scratch, class Keys, class Values, class Count>
+PSORT_DEVICE std::size_t run(fold_call<Sorts> call, const Group& group, [[maybe_unused]] Scratch memory,
+                             const Keys& keys, const Values& values, [[maybe_unused]] const Count& count) {
+  with_arrays(values, [&](const auto&... arrays) {
+    if constexpr (!is_absent<Count>) {
+      require(count.array.size() == 1, call.name, "the count has length", count.array.size(), "instead of", 1);
+      check_holds<typename Count::array_type::element>(call.name, keys.array.size());
+      keys.apply([&](const auto&... parts) { check_apart_from(call.name, count.array, parts.array..., arrays...); });
     }
+    if constexpr (Sorts) {
+      group::run<Algorithm>(sort_call{call.name}, group, memory, whole_array{}, keys, arrays...);
+    } else {
+      check_sort(call.name, group, whole_array{}, keys, arrays...);
+      group.sync();
+    }
+  });
+  const std::size_t runs = fold_runs(group, keys, values);
+  if constexpr (!is_absent<Count>) {
+    if (group.rank() == 0) set_index(count.array, 0, runs);
+    group.sync();
+  }
+  return runs;
+}
+
+template <class Group, class Indices, class Keys, class OutKeys>
+PSORT_DEVICE void gather_keys(const Group& group, const Indices& indices, const Keys& keys, const OutKeys& out_keys) {
+  gather_words(group, indices, keys.array, out_keys.array);
+  if constexpr (Keys::parts > 1) gather_keys(group, indices, keys.rest, out_keys.rest);
+}
+
+template <class Algorithm, class Group, class Scratch, class Keys, class OutKeys, class Indices>
+PSORT_DEVICE std::size_t run(select_call call, const Group& group, Scratch memory, const Keys& keys,
+                             const OutKeys& out_keys, const Indices& out_indices) {
+  constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+  const std::size_t length = keys.array.extent[Keys::rank - 1];
+  const std::size_t k = out_keys.array.extent[Keys::rank - 1];
+  const std::size_t rows = Keys::rank == 2 ? keys.array.size() : 1;
+  check_bound(call.name, length, Keys::bound);
+  check_part_extents(call.name, keys);
+  check_part_extents(call.name, out_keys);
+  check_extents(call.name, out_keys.array, out_indices);
+  require(Keys::rank == 1 || out_indices.size() == rows, call.name, "out_keys has", out_indices.size(),
+          "rows instead of", rows);
+  require(k <= length, call.name, "out_keys asks for", k, "keys, but there are only", length);
+  if (k > 0) check_holds<typename Indices::element>(call.name, length - 1);
+  keys.apply([&](const auto&... parts) { check_parts_disjoint(call.name, out_keys, out_indices, parts.array...); });
+  group.sync();
+  PSORT_NO_UNROLL
+  for (std::size_t r = 0; r < rows && k > 0; ++r) {
+    const piece row{r, 0, 0};
+    const auto indices = part_of<kind>(out_indices, row);
+    select_indices(group, memory, keys_in<kind>(keys, row), indices);
+    group.sync();
+    gather_keys(group, indices, keys_in<kind>(keys, row), keys_in<kind>(out_keys, row));
   }
   group.sync();
+  return 0;
 }
 
 }  // namespace psort::detail::group

@@ -61,15 +61,60 @@ struct key_items<Keys, HeldBytes> {
 
   natural compare;
 
-  PSORT_DEVICE item item_of(const key& value) const {
-    if constexpr (std::is_arithmetic_v<key>) {
-      return coder::encode(__builtin_bit_cast(typename coder::bits, key{value}));
-    } else {
-      return coder::encode(load_bits<typename coder::bits>(&value));
-    }
-  }
+  PSORT_DEVICE item item_of(const key& value) const { return coder::encode(bits_of(value)); }
   PSORT_DEVICE bool less(item a, item b) const { return a < b; }
 };
+
+// Any keys by their position. An item may refer to the keys, so it is good only until they move.
+template <class Keys, std::size_t HeldBytes = held_key_bytes>
+struct keys_at : key_items<Keys, HeldBytes> {
+  typename Keys::array_type keys;
+
+  PSORT_FUNCTION explicit keys_at(const Keys& given) : key_items<Keys, HeldBytes>{given.compare}, keys(given.array) {}
+
+  PSORT_DEVICE auto item_at(std::size_t i) const { return this->item_of(keys[i]); }
+};
+
+template <class Keys, std::size_t HeldBytes>
+  requires(Keys::parts > 1 && Keys::coded)
+struct keys_at<Keys, HeldBytes> {
+  using item = code_word<Keys>;
+  static constexpr bool coded = true;
+
+  Keys keys;
+
+  PSORT_FUNCTION explicit keys_at(const Keys& given) : keys(given) {}
+
+  PSORT_DEVICE item item_at(std::size_t i) const { return code_at(keys, i); }
+  PSORT_DEVICE bool less(item a, item b) const { return a < b; }
+};
+
+template <class Keys, std::size_t HeldBytes>
+  requires(Keys::parts > 1 && !Keys::coded)
+struct keys_at<Keys, HeldBytes> {
+  using item = std::size_t;
+  static constexpr bool coded = false;
+  static constexpr bool points = true;
+
+  keys_at<typename Keys::head_type> head;
+  keys_at<typename Keys::rest_type> rest;
+
+  PSORT_FUNCTION explicit keys_at(const Keys& given) : head(given.head()), rest(given.rest) {}
+
+  PSORT_DEVICE item item_at(std::size_t i) const { return i; }
+  PSORT_DEVICE bool less(item i, item j) const {
+    const auto a = head.item_at(i);
+    const auto b = head.item_at(j);
+    return head.less(a, b) || (!head.less(b, a) && rest.less(rest.item_at(i), rest.item_at(j)));
+  }
+};
+
+template <class Source>
+PSORT_DEVICE bool differ_at(const Source& keys, std::size_t i, std::size_t j) {
+  const auto a = keys.item_at(i);
+  const auto b = keys.item_at(j);
+  return keys.less(a, b) || keys.less(b, a);
+}
 
 template <class Keys>
 struct direct_reader : key_items<Keys> {
@@ -81,21 +126,33 @@ struct direct_reader : key_items<Keys> {
   PSORT_DEVICE auto load(std::size_t i) const { return this->item_of(storage[i]); }
 };
 
-// For argsort: the keys stay, and the indices that point to them are sorted.
-template <class Keys, class Order>
-struct indirect_reader : key_items<Keys> {
+// The first part is the storage. The others move with the values.
+template <class Keys>
+struct tuple_reader : keys_at<Keys> {
   static constexpr bool direct = false;
   static constexpr bool invertible = false;
 
-  typename Keys::array_type keys;
+  typename Keys::array_type storage;
+  std::size_t origin;
+
+  PSORT_DEVICE auto load(std::size_t i) const { return this->item_at(origin + i); }
+};
+
+// For argsort: the keys stay, and the indices that point to them are sorted.
+template <class Keys, class Order>
+struct indirect_reader : keys_at<Keys> {
+  static constexpr bool direct = false;
+  static constexpr bool invertible = false;
+
   Order storage;
 
-  PSORT_DEVICE auto load(std::size_t i) const { return this->item_of(keys[static_cast<std::size_t>(storage[i])]); }
+  PSORT_DEVICE auto load(std::size_t i) const { return this->item_at(static_cast<std::size_t>(storage[i])); }
 };
 
 template <class Reader>
 PSORT_DEVICE Reader slice(Reader reader, std::size_t first, std::size_t count) {
   reader.storage = reader.storage.slice(first, count);
+  if constexpr (requires { reader.origin; }) reader.origin += first;
   return reader;
 }
 

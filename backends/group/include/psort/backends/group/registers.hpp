@@ -70,4 +70,72 @@ PSORT_DEVICE void sort_held(const char* operation, const Group& group, const Key
   group.sync();
 }
 
+// A copy of the keys of one part, so that the part itself can move as a value.
+template <class Part>
+struct register_copy {
+  static constexpr int n = register_count<typename Part::array_type>;
+  held<typename Part::key> items[n];
+
+  PSORT_DEVICE explicit register_copy(const Part& part) {
+    PSORT_UNROLL
+    for (int i = 0; i < n; ++i) store_element(&items[i].value, part.array.data[i]);
+  }
+
+  PSORT_DEVICE auto keys(const Part& part) {
+    return part.map([&](const auto& /*array*/) { return register_array<typename Part::key, n>{&items[0].value}; });
+  }
+};
+
+// A stable sort by each part in turn, from the last.
+template <class Group, class Keys, class... Arrays>
+PSORT_DEVICE void sort_held_by_parts(const char* operation, const Group& group, const Keys& keys,
+                                     const Arrays&... arrays) {
+  if constexpr (Keys::parts > 1) {
+    sort_held_by_parts(operation, group, keys.rest, arrays...);
+    sort_held_by_parts(operation, group, keys.head(), arrays...);
+  } else {
+    register_copy<Keys> copy(keys);
+    sort_held(operation, group, read_only_keys(copy.keys(keys)), arrays...);
+  }
+}
+
+// Calls `work(keys)` with a copy in place of each part that must not move.
+template <class Keys, class Work>
+PSORT_DEVICE void with_movable(const Keys& keys, const Work& work) {
+  if constexpr (Keys::moved) {
+    work(keys);
+  } else if constexpr (Keys::parts == 1) {
+    register_copy<Keys> copy(keys);
+    work(copy.keys(keys));
+  } else {
+    with_movable(keys.head(), [&](const auto& head) {
+      with_movable(keys.rest, [&](const auto& rest) { work(detail::join(head, rest)); });
+    });
+  }
+}
+
+template <class Group, class Value>
+PSORT_DEVICE void number_registers([[maybe_unused]] const Group& group, [[maybe_unused]] const Value& value) {
+  if constexpr (is_order_sink<Value>) {
+    constexpr int n = register_count<Value>;
+    PSORT_UNROLL
+    for (int i = 0; i < n; ++i) value.indices.data[i] = static_cast<typename Value::element>(group.rank()) * n + i;
+  }
+}
+
+template <class Group, class Keys, class... Values>
+PSORT_DEVICE void sort_registers_of(const char* operation, const Group& group, const Keys& keys,
+                                    const Values&... values) {
+  if constexpr (Keys::parts == 1) {
+    sort_held(operation, group, keys, values...);
+  } else {
+    (number_registers(group, values), ...);
+    with_movable(keys, [&](const auto& movable) {
+      movable.apply([&](const auto&... parts) {
+        sort_held_by_parts(operation, group, movable, parts.array..., storage_of(values)...);
+      });
+    });
+  }
+}
+
 }  // namespace psort::detail::group

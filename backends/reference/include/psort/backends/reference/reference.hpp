@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <psort/detail/column.hpp>
+#include <psort/detail/folding.hpp>
 #include <psort/detail/sort_keys.hpp>
 #include <type_traits>
 #include <utility>
@@ -37,6 +38,31 @@ bool precedes(const Keys& keys, const Key& a, const Key& b) {
     return Keys::descending ? y < x : x < y;
   } else {
     return static_cast<bool>(Keys::descending ? b < a : a < b);
+  }
+}
+
+template <class Keys>
+bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
+  if constexpr (Keys::parts == 1) {
+    return reference::precedes(keys, keys.array[i], keys.array[j]);
+  } else {
+    return precedes_at(keys.head(), i, j) || (!precedes_at(keys.head(), j, i) && precedes_at(keys.rest, i, j));
+  }
+}
+
+template <class Keys>
+void find_order(const Keys& keys, std::vector<std::size_t>& order) {
+  order.resize(keys.array.size());
+  for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t i, std::size_t j) { return precedes_at(keys, i, j); });
+}
+
+template <class T>
+void assign(T& to, const T& from) {
+  if constexpr (bitwise<T>) {
+    std::memcpy(static_cast<void*>(&to), &from, sizeof(T));
+  } else {
+    to = from;
   }
 }
 
@@ -101,13 +127,9 @@ void sort(const Shape& shape, std::size_t longest, const Keys& keys, const Value
   order.reserve(longest);
   for (std::size_t p = 0; p < count_pieces(shape, keys.array); ++p) {
     const piece part = piece_at(shape, keys.array, p);
-    const auto items = part_of<kind>(keys.array, part);
-    order.resize(part.count);
-    for (std::size_t i = 0; i < part.count; ++i) order[i] = i;
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t i, std::size_t j) { return precedes(keys, items[i], items[j]); });
+    find_order(keys_in<kind>(keys, part), order);
     (record<kind>(order, part, values), ...);
-    rearrange<kind>(order, part, keys.array, values...);
+    keys.apply([&](const auto&... parts) { rearrange<kind>(order, part, parts.array..., values...); });
   }
   if constexpr (kind == division::bins) {
     const auto& offsets = shape.offsets;
@@ -128,12 +150,59 @@ template <class Order, class From, class To>
 void gather(const Order& order, const From& from, const To& to) {
   for (std::size_t i = 0; i < order.size(); ++i) {
     for (std::size_t c = 0; c < to.components(); ++c) {
-      const auto* source = from.component(c).address(static_cast<std::size_t>(order[i]));
-      if constexpr (bitwise<typename To::element>) {
-        std::memcpy(static_cast<void*>(to.component(c).address(i)), source, sizeof *source);
-      } else {
-        to.component(c)[i] = *source;
+      reference::assign(to.component(c)[i], from.component(c)[static_cast<std::size_t>(order[i])]);
+    }
+  }
+}
+
+template <bool Sorts, class Keys, class Values>
+std::size_t fold(const Keys& keys, [[maybe_unused]] const Values& values) {
+  const std::size_t length = keys.array.size();
+  const piece all{0, 0, length};
+  std::vector<bool> begins_run(length, true);
+  if constexpr (Sorts && is_absent<Values>) reference::sort(whole_array{}, length, keys);
+  if constexpr (Sorts && !is_absent<Values>) reference::sort(whole_array{}, length, keys, values.array);
+  for (std::size_t i = 1; i < length; ++i) begins_run[i] = precedes_at(keys, i - 1, i) || precedes_at(keys, i, i - 1);
+
+  std::size_t runs = 0;
+  for (std::size_t i = 0; i < length; ++i) {
+    if (begins_run[i] && runs++ < i) {
+      keys.apply([&](const auto&... parts) { (exchange<division::whole>(parts.array, all, runs - 1, i), ...); });
+      if constexpr (!is_absent<Values>) exchange<division::whole>(values.array, all, runs - 1, i);
+    }
+    if constexpr (!is_absent<Values>) {
+      using element = typename Values::element;
+      for (std::size_t c = 0; c < values.array.components() && !begins_run[i]; ++c) {
+        const auto items = values.array.component(c);
+        auto next = static_cast<element>((*values.combine)(std::move(items[runs - 1]), std::move(items[i])));
+        if constexpr (bitwise<element>) {
+          reference::assign(items[runs - 1], next);
+        } else {
+          items[runs - 1] = std::move(next);
+        }
       }
+    }
+  }
+  return runs;
+}
+
+template <class Keys, class OutKeys>
+void copy_key(const Keys& keys, std::size_t from, const OutKeys& out_keys, std::size_t to) {
+  reference::assign(out_keys.array[to], keys.array[from]);
+  if constexpr (Keys::parts > 1) copy_key(keys.rest, from, out_keys.rest, to);
+}
+
+template <class Keys, class OutKeys, class Indices>
+void select(const Keys& keys, const OutKeys& out_keys, const Indices& out_indices) {
+  constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+  std::vector<std::size_t> order;
+  for (std::size_t r = 0; r < (Keys::rank == 2 ? keys.array.size() : 1); ++r) {
+    const piece row{r, 0, 0};
+    const auto indices = part_of<kind>(out_indices, row);
+    find_order(keys_in<kind>(keys, row), order);
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+      indices[i] = static_cast<typename Indices::element>(order[i]);
+      copy_key(keys_in<kind>(keys, row), order[i], keys_in<kind>(out_keys, row), i);
     }
   }
 }

@@ -5,27 +5,43 @@
 #include <psort/detail/arithmetic.hpp>
 #include <psort/detail/resources.hpp>
 
-namespace psort::detail::serial {
+namespace psort::detail::host {
 
 // Of the block and of each array in it: a cache line, and enough for any vector type.
 inline constexpr std::size_t alignment = 64;
 
 constexpr std::size_t aligned(std::size_t bytes) { return round_up(bytes, alignment); }
 
+// The next array of a block.
+template <class T = std::byte>
+T* take(std::byte*& memory, std::size_t count) {
+  memory += aligned(count * sizeof(T));
+  return reinterpret_cast<T*>(memory - aligned(count * sizeof(T)));
+}
+
 class memory {
  public:
-  // `bytes` includes room to align the caller's scratch.
+  // What a call takes for `bytes` of arrays: with room to align the caller's scratch.
+  static constexpr std::size_t with_margin(std::size_t bytes) { return bytes == 0 ? 0 : bytes + alignment; }
+
   memory(const char* operation, const memory_source& source, std::size_t bytes);
   memory(const memory&) = delete;
   memory& operator=(const memory&) = delete;
-  ~memory();
+  ~memory() {
+    if (owned_ != nullptr) give_back();
+  }
 
   std::byte* data() const { return data_; }
 
  private:
+  void give_back() noexcept;
+
   alignas(alignment) std::byte local_[4096];  // Short rows never reach the heap.
   std::byte* data_;
   void* owned_ = nullptr;
+  std::size_t owned_bytes_ = 0;
 };
 
-}  // namespace psort::detail::serial
+void release_kept_block();
+
+}  // namespace psort::detail::host

@@ -1,4 +1,7 @@
-// Every sort of device data from host code: check the contents, let an engine order the keys, then move the values.
+// A sort by built-in keys of one part, or by any keys with a finder: check the contents, let an engine order the keys,
+// then move the values.
+#include "sort_plan.hpp"
+
 #include <optional>
 #include <vector>
 
@@ -7,7 +10,7 @@
 #include "move/elements.hpp"
 #include "move/rows.hpp"
 #include "radix/radix_sort.hpp"
-#include "runtime/call_scope.hpp"
+#include "tuple/tuple_sort.hpp"
 
 namespace psort::detail::cuda {
 namespace {
@@ -17,9 +20,9 @@ constexpr u64 narrow_keys_to_cub = 1 << 17;
 
 enum class engine : u8 { none, radix, cub, finder };
 
-class sort_plan {
+class plain_sort final : public sort_plan {
  public:
-  sort_plan(const sort_request& wanted, const launcher& launch)
+  plain_sort(const sort_request& wanted, const launcher& launch)
       : wanted_(wanted),
         launch_(launch),
         rows_(wanted.kind == division::rows),
@@ -27,14 +30,16 @@ class sort_plan {
         keys_(integers_of(wanted.call.arguments[0], rows_)),
         moves_keys_(wanted.call.arguments[0].purpose == role::keys),
         count_(key_array_.elements()),
-        parts_(find_segments()),
+        parts_(segments_of(wanted)),
         engine_(choose_engine()) {
     for (const argument& item : wanted.call.arguments) {
       if (item.purpose == role::value) add_strips(mover_.strips, item.array, rows_);
       if (item.purpose == role::indices) orders_.push_back(integers_of(item, rows_));
     }
-    const bool decodes = engine_ == engine::radix || (engine_ == engine::cub && wanted.format.exponent == 0);
-    if (moves_keys_ && !decodes) add_strips(mover_.strips, key_array_, rows_);
+    if (moves_keys_ && engine_ != engine::radix && (engine_ != engine::cub || wanted.formats->exponent > 0)) {
+      for (const argument& part : wanted.call.arguments.first(wanted.parts))
+        add_strips(mover_.strips, part.array, rows_);
+    }
     if (engine_ == engine::radix) carry_lone_value();
     if (!mover_.strips.empty() || !orders_.empty()) order_.bytes = count_ > u64{1} << 32 ? 8 : 4;
     // An order that the caller wants anyway can be the engine's own.
@@ -45,7 +50,7 @@ class sort_plan {
       orders_.pop_back();
     }
     if (engine_ == engine::radix) {
-      key_format widened = wanted.format;
+      key_format widened = *wanted.formats;
       widened.bytes = larger(widened.bytes, 4);
       const u64 longest = parts_.offsets.exists() ? smaller(count_, wanted.bound) : parts_.length;
       radix_.emplace(launch,
@@ -53,7 +58,7 @@ class sort_plan {
     }
   }
 
-  void lay_out(arena& memory) {
+  void lay_out(arena& memory) override {
     if (needs_counters()) counts_ = memory.take<radix::counters>(1);
     if (engine_ == engine::none) return;
     if (!borrows_order_) order_ = take_integers(memory, order_.bytes);
@@ -72,10 +77,10 @@ class sort_plan {
     mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
   }
 
-  void run(call_scope& scope) {
+  void run(call_scope& scope, const u32* skip) override {
     segment_check check{parts_, count_, wanted_.bound, {}};
     if (needs_counters()) check.report = scope.report_to(&counts_->failed, sizeof(radix::counters));
-    const guard allowed{check.report.failed, parts_};
+    const guard allowed{skip != nullptr ? skip : check.report.failed, parts_};
     const argument* starts = wanted_.kind == division::bins ? &wanted_.call.arguments[1] : nullptr;
     if (starts != nullptr && count_ > 0) {
       check_below(launch_, check.report, fault_kind::bin_outside, keys_, count_, starts->array.extent[0] - 1);
@@ -96,20 +101,12 @@ class sort_plan {
   }
 
  private:
-  segments find_segments() const {
-    if (rows_) return {{}, key_array_.extent[0], key_array_.extent[1]};
-    if (wanted_.kind != division::segments) return {{}, 1, count_};
-    const argument& offsets = wanted_.call.arguments[1];
-    return offsets.array.extent[0] == 0 ? segments{}
-                                        : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
-  }
-
   engine choose_engine() const {
     if (count_ == 0 || parts_.count == 0) return engine::none;
     if (wanted_.finder.find != nullptr || wanted_.method.who != scope::device) return engine::finder;
     const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
-    return whole && (wanted_.method.vendor || (keys_.bytes < 4 && count_ > narrow_keys_to_cub)) ? engine::cub
-                                                                                                : engine::radix;
+    const bool narrow = keys_.bytes < 4 && count_ > narrow_keys_to_cub && !wanted_.may_be_skipped;
+    return whole && (wanted_.method.vendor || narrow) ? engine::cub : engine::radix;
   }
 
   // One contiguous value of 4 or 8 bytes travels with its key, and no order is needed.
@@ -150,7 +147,7 @@ class sort_plan {
   }
 
   void run_cub(const guard& allowed) {
-    const auto coder = codec<u64>::of(wanted_.format);
+    const auto coder = codec<u64>::of(*wanted_.formats);
     convert_keys(launch_, keys_, cub_.codes, count_, allowed, coder, order_);
     cub_sort(launch_, cub_, count_);
     order_ = cub_.indices;
@@ -161,15 +158,14 @@ class sort_plan {
   void lay_out_finder(arena& memory) {
     const bool merges = wanted_.method.who == scope::device;
     task_.spare = memory.take(count_ * (merges ? order_.bytes : 2 * sizeof(u32)));
-    if (!merges || key_array_.element_bytes > carried_key_bytes) return;
+    if (!merges || wanted_.parts > 1 || key_array_.element_bytes > carried_key_bytes) return;
     for (std::byte*& keys : task_.carried) keys = memory.take(count_ * key_array_.element_bytes);
   }
 
   void run_finder(const guard& allowed) {
-    task_ = {launch_, wanted_.method, keys_.place, count_,
-             allowed, order_,         task_.spare, {task_.carried[0], task_.carried[1]}};
+    task_ = {launch_, wanted_.method, count_, allowed, order_, task_.spare, {task_.carried[0], task_.carried[1]}};
     if (wanted_.finder.find != nullptr) return wanted_.finder.find(wanted_.finder.keys, task_);
-    const coded_keys keys{keys_, codec<u64>::of(wanted_.format)};
+    const coded_keys keys{keys_, codec<u64>::of(*wanted_.formats)};
     (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task_);
   }
 
@@ -198,10 +194,23 @@ class sort_plan {
 
 }  // namespace
 
+segments segments_of(const sort_request& wanted) {
+  const column& keys = wanted.call.arguments[0].array;
+  if (wanted.kind == division::rows) return {{}, keys.extent[0], keys.extent[1]};
+  if (wanted.kind != division::segments) return {{}, 1, keys.extent[0]};
+  const argument& offsets = wanted.call.arguments[wanted.parts];
+  return offsets.array.extent[0] == 0 ? segments{}
+                                      : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
+}
+
+std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher& launch) {
+  if (wanted.parts > 1 && wanted.formats != nullptr) return plan_tuple_sort(wanted, launch);
+  return std::make_unique<plain_sort>(wanted, launch);
+}
+
 void sort(const sort_request& wanted) {
   call_scope scope(wanted.call);
-  sort_plan plan(wanted, scope.launch());
-  scope.execute(plan);
+  scope.execute(*plan_sort(wanted, scope.launch()));
 }
 
 }  // namespace psort::detail::cuda

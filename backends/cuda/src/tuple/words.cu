@@ -1,0 +1,115 @@
+#include <psort/backends/cuda/fold_runs.cuh>
+
+#include "tuple/words.hpp"
+
+namespace psort::detail::cuda {
+namespace {
+
+constexpr u32 threads = 256;
+constexpr u32 per_thread = 4;  // Loads in flight.
+
+template <u32 N>
+PSORT_DEVICE void load_words(const key_word& word, const u64 (&positions)[N], u64 (&codes)[N]) {
+  int shift = 0;
+  for (int p = 0; p < word.count; ++p) {
+    const key_word::part& part = word.parts[p];
+    const int padding = 64 - 8 * part.keys.bytes;
+    u64 keys[N];
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) keys[k] = part.keys.load(positions[k]);
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) codes[k] |= part.coder.encode(keys[k] << padding) >> padding << shift;
+    shift += 8 * part.keys.bytes;
+  }
+}
+
+// Calls `work(positions)` over the range. Positions past its end repeat the thread's first.
+template <class Work>
+PSORT_DEVICE void for_each_batch(range active, Work work) {
+  const u64 own = active.first + u64{blockIdx.x} * threads * per_thread + threadIdx.x;
+  PSORT_NO_UNROLL
+  for (u64 first = own; first < active.last; first += grid_threads() * per_thread) {
+    u64 positions[per_thread];
+    PSORT_UNROLL
+    for (u32 k = 0; k < per_thread; ++k) positions[k] = first + k * threads < active.last ? first + k * threads : first;
+    work(positions);
+  }
+}
+
+__global__ __launch_bounds__(threads, 5) void pack_kernel(const __grid_constant__ key_word word, integer_line to,
+                                                          guard allowed, integer_line order, bool starts_order) {
+  for_each_batch(allowed.active(), [&](const u64(&positions)[per_thread]) {
+    u64 sources[per_thread];
+    u64 codes[per_thread] = {};
+    PSORT_UNROLL
+    for (u32 k = 0; k < per_thread; ++k) {
+      sources[k] = order.exists() && !starts_order ? order.load(positions[k]) : positions[k];
+    }
+    load_words(word, sources, codes);
+    PSORT_UNROLL
+    for (u32 k = 0; k < per_thread; ++k) {
+      to.store(positions[k], codes[k]);
+      if (starts_order) order.store(positions[k], positions[k]);
+    }
+  });
+}
+
+__global__ __launch_bounds__(threads, 5) void unpack_kernel(const __grid_constant__ key_word word, integer_line from,
+                                                            guard allowed, const u64* limit) {
+  for_each_batch(limit != nullptr ? range{0, *limit} : allowed.active(), [&](const u64(&positions)[per_thread]) {
+    u64 codes[per_thread];
+    PSORT_UNROLL
+    for (u32 k = 0; k < per_thread; ++k) codes[k] = from.load(positions[k]);
+    int shift = 0;
+    for (int p = 0; p < word.count; ++p) {
+      const key_word::part& part = word.parts[p];
+      const u64 flip = part.coder.flip >> (64 - 8 * part.keys.bytes);
+      PSORT_UNROLL
+      for (u32 k = 0; k < per_thread; ++k) part.keys.store(positions[k], (codes[k] >> shift) ^ flip);
+      shift += 8 * part.keys.bytes;
+    }
+  });
+}
+
+struct words_differ {
+  key_word word;
+
+  PSORT_DEVICE bool operator()(u64 i, u64 j) const {
+    const u64 positions[2] = {i, j};
+    u64 codes[2] = {};
+    load_words(word, positions, codes);
+    return codes[0] != codes[1];
+  }
+};
+
+}  // namespace
+
+std::vector<key_word> words_of_keys(const sort_request& wanted) {
+  std::vector<key_word> words(1);
+  for (int p = wanted.parts - 1; p >= 0; --p) {
+    const key_format& format = wanted.formats[p];
+    if (words.back().bytes + format.bytes > 8) words.emplace_back();
+    key_word& word = words.back();
+    word.parts[word.count++] = {integers_of(wanted.call.arguments[p], wanted.kind == division::rows),
+                                codec<u64>::of(format)};
+    word.bytes += format.bytes;
+    word.decodes = word.decodes && format.exponent == 0;
+  }
+  return words;
+}
+
+void pack_word(const launcher& launch, const key_word& word, const integer_line& codes, u64 count, const guard& allowed,
+               const integer_line& order, bool starts_order) {
+  launch(pack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, order, starts_order);
+}
+
+void unpack_word(const launcher& launch, const key_word& word, const integer_line& codes, u64 count,
+                 const guard& allowed, const u64* limit) {
+  launch(unpack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, limit);
+}
+
+void mark_word_heads(const launcher& launch, const key_word& word, const run_marks& marks, bool adds) {
+  launch(mark_heads<words_differ>, launch.cover(marks.length), marks, words_differ{word}, adds);
+}
+
+}  // namespace psort::detail::cuda

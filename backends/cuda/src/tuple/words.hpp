@@ -1,0 +1,36 @@
+// Lexicographic keys of built-in parts, as words of up to 8 bytes in which the codes of the parts stand side by side.
+#pragma once
+
+#include <psort/backends/cuda/fold_task.hpp>
+#include <vector>
+
+namespace psort::detail::cuda {
+
+struct key_word {
+  struct part {
+    integer_line keys;
+    codec<u64> coder;
+  };
+
+  part parts[sizeof(u64)];  // The least significant first.
+  int count = 0;
+  int bytes = 0;
+  bool decodes = true;  // No part is a float.
+
+  key_format format() const { return {bytes > 4 ? 8 : 4, 0, false, false}; }
+};
+
+// The least significant first.
+std::vector<key_word> words_of_keys(const sort_request& wanted);
+
+// codes[i] becomes the word of key order[i]. If `starts_order`, that is first set to i; if it does not exist, it is i.
+void pack_word(const launcher& launch, const key_word& word, const integer_line& codes, u64 count, const guard& allowed,
+               const integer_line& order = {}, bool starts_order = false);
+
+// With a `limit` in device memory, only so many.
+void unpack_word(const launcher& launch, const key_word& word, const integer_line& codes, u64 count,
+                 const guard& allowed, const u64* limit = nullptr);
+
+void mark_word_heads(const launcher& launch, const key_word& word, const run_marks& marks, bool adds);
+
+}  // namespace psort::detail::cuda

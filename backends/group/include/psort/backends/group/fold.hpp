@@ -1,0 +1,74 @@
+// Folding runs of equal keys in place, one element a member at a time.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/group/reader.hpp>
+#include <psort/backends/group/scan.hpp>
+#include <psort/backends/group/words.hpp>
+#include <psort/detail/folding.hpp>
+
+namespace psort::detail::group {
+
+// A member's element in one round.
+struct fold_step {
+  std::size_t index;
+  std::size_t run;
+  bool exists;
+  bool begins_run;
+  bool writes;  // It is the last of its run, or of the round.
+};
+
+template <class Group, class Array>
+PSORT_DEVICE void keep_heads(const Group& group, const fold_step& step, const Array& array) {
+  const words_in<Array> all{array};
+  PSORT_NO_UNROLL
+  for (std::size_t w = 0; w < all.count(); ++w) {
+    const auto word = step.begins_run ? all[w].load(step.index) : 0;
+    group.sync();
+    if (step.begins_run) all[w].store(step.run, word);
+  }
+}
+
+// A run that began in an earlier round has its fold so far in its place.
+template <class Group, class Values>
+PSORT_DEVICE void fold_round(const Group& group, const fold_step& step, const Values& values) {
+  using element = typename Values::element;
+  using part = stretch<element>;
+  const typename part::template joining<typename Values::operator_type> join{*values.combine};
+  PSORT_NO_UNROLL
+  for (std::size_t c = 0; c < values.array.components(); ++c) {
+    const auto items = values.array.component(c);
+    typename part::type own{};
+    if (step.exists) own = part::of(step.begins_run ? 1 : 0, items[step.index]);
+    if (group.rank() == 0 && !step.begins_run) own = join(part::of(0, items[step.run]), own);
+    own = group::scan(group, own, join).inclusive;
+    group.sync();
+    if (step.writes) store_element(items.address(step.run), part::value(own));
+  }
+}
+
+// The caller synchronises before. A round overwrites the key before the next round only with itself.
+template <class Group, class Keys, class Values>
+PSORT_DEVICE std::size_t fold_runs(const Group& group, const Keys& keys, [[maybe_unused]] const Values& values) {
+  const keys_at<Keys> source(keys);
+  const std::size_t length = keys.array.size();
+  std::size_t runs = 0;
+  PSORT_NO_UNROLL
+  for (std::size_t first = 0; first < length; first += group.size()) {
+    const std::size_t i = first + group.rank();
+    const bool exists = i < length;
+    const bool begins = exists && (i == 0 || differ_at(source, i - 1, i));
+    const scanned<2> heads = scan_count(group, begins ? 1 : 0);
+    fold_step step{i, runs + heads.inclusive.pair(0) - 1, exists, begins, false};
+    if constexpr (!is_absent<Values>) {
+      step.writes = exists && (i + 1 == length || group.rank() + 1 == group.size() || differ_at(source, i, i + 1));
+      fold_round(group, step, values);
+    }
+    keys.apply([&](const auto&... parts) { (keep_heads(group, step, parts.array), ...); });
+    group.sync();
+    runs += heads.total.pair(0);
+  }
+  return runs;
+}
+
+}  // namespace psort::detail::group

@@ -1,0 +1,85 @@
+// Folding runs of host data. One thread folds each run from left to right, so even a float sum is the reference's.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <psort/backends/host/team.hpp>
+#include <psort/backends/serial/compare.hpp>
+#include <psort/detail/folding.hpp>
+#include <utility>
+
+namespace psort::detail::host {
+
+template <class T>
+void move_element(T& to, T& from) {
+  if constexpr (bitwise<T>) {
+    std::memmove(static_cast<void*>(&to), &from, sizeof(T));
+  } else if (&to != &from) {
+    to = std::move(from);
+  }
+}
+
+// Folds the runs of [first, last) into the front of that range. Without an operator, a run keeps its first element.
+template <class Array, class Operator = absent>
+void fold_range(const Array& array, const bool* begins_run, std::size_t first, std::size_t last,
+                [[maybe_unused]] Operator* combine = nullptr) {
+  using element = typename Array::element;
+  for (std::size_t c = 0; c < array.components(); ++c) {
+    const auto items = array.component(c);
+    for (std::size_t i = first, next = first; i < last; ++i) {
+      if (begins_run[i]) {
+        move_element(items[next++], items[i]);
+      } else if constexpr (!is_absent<Operator>) {
+        auto both = static_cast<element>((*combine)(std::move(items[next - 1]), std::move(items[i])));
+        move_element(items[next - 1], both);
+      }
+    }
+  }
+}
+
+template <class Array>
+void move_down(const Array& array, std::size_t to, std::size_t from, std::size_t count) {
+  for (std::size_t c = 0; c < array.components() && to != from; ++c) {
+    const auto items = array.component(c);
+    for (std::size_t i = 0; i < count; ++i) move_element(items[to + i], items[from + i]);
+  }
+}
+
+// `memory` has a byte for each key. All comparisons come first, so a comparator that throws loses nothing.
+template <class Keys, class Values>
+std::size_t fold(team all, std::byte* memory, const Keys& keys, [[maybe_unused]] const Values& values) {
+  const std::size_t length = keys.array.size();
+  const team crew = all.sized_for(length);
+  auto* begins_run = reinterpret_cast<bool*>(memory);
+  std::size_t starts[most_threads + 1];  // Of the first run in each share.
+  std::size_t runs[most_threads];
+  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+    const Keys own = keys;
+    const std::size_t first = crew.start(part, length);
+    const std::size_t last = crew.start(part + 1, length);
+    std::size_t count = 0;
+    for (std::size_t i = first; i < last; ++i)
+      count += (begins_run[i] = i == 0 || serial::differ_at(own, i - 1, i)) ? 1 : 0;
+    std::size_t start = first;
+    while (count > 0 && !begins_run[start]) ++start;
+    runs[part] = count;
+    starts[part] = start;
+  });
+  starts[crew.size()] = length;
+  for (std::size_t part = crew.size(); part-- > 0;) starts[part] = runs[part] > 0 ? starts[part] : starts[part + 1];
+
+  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+    keys.apply(
+        [&](const auto&... parts) { (fold_range(parts.array, begins_run, starts[part], starts[part + 1]), ...); });
+    if constexpr (!is_absent<Values>)
+      fold_range(values.array, begins_run, starts[part], starts[part + 1], values.combine);
+  });
+  std::size_t count = 0;
+  for (std::size_t part = 0; part < crew.size(); count += runs[part++]) {
+    keys.apply([&](const auto&... parts) { (move_down(parts.array, count, starts[part], runs[part]), ...); });
+    if constexpr (!is_absent<Values>) move_down(values.array, count, starts[part], runs[part]);
+  }
+  return count;
+}
+
+}  // namespace psort::detail::host

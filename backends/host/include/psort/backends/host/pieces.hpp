@@ -1,0 +1,70 @@
+// Balancing segments and rows over the threads: short ones go to one thread each, and all threads take a long one.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/host/team.hpp>
+#include <psort/detail/shapes.hpp>
+
+namespace psort::detail::host {
+
+class schedule {
+ public:
+  // `bytes_for(crew, length)` is the memory for one piece.
+  template <class Bytes>
+  schedule(team all, std::size_t elements, std::size_t longest, const Bytes& bytes_for)
+      : crew_(all.sized_for(elements)), longest_(longest) {
+    constexpr std::size_t shared_well = 16 * least_share;
+    const std::size_t share = elements / crew_.size();
+    longest_alone_ = crew_.threads == 1 ? longest : smaller(larger(share / 4, smaller(share, shared_well)), longest);
+    each_ = bytes_for(team{}, longest_alone_);
+    bytes_ = larger(each_ * crew_.size(), longest > longest_alone_ ? bytes_for(crew_, longest) : 0);
+  }
+
+  std::size_t bytes() const { return bytes_; }
+  std::size_t longest() const { return longest_; }
+  team crew() const { return crew_; }
+
+  // Calls `work(crew, piece, memory)` for each piece that is not empty. Each task has its own copy of `work`.
+  template <class Shape, class Array, class Work>
+  void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work) const {
+    const std::size_t pieces = count_pieces(shape, keys);
+    if (pieces == 0 || longest_ == 0) return;
+    const auto take_alone = [&](const Work& own, std::size_t first, std::size_t last, std::byte* own_memory) {
+      for (std::size_t p = first; p < last; ++p) {
+        const piece part = piece_at(shape, keys, p);
+        if (part.count > 0 && part.count <= longest_alone_) own(team{}, part, own_memory);
+      }
+    };
+    if (crew_.threads == 1) return take_alone(work, 0, pieces, memory);
+
+    if constexpr (division_of<Shape> == division::rows || division_of<Shape> == division::segments) {
+      // A task has the pieces that start in its share of the elements.
+      const team tasks{crew_.threads * 16};
+      const auto start_of = [&](std::size_t p) {
+        const piece part = piece_at(shape, keys, p);
+        return part.first + part.row * part.count;
+      };
+      const std::size_t origin = start_of(0);
+      const std::size_t elements = start_of(pieces - 1) + piece_at(shape, keys, pieces - 1).count - origin;
+      const auto first_of = [&](std::size_t task) {
+        const std::size_t start = origin + tasks.start(task, elements);
+        return partition_point(std::size_t{0}, pieces, [&](std::size_t p) { return start_of(p) < start; });
+      };
+      crew_.run(tasks.size(), [&](std::size_t task, int worker) {
+        take_alone(Work(work), first_of(task), first_of(task + 1), memory + each_ * worker);
+      });
+    }
+    for (std::size_t p = 0; p < pieces && longest_ > longest_alone_; ++p) {
+      if (const piece part = piece_at(shape, keys, p); part.count > longest_alone_) work(crew_, part, memory);
+    }
+  }
+
+ private:
+  team crew_;
+  std::size_t longest_;
+  std::size_t longest_alone_;
+  std::size_t each_;
+  std::size_t bytes_;
+};
+
+}  // namespace psort::detail::host

@@ -1,0 +1,115 @@
+// Sorting host data. Contiguous built-in keys are sorted where they are, with a lone value or an index beside them.
+// Other keys yield an order, which is then applied to every array.
+#pragma once
+
+#include <cstddef>
+#include <psort/backends/host/order.hpp>
+#include <psort/backends/host/permute.hpp>
+#include <psort/backends/host/pieces.hpp>
+#include <psort/detail/sort_keys.hpp>
+
+namespace psort::detail::host {
+
+template <class Array>
+bool is_contiguous(const Array& array) {
+  return array.stride[Array::rank - 1] == 1;
+}
+
+template <class Keys>
+inline constexpr bool may_sort_in_place = Keys::parts == 1 && Keys::coded && Keys::moved;
+
+template <class Keys, class... Values>
+inline constexpr bool may_carry = sizeof...(Values) == 0;
+template <class Keys, class T, int Rank, space Where>
+inline constexpr bool may_carry<Keys, span<T, Rank, Where>> =
+    Rank == Keys::rank && bitwise<T> && (sizeof(T) == 4 || sizeof(T) == 8) && alignof(T) == sizeof(T);
+
+template <class Keys, class... Values>
+bool carries_values([[maybe_unused]] const Keys& keys, [[maybe_unused]] const Values&... values) {
+  if constexpr (may_sort_in_place<Keys> && may_carry<Keys, Values...>) {
+    return (is_contiguous(keys.array) && ... && is_contiguous(values));
+  } else {
+    return false;
+  }
+}
+
+template <class Shape, class Keys, class... Values>
+schedule plan_sort(team all, std::size_t longest, const Keys& keys, const Values&... values) {
+  constexpr division kind = division_of<Shape>;
+  return {
+      all, keys.array.size() * keys.array.components(), longest, [&](team crew, std::size_t count) {
+        if (carries_values(keys, values...)) {
+          return (aligned(count * Keys::bytes) + ... + aligned(count * sizeof(typename Values::element))) +
+                 radix_counter_bytes(crew);
+        }
+        std::size_t widest = 0;
+        keys.apply([&](const auto&... parts) { ((widest = larger(widest, buffer_width<kind>(parts.array))), ...); });
+        ((widest = larger(widest, buffer_width<kind>(values))), ...);
+        const std::size_t index = index_bytes(longest);
+        return larger(order_bytes<Keys>(crew, count, index), aligned(count * index) + aligned(count * widest));
+      }};
+}
+
+template <class Index, division Division, class Keys, class... Values>
+void sort_by_order(team crew, const piece& part, std::byte* memory, const Keys& keys, const Values&... values) {
+  Index* order = list_all<Index>(crew, part.count, memory);
+  std::byte* buffer = memory + aligned(part.count * sizeof(Index));
+  const auto own = keys_in<Division>(keys, part);
+  bool keys_moved = false;
+  if constexpr (may_sort_in_place<Keys>) {
+    keys_moved = is_contiguous(own.array);
+    const key_format format = format_of<typename Keys::key>(Keys::descending);
+    if (keys_moved) radix_sort(crew, {format, part.count, own.array.data, order, sizeof(Index)}, buffer);
+  }
+  if (!keys_moved) {
+    order_by<Index>(crew, own, part.count, memory);
+    keys.apply([&](const auto&... parts) { (host::permute<Division>(crew, order, part, buffer, parts.array), ...); });
+  }
+  (host::permute<Division>(crew, order, part, buffer, values), ...);
+}
+
+template <division Division, class Keys, class... Values>
+void sort_piece(team crew, const piece& part, std::byte* memory, std::size_t longest, const Keys& keys,
+                const Values&... values) {
+  if (crew.threads == 1 && serial::is_sorted(keys_in<Division>(keys, part))) {
+    return (host::permute<Division>(crew, identity{}, part, memory, values), ...);
+  }
+  if constexpr (may_sort_in_place<Keys> && may_carry<Keys, Values...>) {
+    if (carries_values(keys, values...)) {
+      radix_task task{format_of<typename Keys::key>(Keys::descending), part.count,
+                      part_of<Division>(keys.array, part).data, nullptr, 0};
+      ((task.payloads = part_of<Division>(values, part).data, task.payload_bytes = sizeof(typename Values::element)),
+       ...);
+      return radix_sort(crew, task, memory);
+    }
+  }
+  with_index_type(longest,
+                  [&](auto index) { sort_by_order<decltype(index), Division>(crew, part, memory, keys, values...); });
+}
+
+template <class Offsets, class Bins>
+void write_starts(team crew, const Offsets& offsets, const Bins& sorted) {
+  crew.share(offsets.size(), [&](std::size_t first, std::size_t last) {
+    const auto bin_at = [&](std::size_t i) { return static_cast<std::size_t>(+sorted[i]); };
+    std::size_t start = 0;
+    for (std::size_t bin = first; bin < last; ++bin) {
+      // Doubling first, since the next bin mostly starts nearby.
+      std::size_t reach = 1;
+      while (start + reach < sorted.size() && bin_at(start + reach) < bin) reach *= 2;
+      start =
+          partition_point(start, smaller(start + reach, sorted.size()), [&](std::size_t i) { return bin_at(i) < bin; });
+      offsets[bin] = static_cast<typename Offsets::element>(start);
+    }
+  });
+}
+
+template <class Shape, class Keys, class... Values>
+void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Keys& keys, const Values&... values) {
+  plan.run(shape, keys.array, memory,
+           [keys, values..., longest = plan.longest()](team crew, const piece& part, std::byte* own) {
+             sort_piece<division_of<Shape>>(crew, part, own, longest, keys, values...);
+           });
+  if constexpr (division_of<Shape> == division::bins) write_starts(plan.crew(), shape.offsets, keys.array);
+}
+
+}  // namespace psort::detail::host

@@ -1,0 +1,56 @@
+// The threads of one call. Only the compiled library knows OpenMP, so the caller's file needs no flag for it.
+#pragma once
+
+#include <cstddef>
+#include <psort/detail/arithmetic.hpp>
+
+namespace psort::detail::host {
+
+// A thread is worth waking for this many elements.
+inline constexpr std::size_t least_share = 8192;
+inline constexpr int most_threads = 256;
+
+// Up to `wanted`, or OpenMP's choice for 0; one where OpenMP would not start more.
+int available_threads(int wanted);
+
+// Runs every task, even if fewer threads come, unless one throws: the first exception is then thrown again here.
+void run_tasks(int threads, std::size_t tasks, const void* work,
+               void (*call)(const void* work, std::size_t task, int worker));
+
+struct team {
+  int threads = 1;
+
+  constexpr std::size_t size() const { return static_cast<std::size_t>(threads); }
+
+  team sized_for(std::size_t elements) const {
+    return {static_cast<int>(smaller(larger(elements / least_share, 1), size()))};
+  }
+
+  // Where the even share number `part` of `count` elements starts.
+  std::size_t start(std::size_t part, std::size_t count) const {
+    return count / size() * part + smaller(count % size(), part);
+  }
+
+  // Calls `work(task, worker)`. No two tasks run on one worker, a number below `threads`, at once.
+  template <class Work>
+  void run(std::size_t tasks, const Work& work) const {
+    if (threads == 1) {
+      for (std::size_t task = 0; task < tasks; ++task) work(task, 0);
+    } else {
+      run_tasks(threads, tasks, &work, [](const void* erased, std::size_t task, int worker) {
+        (*static_cast<const Work*>(erased))(task, worker);
+      });
+    }
+  }
+
+  // Calls `work(first, last)` for even shares.
+  template <class Work>
+  void share(std::size_t count, const Work& work) const {
+    if (threads == 1 || count < 2 * least_share) return work(std::size_t{0}, count);
+    const team few = sized_for(count);
+    few.run(few.size(),
+            [&](std::size_t part, int /*worker*/) { work(few.start(part, count), few.start(part + 1, count)); });
+  }
+};
+
+}  // namespace psort::detail::host

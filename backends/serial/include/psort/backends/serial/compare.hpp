@@ -1,0 +1,45 @@
+// The order of any keys, in host code.
+#pragma once
+
+#include <cstddef>
+#include <psort/detail/sort_keys.hpp>
+#include <type_traits>
+
+namespace psort::detail::serial {
+
+template <class Keys, class Key>
+bool precedes(const Keys& keys, const Key& a, const Key& b) {
+  if constexpr (!Keys::is_natural) {
+    return static_cast<bool>(Keys::descending ? keys.compare(b, a) : keys.compare(a, b));
+  } else if constexpr (std::is_floating_point_v<Key>) {  // long double has no code
+    return !__builtin_isnan(a) && !(Keys::descending ? a <= b : b <= a);
+  } else {
+    return static_cast<bool>(Keys::descending ? b < a : a < b);
+  }
+}
+
+template <class Keys>
+bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
+  if constexpr (Keys::coded) {
+    return code_at(keys, i) < code_at(keys, j);
+  } else if constexpr (Keys::parts == 1) {
+    return serial::precedes(keys, keys.array[i], keys.array[j]);
+  } else {
+    return precedes_at(keys.head(), i, j) || (!precedes_at(keys.head(), j, i) && precedes_at(keys.rest, i, j));
+  }
+}
+
+template <class Keys>
+bool differ_at(const Keys& keys, std::size_t i, std::size_t j) {
+  return precedes_at(keys, i, j) || precedes_at(keys, j, i);
+}
+
+template <class Keys>
+bool is_sorted(const Keys& keys) {
+  for (std::size_t i = 1; i < keys.array.size(); ++i) {
+    if (precedes_at(keys, i, i - 1)) return false;
+  }
+  return true;
+}
+
+}  // namespace psort::detail::serial

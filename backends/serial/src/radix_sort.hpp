@@ -1,0 +1,125 @@
+// A stable radix sort on one thread. The most significant digits go first until a bucket fits the cache. There, two
+// passes order the highest bits that vary, enough of them that few keys still tie, and the ties are sorted in turn.
+#pragma once
+
+#include <utility>
+
+#include "radix_items.hpp"
+
+namespace psort::detail::serial {
+
+inline constexpr std::size_t cached_bytes = 512 << 10;
+inline constexpr int widest_digit = 12;
+
+// Up to here, comparing every key with every other beats clearing and scanning counters. It takes no branch.
+template <class Code>
+inline constexpr std::size_t ranked_limit = sizeof(Code) == sizeof(u32) ? 48 : 16;
+
+template <class Items, class Coder>
+void sort_by_ranks(const buffers<Items>& data, std::size_t count, Coder coder) {
+  using code = typename Coder::code;
+  using signed_code = std::make_signed_t<code>;  // Every vector unit compares these.
+  constexpr std::size_t lanes = 8;
+  constexpr std::size_t limit = ranked_limit<code>;
+  signed_code codes[limit + lanes];
+  for (std::size_t i = 0; i < count; ++i)
+    codes[i] = static_cast<signed_code>(coder(data.current.keys[i]) ^ codec<code>::sign);
+  std::fill_n(codes + count, lanes, 0);
+  u32 ranks[limit];
+  for (std::size_t first = 0; first < count; first += lanes) {
+    u32 before[lanes] = {};
+    for (std::size_t j = 0; j < count; ++j) {
+#pragma GCC unroll 1
+      for (std::size_t k = 0; k < lanes; ++k) before[k] += codes[j] < codes[first + k] ? 1 : 0;
+    }
+    std::copy_n(before, lanes, ranks + first);
+  }
+  u8 ties[limit] = {};
+  for (std::size_t i = 0; i < count; ++i)
+    data.other.set(ranks[i] + ties[ranks[i]]++, data.current.keys[i], data.current, i);
+  if (data.ends_in_current) data.current.copy(data.other, count);
+}
+
+// Orders `home` by the digit, which has up to twice `bits` bits. Not inlined, so the counters leave the stack.
+template <class Items, class Digit>
+[[gnu::noinline]] void sort_by_two_digits(Items home, Items spare, std::size_t count, Digit digit, int bits) {
+  const std::size_t buckets = std::size_t{1} << bits;
+  u32 next[2][1 << widest_digit];
+  for (u32* counts : next) std::fill_n(counts, buckets, 0);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t both = digit(home.keys[i]);
+    ++next[0][both & (buckets - 1)];
+    ++next[1][both >> bits];
+  }
+  const bool one_digit = next[1][0] == count;
+  for (u32* counts : next) {
+    u32 start = 0;
+    for (std::size_t b = 0; b < buckets; ++b) start += std::exchange(counts[b], start);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = home.keys[i];
+    spare.set(next[0][digit(key) & (buckets - 1)]++, key, home, i);
+  }
+  if (one_digit) return home.copy(spare, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = spare.keys[i];
+    home.set(next[1][digit(key) >> bits]++, key, spare, i);
+  }
+}
+
+template <class Items, class Coder>
+void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder);
+
+template <class Items, class Coder>
+void sort_in_cache(const buffers<Items>& data, std::size_t count, Coder coder,
+                   const survey<typename Coder::code>& seen) {
+  const int affordable = smaller(bit_width(count) - 1, widest_digit);  // No more counters than keys.
+  const int bits = seen.bits() <= affordable ? seen.bits()
+                   : seen.bits() <= 2 * affordable
+                       ? divide_up(seen.bits(), 2)
+                       : smaller((bit_width(count) + 5) / 2, smaller(affordable + 1, widest_digit));
+  const top_digit digit(coder, seen, 2 * bits);
+  const buffers<Items> at_home{data.home(), data.spare(), true};
+  const Items home = at_home.current;
+  home.copy(data.current, count);  // In sequence, which also brings both buffers into the cache.
+  sort_by_two_digits(home, at_home.other, count, digit, bits);
+  for (std::size_t i = 1; digit.shift > 0 && i < count; ++i) {
+    const std::size_t shared = digit(home.keys[i - 1]);
+    if (digit(home.keys[i]) != shared) continue;
+    const std::size_t first = i - 1;
+    while (i < count && digit(home.keys[i]) == shared) ++i;
+    if (i - first > 2) {
+      radix_sort(at_home.from(first), i - first, coder);
+    } else if (coder(home.keys[first + 1]) < coder(home.keys[first])) {
+      home.from(first).mirror(0, 1, 2);
+    }
+  }
+}
+
+template <class Items, class Coder>
+void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder) {
+  if (count <= 1) return data.home().copy(data.current, count);
+  if (count <= ranked_limit<typename Coder::code>) return sort_by_ranks(data, count, coder);
+  const auto seen = look_at(data.current.keys, count, coder);
+  if (seen.falls) data.current.mirror(0, count / 2, count);
+  if (seen.rises || seen.falls) return data.home().copy(data.current, count);
+  if (count * Items::bytes <= cached_bytes) return sort_in_cache(data, count, coder, seen);
+
+  const int bits = seen.bits() <= partition_bits
+                       ? partition_bits
+                       : smaller(bit_width(count * Items::bytes / cached_bytes) + 3, partition_bits);
+  const top_digit digit(coder, seen, bits);
+  std::size_t next[partition_buckets];
+  count_digits(data.current.keys, count, digit, next);
+  std::size_t start = 0;
+  for (std::size_t& slot : next) start += std::exchange(slot, start);
+  scatter(data.current, count, digit, next, data.other);
+  if (digit.shift == 0) return data.home().copy(data.other, count);
+  std::size_t first = 0;
+  for (const std::size_t last : next) {
+    radix_sort(data.flipped().from(first), last - first, coder);
+    first = last;
+  }
+}
+
+}  // namespace psort::detail::serial
