@@ -1,8 +1,28 @@
+find_package(benchmark REQUIRED)
+
+# The peers need libstdc++'s parallel mode.
+if(PSORT_ENABLE_OPENMP AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  psort_add_program(psort_bench_host host/main.cpp host/rows.cpp)
+  target_include_directories(psort_bench_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(psort_bench_host PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX)
+  if(PSORT_ENABLE_HIGHWAY)
+    target_link_libraries(psort_bench_host PRIVATE hwy::hwy_contrib)
+    target_compile_definitions(psort_bench_host PRIVATE PSORT_HAS_HIGHWAY)
+  endif()
+  if(Kokkos_FOUND AND NOT PSORT_KOKKOS_CUDA)
+    target_link_libraries(psort_bench_host PRIVATE Kokkos::kokkos)
+    target_compile_definitions(psort_bench_host PRIVATE PSORT_BENCH_KOKKOS)
+  endif()
+endif()
+
+if(PSORT_ENABLE_MPI)
+  psort_add_program(psort_bench_mpi mpi.cpp)
+  target_link_libraries(psort_bench_mpi PRIVATE psort::mpi)
+endif()
+
 if(NOT PSORT_ENABLE_CUDA)
-  message(STATUS "psort: leaving out the benchmarks, which need CUDA")
   return()
 endif()
-find_package(benchmark REQUIRED)
 
 # A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
 add_library(psort_bench_rows STATIC array_rows.cpp cub_merge.cu cub_radix.cu cub_segmented.cu

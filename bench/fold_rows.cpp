@@ -24,10 +24,9 @@ runner psort_fold(workload& input) {
   };
 }
 
-row against_cub(std::string name, std::size_t count, u64 values) {
-  return {std::move(name),
-          {key_type::int32, count, distribution::range, values, {sizeof(int)}},
-          {{"cub", standing::peer, cub_then_fold}, {"psort", standing::psort, psort_fold}}};
+row against_cub(std::string name, std::size_t count, u64 values, distribution keys = distribution::range) {
+  const description input{key_type::int32, count, keys, values, {sizeof(int)}};
+  return {std::move(name), input, {{"cub", standing::peer, cub_then_fold}, {"psort", standing::psort, psort_fold}}};
 }
 
 }  // namespace
@@ -35,16 +34,19 @@ row against_cub(std::string name, std::size_t count, u64 values) {
 void add_fold_rows(std::vector<row>& rows) {
   rows.push_back(against_cub("R1", 1 << 24, 10));
   rows.push_back(against_cub("R2", 1 << 24, 1 << 20));
+  const description triplets{key_type::int32, 1 << 24, distribution::range, 1 << 19, {sizeof(int), sizeof(double)}, 0,
+                             false,           true};
   rows.push_back(
-      {"R3",
-       {key_type::int32, 1 << 24, distribution::range, 1 << 19, {sizeof(int), sizeof(double)}, 0, false, true},
-       {{"thrust_zip", standing::peer, thrust_zip_fold}, {"psort", standing::psort, psort_fold}}});
-  // The keys are drawn from so many values; from 2^31, nearly all are distinct.
+      {"R3", triplets, {{"thrust_zip", standing::peer, thrust_zip_fold}, {"psort", standing::psort, psort_fold}}});
+  // The keys are drawn from so many values; from 2^28 on, nearly all are distinct.
   for (const std::size_t count : {10000, 1000000, 1 << 24}) {
-    for (u64 values = 1; values <= u64{1} << 31; values *= values < count ? 2 : 16) {
-      rows.push_back(against_cub("F/" + std::to_string(count) + "/" + std::to_string(values), count, values));
-    }
-    rows.push_back(against_cub("F/" + std::to_string(count) + "/257", count, 257));
+    const auto add = [&](u64 values) {
+      const std::string sizes = std::to_string(count) + "/" + std::to_string(values);
+      rows.push_back(against_cub("F/dense/" + sizes, count, values));
+      rows.push_back(against_cub("F/scattered/" + sizes, count, values, distribution::scattered));
+    };
+    for (u64 values = 1; values <= u64{1} << 31; values *= values < count ? 2 : 16) add(values);
+    add(257);
   }
 }
 

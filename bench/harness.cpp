@@ -10,6 +10,8 @@
 #include <psort/workspace.hpp>
 #include <utility>
 
+#include "command_line.hpp"
+
 namespace bench {
 namespace {
 
@@ -91,17 +93,6 @@ class referee {
   bool psort_ran_ = false;
 };
 
-// The referee prints the table. --benchmark_out still gets Google Benchmark's own report.
-struct silent_reporter : benchmark::BenchmarkReporter {
-  bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
-};
-
-// "D12" names D12/zipf/u32/1024, but "D1" does not.
-bool is_named(const std::string& row_name, const std::string& asked) {
-  return row_name == asked || row_name.starts_with(asked + "/");
-}
-
 }  // namespace
 
 std::vector<row> all_rows() {
@@ -122,34 +113,18 @@ bool has_gpu() {
 }
 
 int run(const std::vector<row>& rows, int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  const std::vector<std::string> asked(argv + 1, argv + argc);
-  for (const std::string& name : asked) {
-    if (std::ranges::none_of(rows, [&](const row& known) { return is_named(known.name, name); })) {
-      std::fprintf(stderr, "no row is named %s; docs/performance.md lists them\n", name.c_str());
-      return 2;
-    }
-  }
   referee judge;
-  for (const row& current : rows) {
-    const auto names_it = [&](const std::string& name) { return is_named(current.name, name); };
-    if (!asked.empty() && std::ranges::none_of(asked, names_it)) continue;
-    for (const contender& entrant : current.contenders) {
-      const auto body = [&](benchmark::State& state) {
-        while (state.KeepRunning()) {
-          const outcome result = judge.measure(current, entrant);
-          state.SetIterationTime(result.microseconds * 1e-6);
-          if (!result.right) state.SkipWithError("wrong result");
-        }
-      };
-      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers
-      auto* registered = benchmark::RegisterBenchmark((current.name + "/" + entrant.name).c_str(), body);
-      registered->UseManualTime()->Iterations(1)->Unit(benchmark::kMicrosecond);
+  for (const row* current : rows_asked_for(rows, argc, argv)) {
+    for (const contender& entrant : current->contenders) {
+      add_benchmark(current->name + "/" + entrant.name, [&, current](benchmark::State& state) {
+        const outcome result = judge.measure(*current, entrant);
+        state.SetIterationTime(result.microseconds * 1e-6);
+        if (!result.right) state.SkipWithError("wrong result");
+      });
     }
   }
   std::puts("Microseconds; the ratio is the fastest peer's time over psort's.");
-  silent_reporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
+  run_benchmarks();
   judge.finish_row();
   return judge.all_right() ? 0 : 1;
 } catch (const std::exception& failure) {

@@ -53,6 +53,8 @@ void add_segment_rows(std::vector<row>& rows) {
     rows.push_back(segment_row(name + "/keys", key_type::uint32, 0, length));
     rows.push_back(segment_row(name + "/pairs", key_type::uint32, sizeof(u32), length));
   }
+  rows.push_back(segment_row("S9", key_type::uint32, 0, -2));
+  rows.back().input.count = 1400000;
   const std::tuple<std::string, key_type, std::size_t> items[] = {{"u32", key_type::uint32, 0},
                                                                   {"f32", key_type::float32, 0},
                                                                   {"u64", key_type::uint64, 0},

@@ -24,9 +24,9 @@ runner psort_select(workload& input) {
 
 row against_cub(std::string name, std::size_t count, std::size_t k, std::int64_t row_length = 0,
                 distribution keys = distribution::uniform) {
-  return {std::move(name),
-          {key_type::float32, count, keys, 10, {}, row_length, false, false, k},
-          {{"cub_sort", standing::peer, cub_then_copy}, {"psort", standing::psort, psort_select}}};
+  const description input{key_type::float32, count, keys, 10, {}, row_length, false, false, k};
+  return {
+      std::move(name), input, {{"cub_sort", standing::peer, cub_then_copy}, {"psort", standing::psort, psort_select}}};
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ void add_selection_rows(std::vector<row>& rows) {
                                  length == total ? 0 : static_cast<std::int64_t>(length)));
     };
     for (std::size_t k = 2; k < length / 2; k *= 4) add(k);
-    for (const std::size_t k : {std::size_t{33}, length / 2, length / 3 * 2, length / 4 * 3, length}) add(k);
+    for (const std::size_t k : {std::size_t{33}, length / 3, length / 2, length / 4 * 3, length}) add(k);
   };
   for (const std::size_t length : {std::size_t{10000}, std::size_t{1000000}, count})
     sweep(std::to_string(length), length, length);

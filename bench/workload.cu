@@ -49,6 +49,8 @@ __device__ u64 integer_key(distribution kind, u64 i, u64 count, u64 parameter, u
   switch (kind) {
     case distribution::range:
       return random % parameter + 1;
+    case distribution::scattered:
+      return mix(random % parameter);
     case distribution::sorted:
       return i * (top / count) + random % (top / count);
     case distribution::reversed:
@@ -106,8 +108,9 @@ u64 seed() {
 std::vector<int> make_offsets(std::size_t count, std::int64_t length) {
   std::vector<int> offsets{0};
   for (u64 s = seed(); static_cast<std::size_t>(offsets.back()) < count; ++s) {
-    const double next =
-        length > 0 ? static_cast<double>(length) : std::min(1e6, 4 / std::pow(1 - unit(mix(s)), 1 / 1.1));
+    const double pareto = std::min(1e6, 4 / std::pow(1 - unit(mix(s)), 1 / 1.1));
+    const double lopsided = offsets.size() == 777 ? 1e6 : 4;
+    const double next = length > 0 ? static_cast<double>(length) : length == -1 ? pareto : lopsided;
     offsets.push_back(static_cast<int>(std::min(static_cast<double>(count), offsets.back() + next)));
   }
   return offsets;

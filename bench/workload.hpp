@@ -20,8 +20,9 @@ std::shared_ptr<void> device_memory(std::size_t bytes);
 enum class key_type : std::uint8_t { uint32, int32, uint64, float32, float64 };
 
 enum class distribution : std::uint8_t {
-  uniform,  // Every bit random; floats in [0, 1).
-  range,    // 1 to `parameter`.
+  uniform,    // Every bit random; floats in [0, 1).
+  range,      // 1 to `parameter`.
+  scattered,  // `parameter` values from all over the type.
   sorted,
   reversed,
   equal,
@@ -39,7 +40,8 @@ struct description {
   distribution keys = distribution::uniform;
   u64 parameter = 0;
   std::vector<std::size_t> value_bytes = {};
-  // Segments, if not 0: all of this length, or of Pareto lengths (shape 1.1, from 4 to 10^6) if negative.
+  // Segments, if not 0: all of this length, or of Pareto lengths (shape 1.1, from 4 to 10^6) for -1; for -2, of 4 but
+  // one of 10^6.
   std::int64_t segment_length = 0;
   bool values_are_indices = false;
   bool triplets = false;  // The values are a column below 27, and a double that is a whole number.

@@ -36,7 +36,18 @@ endfunction()
 # psort_add_test(<name> <command>...)
 function(psort_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${PSORT_SKIP_CODE})
+  # The tests start more threads than a small machine has cores.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${PSORT_SKIP_CODE} ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+# psort_add_mpi_test(<name> <ranks> <program> <arguments>...)
+function(psort_add_mpi_test name ranks program)
+  psort_add_test(${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                 $<TARGET_FILE:${program}> ${ARGN})
+  # Open MPI would refuse more ranks than cores, and the root of a container.
+  set(permissions OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+                  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${permissions};OMP_NUM_THREADS=1;OMPI_MCA_mpi_yield_when_idle=1" RUN_SERIAL ON TIMEOUT 600)
 endfunction()
 
 # Stands for a test that this build leaves out, so that ctest lists it as skipped.

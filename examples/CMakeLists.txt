@@ -24,6 +24,14 @@ foreach(source bare_pointers.cpp block_fold.cu four_policies.cu morton_boxes.cpp
   endif()
 endforeach()
 
+if(PSORT_ENABLE_MPI)
+  psort_add_program(domain_decomposition domain_decomposition.cpp)
+  target_link_libraries(domain_decomposition PRIVATE psort::mpi)
+  psort_add_mpi_test(example_domain_decomposition 4 domain_decomposition)
+else()
+  psort_add_skipped_test(example_domain_decomposition "built without MPI")
+endif()
+
 # For scripts/demo: a Kokkos without CUDA would leave the GPU idle.
 if(Kokkos_FOUND AND (PSORT_KOKKOS_CUDA OR NOT PSORT_ENABLE_CUDA))
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/demo.txt particles)

@@ -70,6 +70,15 @@ want_kokkos() {
   need_cmake_package Kokkos libkokkos-dev libtrilinos-kokkos-dev || echo "psort: going on without Kokkos"
 }
 
+want_highway() {
+  need_cmake_package hwy libhwy-dev || echo "psort: going on without Highway"
+}
+
+want_mpi() {
+  { need_command mpirun openmpi-bin && { [ -n "${MPI_HOME:-}" ] || mpicxx -E -x c++ - <<<'#include <mpi.h>' >/dev/null 2>&1 ||
+    install_package "MPI's headers" libopenmpi-dev; }; } || echo "psort: going on without MPI"
+}
+
 # Prints the option that leaves CUDA out where it could not run, and says so. PSORT_CMAKE_OPTIONS can override it.
 cuda_option() {
   if has_nvcc && has_gpu; then

@@ -2,12 +2,12 @@
 set(folder ${CMAKE_CURRENT_LIST_DIR}/src)
 set(sources
     cub_sort.cu group_sort.cu vendor_group_sort.cu checks.cu permute.cpp sort_plan.cpp
-    fold/compact.cu fold/fold.cpp fold/sums.cu
+    fold/compact.cu fold/dense.cu fold/fold.cpp fold/run_folder.cpp fold/sums.cu
     select/chunks.cu select/select.cpp select/threshold.cu
     tuple/tuple_sort.cpp tuple/words.cu
     move/elements.cu move/rows.cu move/strips.cpp
     radix/classify.cu radix/radix_sort.cpp
-    runtime/call_scope.cpp runtime/devices.cpp runtime/faults.cpp runtime/pools.cpp)
+    runtime/call_scope.cpp runtime/devices.cpp runtime/faults.cpp runtime/pools.cpp runtime/staging.cpp)
 list(TRANSFORM sources PREPEND ${folder}/)
 
 # The radix kernels are compiled once for each kind of item, a file each so that they build side by side.
@@ -21,7 +21,7 @@ endforeach()
 target_sources(psort PRIVATE ${sources})
 target_include_directories(psort PRIVATE ${folder})
 target_compile_definitions(psort PUBLIC PSORT_HAS_CUDA)
-target_link_libraries(psort PUBLIC CUDA::cudart)
+target_link_libraries(psort PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(psort PROPERTIES CUDA_RUNTIME_LIBRARY None)
 
 # CMake before 3.25.2 does not know how to ask nvcc for C++20.

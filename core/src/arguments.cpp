@@ -55,14 +55,6 @@ void check_extent(const char* operation, const argument& item, const argument& m
               argument_name(model).text, wanted);
 }
 
-void check_holds(const char* operation, const argument& item, std::size_t largest) {
-  const std::size_t bits = item.array.element_bytes * 8;
-  if (static_cast<std::size_t>(bit_width(largest)) + (item.is_signed ? 1 : 0) > bits) {
-    throw_error(operation, "%s has %s %zu-bit elements, too narrow to hold %zu", argument_name(item).text,
-                item.is_signed ? "signed" : "unsigned", bits, largest);
-  }
-}
-
 void check_bound(const char* operation, const argument& keys, std::size_t length, std::size_t bound) {
   if (length > bound) throw_error(operation, "%s has length %zu, but at_most allows %zu", keys.name, length, bound);
 }
@@ -74,6 +66,14 @@ argument_name::argument_name(const argument& named) : text{} {
     std::snprintf(text, sizeof text, "%s %d", named.name, named.number);
   } else {
     std::snprintf(text, sizeof text, "%s", named.name);
+  }
+}
+
+void check_holds(const char* operation, const argument& item, std::size_t largest) {
+  const std::size_t bits = item.array.element_bytes * 8;
+  if (static_cast<std::size_t>(bit_width(largest)) + (item.is_signed ? 1 : 0) > bits) {
+    throw_error(operation, "%s has %s %zu-bit elements, too narrow to hold %zu", argument_name(item).text,
+                item.is_signed ? "signed" : "unsigned", bits, largest);
   }
 }
 

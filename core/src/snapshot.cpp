@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cstring>
 #include <psort/backends/cuda/device.hpp>
+#include <psort/detail/dense.hpp>
 #include <psort/detail/overlap.hpp>
 #include <psort/detail/snapshot.hpp>
 
@@ -10,15 +10,10 @@ byte_snapshot::byte_snapshot(const char* operation, const queue& where, const co
     : operation_(operation),
       where_(where),
       source_(source),
-      copy_(source),
+      copy_(row_major(source)),
       storage_(divide_up(source.elements() * source.element_bytes, sizeof(line))) {
   copy_.data = reinterpret_cast<std::byte*>(storage_.data());
   copy_.where = space::host;
-  std::size_t step = source.element_bytes;
-  for (int d = column::max_rank - 1; d >= 0; --d) {
-    copy_.stride[d] = static_cast<std::ptrdiff_t>(step);
-    step *= source.extent[d];
-  }
 
   column readable = source;
   std::vector<std::byte> downloaded;
@@ -31,13 +26,7 @@ byte_snapshot::byte_snapshot(const char* operation, const queue& where, const co
       readable.data = downloaded.data() + lead;
     }
   }
-  for (std::size_t i = 0; i < source.extent[0]; ++i) {
-    for (std::size_t j = 0; j < source.extent[1]; ++j) {
-      for (std::size_t k = 0; k < source.extent[2]; ++k) {
-        std::memcpy(copy_.address(i, j, k), readable.address(i, j, k), source.element_bytes);
-      }
-    }
-  }
+  copy_on_host(readable, copy_);
 }
 
 std::size_t byte_snapshot::first_difference() const {

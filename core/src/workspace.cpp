@@ -26,7 +26,10 @@ workspace::~workspace() { destroy(pools_); }
 
 void release_memory() {
   detail::host::release_kept_block();
-  if constexpr (detail::has_cuda) detail::cuda::release_default_pools();
+  if constexpr (detail::has_cuda) {
+    detail::cuda::release_default_pools();
+    detail::cuda::release_pinned_block();
+  }
 }
 
 namespace detail {

@@ -49,7 +49,9 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort(psort::par, psort::ordered_by(psort::lexicographic(host, host), std::less<>{}));
 #elif CASE == 20  // host data and device data cannot be mixed in one call.
   psort::sort(psort::par, psort::lexicographic(host, device));
-#elif CASE == 21  // the operator must take two values and return a value.
+#elif CASE == 21  // the operator must take two values, by value or by const reference, and return one.
   psort::reduce_by_key(psort::par, host, host, 0);
+#elif CASE == 22  // a fold ends with an operator, count_into, or the two in that order.
+  psort::reduce_by_key(psort::par, host, host, psort::count_into(host), std::plus<>{});
 #endif
 }

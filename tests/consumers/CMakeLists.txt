@@ -1,4 +1,4 @@
-# A project of its own that uses psort as the README says: installed, or fetched from PSORT_URL.
+# A project of its own that uses psort as the README says: from a package, or fetched from PSORT_URL.
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 
@@ -7,7 +7,7 @@ if(PSORT_URL)
   FetchContent_Declare(psort GIT_REPOSITORY ${PSORT_URL} GIT_TAG ${PSORT_TAG})
   FetchContent_MakeAvailable(psort)
 else()
-  find_package(psort REQUIRED)
+  find_package(psort 0.1 REQUIRED)  # An older version than this, which a newer psort must serve.
 endif()
 
 add_executable(plain plain.cpp)
@@ -17,4 +17,9 @@ find_package(Kokkos QUIET)
 if(Kokkos_FOUND)
   add_executable(with_kokkos with_kokkos.cpp)
   target_link_libraries(with_kokkos PRIVATE psort::psort Kokkos::kokkos)
+endif()
+
+if(TARGET psort::mpi)
+  add_executable(with_mpi with_mpi.cpp)
+  target_link_libraries(with_mpi PRIVATE psort::mpi)
 endif()

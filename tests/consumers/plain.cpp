@@ -1,6 +1,8 @@
 #include <psort/psort.hpp>
 #include <vector>
 
+static_assert(PSORT_VERSION >= 200);
+
 #ifdef PSORT_HAS_CUDA
 // Never called, but it makes the program link the compiled kernels.
 void sort_on_device(float* keys, int* values, int count) {

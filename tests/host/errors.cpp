@@ -2,22 +2,14 @@
 
 #include <stdexcept>
 
-namespace {
-
-struct host_array {
-  mutable std::vector<int> values;
-  psort::host_span<int> span() const { return {values.data(), values.size()}; }
-  std::vector<int> read() const { return values; }
-};
-
 using test::error_of;
-
-}  // namespace
+using test::host_array;
 
 TEST_CASE("bad calls on host data") {
   const auto make = [](const std::vector<int>& values) { return host_array{values}; };
   test::check_errors(psort::reference, make);
   test::check_errors(psort::par, make);
+  test::check_errors(psort::seq, make);
 }
 
 TEST_CASE("bad spans") {

@@ -11,6 +11,8 @@ __global__ void misuse(char which, int* data) {
   if (which == 'l') psort::sort_by_key(psort::warp, keys, psort::device_span(data + 4, 3));
   if (which == 'a') psort::sort_by_key(psort::warp, keys, psort::device_span(data + 3, 4));
   if (which == 'o') psort::segmented_sort(psort::warp, psort::device_span(data + 4, 2), keys);
+  if (which == 'b') psort::bin_by_key(psort::block, psort::device_span(data + 4, 3), keys);
+  if (which == 'i') psort::permute(psort::seq, psort::device_span(data + 4, 4), keys);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Views and execution spaces, from host code.
+#include <atomic>
 #include <tuple>
 #include <utility>
 
@@ -10,30 +11,31 @@ using test::host_space;
 using test::randomized;
 using test::same_bits;
 
-constexpr std::size_t count = 20000;
+constexpr std::size_t entries = 20000;
 
 TEST_CASE_TEMPLATE("views of each rank and layout", Space, device_space, host_space) {
-  const auto keys = randomized(Kokkos::View<int*, Space>("keys", count), 300, 1);
-  const auto left = randomized(Kokkos::View<double* [3], Kokkos::LayoutLeft, Space>("left", count), 999, 2);
-  const auto right = randomized(Kokkos::View<float***, Kokkos::LayoutRight, Space>("right", count, 2, 3), 999, 3);
+  const auto keys = randomized(Kokkos::View<int*, Space>("keys", entries), 300, 1);
+  const auto left = randomized(Kokkos::View<double* [3], Kokkos::LayoutLeft, Space>("left", entries), 999, 2);
+  const auto right = randomized(Kokkos::View<float***, Kokkos::LayoutRight, Space>("right", entries, 2, 3), 999, 3);
   const auto expected_keys = host_copy(keys);
   const auto expected_left = host_copy(left);
   const auto expected_right = host_copy(right);
   // The oracle gets plain pointers, so it shares no reading of strides with the views.
-  const auto column = [&](int c) { return psort::host_span(&expected_left(0, c), count); };
-  psort::sort_by_key(psort::reference, psort::descending(psort::host_span(expected_keys.data(), count)), column(0),
-                     column(1), column(2), psort::host_span(expected_right.data(), count, 6));
+  const auto column = [&](int c) { return psort::host_span(&expected_left(0, c), entries); };
+  psort::sort_by_key(psort::reference, psort::descending(psort::host_span(expected_keys.data(), entries)), column(0),
+                     column(1), column(2), psort::host_span(expected_right.data(), entries, 6));
 
   SUBCASE("par") { psort::sort_by_key(psort::par, psort::descending(keys), left, right); }
   SUBCASE("block") { psort::sort_by_key(psort::block, psort::descending(keys), left, right); }
+  SUBCASE("portable") { psort::sort_by_key(psort::portable(Space{}), psort::descending(keys), left, right); }
   SUBCASE("an instance") {
     psort::sort_by_key(Space{}, psort::descending(keys), psort::view_list(left, right));
     psort::wait(Space{});
   }
   SUBCASE("other spellings of a view") {
     using device = Kokkos::Device<Space, typename Space::memory_space>;
-    const Kokkos::View<int*, device, Kokkos::MemoryTraits<Kokkos::Unmanaged>> unmanaged(keys.data(), count);
-    const Kokkos::View<std::int64_t*, typename Space::memory_space> order("order", count);
+    const Kokkos::View<int*, device, Kokkos::MemoryTraits<Kokkos::Unmanaged>> unmanaged(keys.data(), entries);
+    const Kokkos::View<std::int64_t*, typename Space::memory_space> order("order", entries);
     psort::argsort(psort::par.on(Space{}), psort::descending(Kokkos::View<const int*, Space>(keys)), order);
     psort::permute(psort::vendor(Space{}), order, unmanaged, Kokkos::subview(left, Kokkos::ALL, Kokkos::ALL), right);
   }
@@ -43,19 +45,19 @@ TEST_CASE_TEMPLATE("views of each rank and layout", Space, device_space, host_sp
 }
 
 TEST_CASE_TEMPLATE("strided subviews leave the rest untouched", Space, device_space, host_space) {
-  const auto left = randomized(Kokkos::View<int**, Kokkos::LayoutLeft, Space>("left", 4, count), 999, 1);
+  const auto left = randomized(Kokkos::View<int**, Kokkos::LayoutLeft, Space>("left", 4, entries), 999, 1);
   const auto expected_left = host_copy(left);
   psort::sort(psort::par, Kokkos::subview(left, 1, Kokkos::ALL));
-  psort::sort(psort::reference, psort::host_span(&expected_left(1, 0), count, psort::stride{4}));
+  psort::sort(psort::reference, psort::host_span(&expected_left(1, 0), entries, psort::stride{4}));
   CHECK(same_bits(left, expected_left));
   psort::sort_rows(psort::par, left);
   for (int r = 0; r < 4; ++r)
-    psort::sort(psort::reference, psort::host_span(&expected_left(r, 0), count, psort::stride{4}));
+    psort::sort(psort::reference, psort::host_span(&expected_left(r, 0), entries, psort::stride{4}));
   CHECK(same_bits(left, expected_left));
 
-  const auto right = randomized(Kokkos::View<int**, Kokkos::LayoutRight, Space>("right", count, 3), 999, 2);
+  const auto right = randomized(Kokkos::View<int**, Kokkos::LayoutRight, Space>("right", entries, 3), 999, 2);
   const auto expected_right = host_copy(right);
-  const auto column = [&](int c) { return psort::host_span(&expected_right(0, c), count, psort::stride{3}); };
+  const auto column = [&](int c) { return psort::host_span(&expected_right(0, c), entries, psort::stride{3}); };
   psort::sort_by_key(psort::par, Kokkos::subview(right, Kokkos::ALL, 2), Kokkos::subview(right, Kokkos::ALL, 0));
   psort::sort_by_key(psort::reference, column(2), column(0));
   CHECK(same_bits(right, expected_right));
@@ -64,13 +66,13 @@ TEST_CASE_TEMPLATE("strided subviews leave the rest untouched", Space, device_sp
 
 TEST_CASE_TEMPLATE("a fold of rows into a view of rank 0, and a selection in the default layout", Space, device_space,
                    host_space) {
-  const auto cells = randomized(Kokkos::View<int*, Space>("cells", count), 300, 1);
-  const auto forces = randomized(Kokkos::View<int* [3], Space>("forces", count), 999, 2);
+  const auto cells = randomized(Kokkos::View<int*, Space>("cells", entries), 300, 1);
+  const auto forces = randomized(Kokkos::View<int* [3], Space>("forces", entries), 999, 2);
   const Kokkos::View<int, Space> runs("runs");
   psort::sort_reduce_by_key(psort::validated(Space{}), cells, forces, std::plus<>{}, psort::count_into(runs));
   CHECK(host_copy(runs)() == 300);
-  CHECK_NOTHROW(psort::select_k(psort::validated(Space{}), forces, Kokkos::View<int* [2], Space>("least", count),
-                                Kokkos::View<int**, Space>("where", count, 2)));
+  CHECK_NOTHROW(psort::select_k(psort::validated(Space{}), forces, Kokkos::View<int* [2], Space>("least", entries),
+                                Kokkos::View<int**, Space>("where", entries, 2)));
 }
 
 namespace {
@@ -79,7 +81,7 @@ template <std::size_t Number>
 auto numbered_view() {
   using element = std::tuple_element_t<Number % 4, std::tuple<char, short, float, double>>;
   using shape = std::tuple_element_t<Number % 3, std::tuple<element*, element* [3], element* [2][2]>>;
-  return randomized(Kokkos::View<shape>("value", count), 100, Number);
+  return randomized(Kokkos::View<shape>("value", entries), 100, Number);
 }
 
 template <std::size_t... Numbers>
@@ -90,24 +92,38 @@ void sort_many(const Kokkos::View<float*>& keys, std::index_sequence<Numbers...>
 }  // namespace
 
 TEST_CASE("one key and 30 views of mixed type and rank") {
-  CHECK_NOTHROW(sort_many(randomized(Kokkos::View<float*>("keys", count), 999, 1), std::make_index_sequence<30>{}));
+  CHECK_NOTHROW(sort_many(randomized(Kokkos::View<float*>("keys", entries), 999, 1), std::make_index_sequence<30>{}));
 }
 
 TEST_CASE("static extents, empty views and Kokkos' half type") {
   CHECK_NOTHROW(psort::sort(psort::validated(psort::par), randomized(Kokkos::View<int[7]>("keys"), 9, 1)));
   CHECK_NOTHROW(psort::sort_by_key(psort::par, Kokkos::View<int*>(), Kokkos::View<double* [3]>("none", 0)));
-  const auto halves = randomized(Kokkos::View<Kokkos::Experimental::half_t*>("keys", count), 999, 1);
+  const auto halves = randomized(Kokkos::View<Kokkos::Experimental::half_t*>("keys", entries), 999, 1);
   CHECK_NOTHROW(psort::sort(psort::validated(psort::par), psort::descending(halves)));
 }
+
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40200
+TEST_CASE("an OpenMP instance keeps to its threads" * doctest::skip(omp_get_max_threads() < 2)) {
+  const Kokkos::OpenMP part = Kokkos::Experimental::partition_space(Kokkos::OpenMP{}, 1, 1)[0];
+  const auto keys = randomized(Kokkos::View<int*, Kokkos::HostSpace>("keys", 10 * entries), 999, 1);
+  std::atomic<bool> too_many = false;
+  psort::sort(part, psort::ordered_by(keys, [&, most = part.concurrency()](int a, int b) {
+                if (omp_get_num_threads() > most) too_many = true;
+                return a < b;
+              }));
+  CHECK(!too_many);
+  CHECK(std::is_sorted(keys.data(), keys.data() + keys.size()));
+}
+#endif
 
 #ifdef KOKKOS_ENABLE_CUDA
 TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::CudaUVMSpace,
                    Kokkos::CudaHostPinnedSpace) {
-  const auto keys = randomized(Kokkos::View<int*, Memory>("keys", count), 999, 1);
+  const auto keys = randomized(Kokkos::View<int*, Memory>("keys", entries), 999, 1);
   psort::sort(psort::validated(psort::par_device), keys);
   psort::sort(psort::validated(host_space{}), psort::descending(keys));
   psort::sort(psort::par, keys);
-  CHECK(std::is_sorted(keys.data(), keys.data() + count));
+  CHECK(std::is_sorted(keys.data(), keys.data() + entries));
 }
 
 void sort_by_lambda(const Kokkos::View<int*>& keys) {
@@ -116,6 +132,6 @@ void sort_by_lambda(const Kokkos::View<int*>& keys) {
 }
 
 TEST_CASE("a KOKKOS_LAMBDA as the comparator") {
-  CHECK_NOTHROW(sort_by_lambda(randomized(Kokkos::View<int*>("keys", count), 999, 1)));
+  CHECK_NOTHROW(sort_by_lambda(randomized(Kokkos::View<int*>("keys", entries), 999, 1)));
 }
 #endif

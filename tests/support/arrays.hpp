@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <psort/detail/span.hpp>
+#include <psort/span.hpp>
 #include <vector>
 
 namespace test {
@@ -83,5 +83,16 @@ template <class T>
 array<T> array_of(const std::vector<T>& values, layout order = layout::right) {
   return array<T>({values.size()}, order).holding(values);
 }
+
+// What device_array is on the other side.
+template <class T>
+struct host_array {
+  mutable std::vector<T> values;
+
+  psort::host_span<T> span() const { return {values.data(), values.size()}; }
+  std::vector<T> read() const { return values; }
+};
+template <class T>
+host_array(std::vector<T>) -> host_array<T>;
 
 }  // namespace test

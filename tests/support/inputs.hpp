@@ -117,6 +117,12 @@ std::vector<T> random_permutation(std::size_t n, u64 seed) {
   return order;
 }
 
+template <class T>
+std::vector<T> sorted_copy(std::vector<T> values) {
+  std::ranges::sort(values);
+  return values;
+}
+
 // Each side of every length at which some backend changes its method.
 inline std::vector<std::size_t> lengths_up_to(std::size_t longest) {
   std::vector<std::size_t> lengths{0,  1,  2,   3,   5,   6,   10,   12,    20,     24,     27,      40,     48,

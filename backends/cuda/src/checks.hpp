@@ -2,7 +2,7 @@
 #pragma once
 
 #include <psort/backends/cuda/launch.hpp>
-#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/line.hpp>
 
 #include "runtime/faults.hpp"
 

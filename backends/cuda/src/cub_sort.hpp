@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <psort/backends/cuda/launch.hpp>
-#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/line.hpp>
 
 namespace psort::detail::cuda {
 

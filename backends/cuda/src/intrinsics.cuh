@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <psort/backends/cuda/async_copy.cuh>
 #include <psort/detail/arithmetic.hpp>
 
 namespace psort::detail::cuda {
@@ -128,28 +129,6 @@ PSORT_DEVICE u32 add_if(bool condition, u32* counter, u32 amount) {
                : "r"(static_cast<u32>(__cvta_generic_to_shared(counter))), "r"(static_cast<u32>(condition))
                : "memory");
   return amount;
-}
-
-// From global to shared memory without passing through a register, so any number can be in flight.
-template <class T>
-PSORT_DEVICE void start_copy(T* shared, const T* global) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(T) >= 4) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(static_cast<u32>(__cvta_generic_to_shared(shared))),
-                 "l"(global), "n"(sizeof(T))
-                 : "memory");
-  } else
-#endif
-  {
-    *shared = *global;
-  }
-}
-
-// Waits for this thread's copies; a barrier then shows them to the others.
-PSORT_DEVICE void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
 }
 
 // Starts bringing an array into L2. A block that computes and loads in turn keeps the memory busy this way.

@@ -67,7 +67,7 @@ class plain_sort final : public sort_plan {
     const std::size_t engine_memory = memory.mark();
     if (radix_) {
       if (stages_keys()) staged_ = take_integers(memory, larger(keys_.bytes, 4));
-      radix_->lay_out(memory, !moves_keys_ && !stages_keys());
+      radix_->lay_out(memory, !moves_keys_ && !stages_keys() && !wanted_.copies_keys);
     } else if (engine_ == engine::cub) {
       lay_out_cub(memory);
     } else {
@@ -132,7 +132,8 @@ class plain_sort final : public sort_plan {
     if (stages_keys()) convert_keys(launch_, keys_, staged_, count_, allowed);
     std::byte* keys = (stages_keys() ? staged_ : keys_).place.data;
     std::byte* value = carried_ ? carried_->place.data : nullptr;
-    sorter.run({keys, value}, {moves_keys_ || stages_keys() ? keys : nullptr, carried_ ? value : order_.place.data},
+    sorter.run({keys, value},
+               {moves_keys_ || stages_keys() ? keys : wanted_.sorted_keys, carried_ ? value : order_.place.data},
                allowed, counts_, check);
     if (stages_keys() && moves_keys_) convert_keys(launch_, staged_, keys_, count_, allowed);
   }

@@ -3,7 +3,7 @@
 
 #include <memory>
 #include <psort/backends/cuda/device.hpp>
-#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/line.hpp>
 #include <utility>
 #include <vector>
 

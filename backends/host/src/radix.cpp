@@ -1,4 +1,5 @@
 // The threads partition a range together, until its buckets are small enough to be sorted by one thread each.
+#include <algorithm>
 #include <psort/backends/host/memory.hpp>
 #include <psort/backends/host/radix.hpp>
 
@@ -16,7 +17,7 @@ struct alignas(alignment) thread_counters {
   std::size_t next[partition_buckets];
   serial::survey<Code> seen;
 };
-static_assert(radix_counter_bytes({2}) == 3 * sizeof(thread_counters<u64>));
+static_assert(radix_counter_bytes({2}, 1 << 20) == 3 * sizeof(thread_counters<u64>));
 
 template <class Items>
 void copy_together(team crew, const Items& to, const Items& from, std::size_t count) {
@@ -24,9 +25,65 @@ void copy_together(team crew, const Items& to, const Items& from, std::size_t co
   crew.share(count, [&](std::size_t first, std::size_t last) { to.from(first).copy(from.from(first), last - first); });
 }
 
+// Up to here, the threads' meetings cost more than sorting everything twice, if there are enough of them.
+constexpr std::size_t most_sorted_twice = 1 << 17;
+constexpr int least_to_sort_twice = 4;
+
+// Where boundary `part` cuts each sorted share: at the median of the keys that lie that far into their shares. Ties go
+// by share.
+template <class Key, class Coder>
+void cut_shares(team crew, const Key* keys, std::size_t count, std::size_t part, Coder coder, std::size_t* cuts) {
+  std::pair<typename Coder::code, std::size_t> samples[most_threads];
+  for (std::size_t s = 0; s < crew.size(); ++s) {
+    const std::size_t first = crew.start(s, count);
+    cuts[s] = first + crew.start(part, crew.start(s + 1, count) - first);
+    if (part < crew.size()) samples[s] = {coder(keys[smaller(cuts[s], crew.start(s + 1, count) - 1)]), cuts[s]};
+  }
+  if (part == 0 || part == crew.size()) return;
+  auto* median = samples + crew.size() / 2;
+  std::nth_element(samples, median, samples + crew.size());
+  for (std::size_t s = 0; s < crew.size(); ++s) {
+    cuts[s] = partition_point(crew.start(s, count), crew.start(s + 1, count),
+                              [&](std::size_t i) { return std::pair{coder(keys[i]), i} < *median; });
+  }
+}
+
+// Each thread sorts a share. Then each collects a range of keys from all the shares, and sorts that.
+template <class Items, class Coder>
+void sort_twice(team crew, const buffers<Items>& data, std::size_t count, Coder coder) {
+  const Items home = data.home();
+  const Items spare = data.spare();
+  std::size_t starts[most_threads + 1] = {};
+  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+    const buffers<Items> to_spare{data.current, data.other, !data.ends_in_current};
+    const std::size_t first = crew.start(part, count);
+    serial::radix_sort(to_spare.from(first), crew.start(part + 1, count) - first, coder);
+  });
+  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+    std::size_t begins[most_threads];
+    std::size_t ends[most_threads];
+    cut_shares(crew, spare.keys, count, part, coder, begins);
+    cut_shares(crew, spare.keys, count, part + 1, coder, ends);
+    std::size_t place = 0;
+    for (std::size_t s = 0; s < crew.size(); ++s) place += begins[s] - crew.start(s, count);
+    for (std::size_t s = 0; s < crew.size(); place += ends[s] - begins[s], ++s) {
+      home.from(place).copy(spare.from(begins[s]), ends[s] - begins[s]);
+    }
+    starts[part + 1] = place;
+  });
+  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+    serial::radix_sort(buffers<Items>{home, spare, true}.from(starts[part]), starts[part + 1] - starts[part], coder);
+  });
+}
+
 template <class Items, class Coder>
 void sort_together(team all, const buffers<Items>& data, std::size_t count, Coder coder,
                    thread_counters<typename Coder::code>* counters) {
+  const auto* keys = data.current.keys;
+  if (const team many = all.sized_to_sort(count); many.threads >= least_to_sort_twice && count <= most_sorted_twice) {
+    const bool is_plain = serial::is_rising(keys, count, coder) || serial::is_falling(keys, count, coder);
+    return is_plain ? serial::radix_sort(data, count, coder) : sort_twice(many, data, count, coder);
+  }
   const team crew = all.sized_for(count);
   if (crew.threads == 1) return serial::radix_sort(data, count, coder);
   const auto for_each_share = [&](auto work) {
@@ -63,14 +120,13 @@ void sort_together(team all, const buffers<Items>& data, std::size_t count, Code
   });
   if (digit.shift == 0) return copy_together(crew, data.home(), data.other, count);
 
-  const std::size_t longest_alone = larger(count / crew.size() / 2, 4 * least_share);
+  const std::size_t longest_alone = larger(count / crew.size() / 2, least_share);
   const auto length_of = [&](std::size_t b) { return starts[b + 1] - starts[b]; };
   crew.run(buckets, [&](std::size_t b, int /*worker*/) {
     if (length_of(b) <= longest_alone) serial::radix_sort(data.flipped().from(starts[b]), length_of(b), coder);
   });
   for (std::size_t b = 0; b < buckets; ++b) {
-    if (length_of(b) > longest_alone)
-      sort_together(crew, data.flipped().from(starts[b]), length_of(b), coder, counters);
+    if (length_of(b) > longest_alone) sort_together(all, data.flipped().from(starts[b]), length_of(b), coder, counters);
   }
 }
 
@@ -82,7 +138,11 @@ void sort_items(team crew, const radix_task& task, std::byte* memory) {
   const items spare{take<Key>(memory, task.count), take<Payload>(memory, items::carries ? task.count : 0)};
   const buffers<items> data{{static_cast<Key*>(task.keys), static_cast<Payload*>(task.payloads)}, spare, true};
   const coder encode{codec<code>::of(task.format)};
-  if (crew.threads == 1) return serial::radix_sort(data, task.count, encode);
+  if (crew.threads == 1 || (crew.threads < least_to_sort_twice && task.count < 2 * least_share)) {
+    const bool bare = !items::carries && !serial::is_falling(data.current.keys, task.count, encode);
+    if (bare && serial::try_vector_sort(task.format, task.keys, task.count)) return;
+    return serial::radix_sort(data, task.count, encode);
+  }
   sort_together(crew, data, task.count, encode, reinterpret_cast<thread_counters<code>*>(memory));
 }
 
@@ -104,8 +164,6 @@ void sort_words(team crew, const radix_task& task, std::byte* memory) {
 }  // namespace
 
 void radix_sort(team crew, const radix_task& task, std::byte* memory) {
-  if (crew.threads == 1 && task.payload_bytes == 0 && serial::try_vector_sort(task.format, task.keys, task.count))
-    return;
   if (task.format.bytes == 8) return sort_words<u64>(crew, task, memory);
   if (task.format.bytes == 4) return sort_words<u32>(crew, task, memory);
   if (task.format.bytes == 2) return sort_words<u16>(crew, task, memory);

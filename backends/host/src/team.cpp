@@ -17,21 +17,27 @@ int available_threads([[maybe_unused]] int wanted) {
   return 1;
 }
 
-void run_tasks([[maybe_unused]] int threads, std::size_t tasks, const void* work,
+// A worker's first task is the one of its number, so that it finds its share of the last region in its own cache.
+void run_tasks([[maybe_unused]] int threads, [[maybe_unused]] int pool, std::size_t tasks, const void* work,
                void (*call)(const void*, std::size_t, int)) {
-  std::atomic<std::size_t> next_task = 0;
-  std::atomic<int> next_worker = 0;
+  std::atomic<std::size_t> drawn = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
+  const auto serve = [&](int worker, std::size_t workers) {
+    try {
+      for (std::size_t task = worker; task < tasks && !failed; task = tasks > workers ? workers + drawn++ : tasks) {
+        call(work, task, worker);
+      }
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  };
 #ifdef _OPENMP
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(pool)
+  if (omp_get_thread_num() < threads) serve(omp_get_thread_num(), smaller(omp_get_num_threads(), threads));
+#else
+  serve(0, 1);
 #endif
-  try {
-    const int worker = next_worker++;
-    for (std::size_t task = next_task++; task < tasks && !failed; task = next_task++) call(work, task, worker);
-  } catch (...) {
-    if (!failed.exchange(true)) failure = std::current_exception();
-  }
   if (failure) std::rethrow_exception(failure);
 }
 

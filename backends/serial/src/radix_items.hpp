@@ -92,14 +92,22 @@ struct survey {
 };
 
 template <class Key, class Coder>
-survey<typename Coder::code> look_at(const Key* keys, std::size_t count, Coder coder) {
-  using code = typename Coder::code;
-  std::size_t rising = 1;
-  while (rising < count && coder(keys[rising - 1]) <= coder(keys[rising])) ++rising;
-  if (rising == count) return {coder(keys[0]), coder(keys[count - 1]), true, count == 1};
+bool is_rising(const Key* keys, std::size_t count, Coder coder) {
+  return std::is_sorted(keys, keys + count, [coder](Key a, Key b) { return coder(a) < coder(b); });
+}
+
+template <class Key, class Coder>
+bool is_falling(const Key* keys, std::size_t count, Coder coder) {
   std::size_t falling = 1;
   while (falling < count && coder(keys[falling - 1]) > coder(keys[falling])) ++falling;
-  if (falling == count) return {coder(keys[count - 1]), coder(keys[0]), false, true};
+  return falling == count;
+}
+
+template <class Key, class Coder>
+survey<typename Coder::code> look_at(const Key* keys, std::size_t count, Coder coder) {
+  using code = typename Coder::code;
+  if (is_rising(keys, count, coder)) return {coder(keys[0]), coder(keys[count - 1]), true, count == 1};
+  if (is_falling(keys, count, coder)) return {coder(keys[count - 1]), coder(keys[0]), false, true};
   code low = coder(keys[0]);
   code high = low;
   for (std::size_t i = 1; i < count; ++i) {

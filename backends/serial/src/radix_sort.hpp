@@ -70,6 +70,43 @@ template <class Items, class Digit>
 template <class Items, class Coder>
 void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder);
 
+// A few far outliers would leave all other keys in one bucket. If a sample shows that, the keys outside its range are
+// moved to either side, and the three parts are sorted on their own. It does nothing unless the middle part has most of
+// the keys, whose range it then narrows, so the sort stays linear.
+template <class Items, class Coder>
+bool split_off_outliers(const buffers<Items>& data, std::size_t count, Coder coder,
+                        const survey<typename Coder::code>& seen) {
+  using code = typename Coder::code;
+  constexpr std::size_t samples = 16;
+  if (count < 16 * samples || seen.bits() <= widest_digit) return false;
+  survey<code> usual;
+  for (std::size_t s = 0; s < samples; ++s) {
+    const code sampled = coder(data.current.keys[count / samples * s]);
+    usual.include({sampled, sampled});
+  }
+  if (usual.bits() + 6 > seen.bits()) return false;
+  const code margin = 2 * (usual.high - usual.low);
+  const code low = usual.low - smaller(margin, usual.low - seen.low);
+  const code high = usual.high + smaller(margin, seen.high - usual.high);
+  std::size_t below = 0;
+  std::size_t above = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    below += coder(data.current.keys[i]) < low ? 1 : 0;
+    above += coder(data.current.keys[i]) > high ? 1 : 0;
+  }
+  if (below + above > count / 8) return false;
+  std::size_t ends[3] = {0, below, count - above};
+  std::size_t middle = below;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = data.current.keys[i];
+    data.other.set(coder(key) < low ? ends[0]++ : coder(key) > high ? ends[2]++ : middle++, key, data.current, i);
+  }
+  radix_sort(data.flipped(), below, coder);
+  radix_sort(data.flipped().from(below), middle - below, coder);
+  radix_sort(data.flipped().from(middle), above, coder);
+  return true;
+}
+
 template <class Items, class Coder>
 void sort_in_cache(const buffers<Items>& data, std::size_t count, Coder coder,
                    const survey<typename Coder::code>& seen) {
@@ -103,6 +140,7 @@ void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder) {
   const auto seen = look_at(data.current.keys, count, coder);
   if (seen.falls) data.current.mirror(0, count / 2, count);
   if (seen.rises || seen.falls) return data.home().copy(data.current, count);
+  if (split_off_outliers(data, count, coder, seen)) return;
   if (count * Items::bytes <= cached_bytes) return sort_in_cache(data, count, coder, seen);
 
   const int bits = seen.bits() <= partition_bits

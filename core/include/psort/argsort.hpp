@@ -13,7 +13,7 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class Order>
 PSORT_FUNCTION void argsort(const Policy& policy, Keys&& keys, Order&& order) {
   detail::dispatch(detail::sort_call{"argsort"}, detail::policy_of(policy), detail::whole_array{},
-                   detail::read_only_keys(detail::keys_of(keys)), order_into(order));
+                   detail::read_only_keys(detail::keys_in_call(keys)), order_into(order));
 }
 
 }  // namespace PSORT_COMPILER

@@ -6,7 +6,6 @@
 #include <psort/detail/adapt.hpp>
 #include <psort/detail/sort_keys.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace psort {
 namespace detail {
@@ -23,33 +22,6 @@ struct by_operator {
       return static_cast<const operand&>(a) < static_cast<const operand&>(b);
     }
   }
-};
-
-// Holds a comparator of host data that has a constructor or a destructor, such as a std::function. nvcc would warn of
-// calls to those in the device's copy of an operation, though nothing runs it.
-template <class Compare>
-class host_comparator {
- public:
-  PSORT_FUNCTION explicit host_comparator([[maybe_unused]] const Compare& compare) {
-#ifndef __CUDA_ARCH__
-    compare_ = new Compare(compare);
-#endif
-  }
-  PSORT_FUNCTION host_comparator(const host_comparator& other) : host_comparator(*other.compare_) {}
-  host_comparator& operator=(const host_comparator&) = delete;
-  PSORT_FUNCTION ~host_comparator() {
-#ifndef __CUDA_ARCH__
-    delete compare_;
-#endif
-  }
-
-  template <class Key>
-  auto operator()(const Key& a, const Key& b) const -> decltype(std::declval<Compare&>()(a, b)) {
-    return (*compare_)(a, b);
-  }
-
- private:
-  Compare* compare_ = nullptr;
 };
 
 template <class Compare>
@@ -96,7 +68,8 @@ PSORT_FUNCTION auto ordered_by(Keys&& keys, [[maybe_unused]] Given&& compare) {
   constexpr bool on_host = array::where == detail::space::host;
   if constexpr (on_host && !detail::is_device_lambda<comparator> && !std::is_trivially_copyable_v<comparator>) {
     using holder = detail::host_comparator<comparator>;
-    return detail::sort_keys<array, holder, in::descending, in::bound>{inner.array, holder(compare)};
+    return detail::sort_keys<array, holder, in::descending, in::bound>{
+        inner.array, holder{detail::host_object<comparator>(compare)}};
   } else if constexpr (on_host || std::is_void_v<stand_in>) {
     return detail::sort_keys<array, comparator, in::descending, in::bound>{inner.array, compare};
   } else {

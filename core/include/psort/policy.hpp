@@ -2,13 +2,14 @@
 #pragma once
 
 #include <psort/detail/arithmetic.hpp>
+#include <psort/detail/host_object.hpp>
 #include <psort/detail/resources.hpp>
 #include <type_traits>
 
 namespace psort {
 namespace detail {
 
-enum class executor : u8 { reference, seq, warp, block, par_device, par_host, par };
+enum class executor : u8 { reference, seq, warp, block, par_device, par_host, par, portable, distributed };
 
 // The modifiers that change which code is compiled.
 namespace flag {
@@ -20,9 +21,17 @@ inline constexpr unsigned device_instance = 16;
 inline constexpr unsigned host_only = 32;  // Has a stream or a workspace, which mean nothing in a kernel.
 }  // namespace flag
 
-// Specialised by <psort/kokkos.hpp>, with `on_device` and `queue_of(instance)`.
+// Specialised by <psort/kokkos.hpp>, with `on_device`, `is_tuned`, `queue_of(instance)` and the portable backend's
+// `run`.
 template <class Instance>
 struct instance_adapter;
+
+// Specialised there too, with a `run` for device data, if Kokkos has a device for which psort has no backend.
+template <class Policy>
+struct device_fallback;
+
+template <class Policy>
+concept falls_back = requires { sizeof(device_fallback<Policy>); };
 
 template <class T>
 concept execution_instance = requires { instance_adapter<T>::on_device; };
@@ -31,17 +40,20 @@ template <class T>
 concept team_member =
     execution_instance<typename T::execution_space> && requires(const T& team) { team.team_barrier(); };
 
-struct no_team {};
+template <class Instance>
+inline constexpr unsigned side_of = instance_adapter<Instance>::on_device ? flag::device_instance : flag::host_instance;
 
-// X and Y are the group's shape, or 0 if it is known only at run time.
-template <executor Who, int X = 0, int Y = 1, unsigned Flags = 0, class Team = no_team>
+struct no_context {};
+
+// X and Y are the group's shape, or 0 if it is known only at run time. The context is a pointer to a team, the
+// portable backend's instance, or the ranks.
+template <executor Who, int X = 0, int Y = 1, unsigned Flags = 0, class Context = no_context>
 struct policy {
-  using team_type = Team;
   static constexpr executor who = Who;
   static constexpr int x = X;
   static constexpr int y = Y;
   static constexpr bool is_group = Who == executor::seq || Who == executor::warp || Who == executor::block;
-  static constexpr bool in_team = !std::is_same_v<Team, no_team>;
+  static constexpr bool in_team = std::is_pointer_v<Context>;
   template <unsigned Flag>
   static constexpr bool has = (Flags & Flag) != 0;
 
@@ -52,14 +64,17 @@ struct policy {
 
   queue where = {};
   memory_source memory = {};
-  const Team* team = nullptr;
+  Context context = {};
 
   template <unsigned More>
-  PSORT_FUNCTION constexpr policy<Who, X, Y, Flags | More, Team> flagged() const {
-    return {where, memory, team};
+  PSORT_FUNCTION constexpr policy<Who, X, Y, Flags | More, Context> flagged() const {
+    return {where, memory, context};
   }
 
   constexpr auto on(stream_handle stream) const {
+    static_assert(Who != executor::portable, "psort: portable runs on its execution space instance, not on a stream.");
+    static_assert(Who != executor::distributed,
+                  "psort: give the stream or instance to the local policy of distributed.");
     auto result = flagged<flag::host_only>();
     result.where = {true, -1, stream};
     return result;
@@ -67,18 +82,30 @@ struct policy {
 
   template <execution_instance Instance>
   auto on(const Instance& instance) const {
+    static_assert(Who != executor::distributed,
+                  "psort: give the stream or instance to the local policy of distributed.");
     using adapter = instance_adapter<Instance>;
-    auto result = flagged<flag::host_only | (adapter::on_device ? flag::device_instance : flag::host_instance)>();
-    result.where = adapter::queue_of(instance);
-    return result;
+    constexpr bool stays_on_host = !adapter::on_device && Who != executor::par;
+    if constexpr (Who == executor::portable || !(adapter::is_tuned || stays_on_host)) {
+      return portably_on(instance);
+    } else {
+      auto result = flagged<flag::host_only | side_of<Instance>>();
+      result.where = adapter::queue_of(instance);
+      return result;
+    }
+  }
+
+  template <execution_instance Instance>
+  auto portably_on(const Instance& instance) const {
+    using result = policy<executor::portable, 0, 1, Flags | flag::host_only | side_of<Instance>, host_object<Instance>>;
+    return result{{}, memory, host_object<Instance>(instance)};
   }
 
   template <team_member Member>
   PSORT_FUNCTION auto on(const Member& member) const {
     static_assert(Who == executor::warp || Who == executor::block, "psort: only warp and block can run on a team.");
-    constexpr bool on_device = instance_adapter<typename Member::execution_space>::on_device;
-    constexpr unsigned side = on_device ? flag::device_instance : flag::host_instance;
-    return policy<Who, X, Y, Flags | side, Member>{where, memory, &member};
+    constexpr unsigned side = side_of<typename Member::execution_space>;
+    return policy<Who, X, Y, Flags | side, const Member*>{where, memory, &member};
   }
 
   constexpr auto with(workspace& pool) const {
@@ -96,17 +123,27 @@ struct policy {
 
 template <class>
 inline constexpr bool is_policy = false;
-template <executor Who, int X, int Y, unsigned Flags, class Team>
-inline constexpr bool is_policy<policy<Who, X, Y, Flags, Team>> = true;
+template <executor Who, int X, int Y, unsigned Flags, class Context>
+inline constexpr bool is_policy<policy<Who, X, Y, Flags, Context>> = true;
+
+template <class Given>
+  requires is_policy<Given>
+PSORT_FUNCTION constexpr const Given& policy_of(const Given& given) {
+  return given;  // NOLINT(bugprone-return-const-ref-from-parameter): a copy might allocate
+}
 
 // A Kokkos execution space instance is short for par.on(instance).
 template <class Given>
+  requires(!is_policy<Given>)
 PSORT_FUNCTION constexpr auto policy_of(const Given& given) {
-  if constexpr (is_policy<Given>) {
-    return given;
-  } else if constexpr (execution_instance<Given>) {
+  if constexpr (execution_instance<Given>) {
 #ifdef __CUDA_ARCH__
-    return decltype(policy<executor::par>{}.on(given)){};
+    using result = decltype(policy<executor::par>{}.on(given));
+    if constexpr (result::who == executor::portable) {
+      return result{{}, {}, host_object<Given>(given)};
+    } else {
+      return result{};
+    }
 #else
     return policy<executor::par>{}.on(given);
 #endif

@@ -15,6 +15,7 @@
 #include <psort/sort.hpp>
 #include <psort/sort_rows.hpp>
 #include <psort/span.hpp>
+#include <psort/version.hpp>
 #include <psort/view_list.hpp>
 #include <psort/wait.hpp>
 #include <psort/workspace.hpp>

@@ -29,11 +29,16 @@ using operator_stand_in = std::conditional_t<
 
 inline namespace PSORT_COMPILER {
 
-template <call_kind Call, class Policy, class Keys, class Values, class Count = absent>
-PSORT_FUNCTION auto fold(Call call, const Policy& policy, const Keys& keys, const Values& values, Count count = {}) {
-  static_assert(is_absent<Count> || is_count_sink<Count>, "psort: the last argument of a fold must be count_into.");
-  [[maybe_unused]] const std::size_t runs = detail::dispatch(call, policy, keys, values, count);
-  if constexpr (is_absent<Count>) return runs;
+template <call_kind Call, class Policy, class Keys, class Values, class... Count>
+PSORT_FUNCTION auto fold(Call call, const Policy& policy, const Keys& keys, const Values& values,
+                         const Count&... count) {
+  constexpr bool ends_well = sizeof...(Count) <= 1 && (is_count_sink<Count> && ...);
+  static_assert(ends_well, "psort: a fold ends with an operator, count_into, or the two in that order.");
+  if constexpr (sizeof...(Count) == 0) {
+    return detail::dispatch(call, policy, keys, values, absent{});
+  } else if constexpr (ends_well) {
+    detail::dispatch(call, policy, keys, values, count...);
+  }
 }
 
 template <call_kind Call, class Policy, class Keys, class Values, class Given = sum, class... Count>
@@ -72,21 +77,21 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values(detail::fold_call<false>{"reduce_by_key"}, detail::policy_of(policy),
-                             detail::keys_of(keys), detail::array_of(values), options...);
+                             detail::keys_in_call(keys), detail::array_of(values), options...);
 }
 
 // Sorts, and then does the same.
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto sort_reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values(detail::fold_call<true>{"sort_reduce_by_key"}, detail::policy_of(policy),
-                             detail::keys_of(keys), detail::array_of(values), options...);
+                             detail::keys_in_call(keys), detail::array_of(values), options...);
 }
 
 // sort_unique(policy, keys[, count_into(count)]) leaves the distinct keys at the front, in order, and returns their
 // number.
 template <class Policy, class Keys, class... Count>
 PSORT_FUNCTION auto sort_unique(const Policy& policy, Keys&& keys, const Count&... count) {
-  return detail::fold(detail::fold_call<true>{"sort_unique"}, detail::policy_of(policy), detail::keys_of(keys),
+  return detail::fold(detail::fold_call<true>{"sort_unique"}, detail::policy_of(policy), detail::keys_in_call(keys),
                       detail::absent{}, count...);
 }
 

@@ -14,7 +14,7 @@ template <class Policy, class Offsets, class Keys, class... Values>
 PSORT_FUNCTION void segmented_sort(const Policy& policy, Offsets&& offsets, Keys&& keys, Values&&... values) {
   using offsets_type = decltype(detail::read_only(detail::array_of(offsets)));
   const detail::each_segment<offsets_type> shape{detail::read_only(detail::array_of(offsets))};
-  detail::sort_in_place("segmented_sort", detail::policy_of(policy), shape, detail::keys_of(keys),
+  detail::sort_in_place("segmented_sort", detail::policy_of(policy), shape, detail::keys_in_call(keys),
                         detail::array_of(values)...);
 }
 

@@ -14,7 +14,7 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class OutKeys, class OutIndices>
 PSORT_FUNCTION void select_k(const Policy& policy, Keys&& keys, OutKeys&& out_keys, OutIndices&& out_indices) {
   detail::dispatch(detail::select_call{"select_k"}, detail::policy_of(policy),
-                   detail::read_only_keys(detail::keys_of(keys)), detail::keys_of(out_keys),
+                   detail::read_only_keys(detail::keys_in_call(keys)), detail::keys_in_call(out_keys),
                    detail::array_of(out_indices));
 }
 

@@ -36,7 +36,7 @@ class workspace {
   std::atomic<detail::device_pools*> pools_ = nullptr;  // Made by the first call on device data.
 };
 
-// Waits for the devices that psort has used, and gives the memory of its default pools back to the driver.
+// Waits for the devices that psort has used, and gives back all the memory that it keeps for later calls.
 void release_memory();
 
 namespace detail {

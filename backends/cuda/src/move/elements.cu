@@ -23,8 +23,9 @@ PSORT_DEVICE void for_each_integer(const integer_line& from, const guard& allowe
   }
 }
 
-__global__ __launch_bounds__(threads, 5) void convert_keys_kernel(integer_line from, integer_line to, guard allowed,
-                                                                  codec<u64> coder, integer_line numbers) {
+__global__ __launch_bounds__(threads, up_to_blocks(5)) void convert_keys_kernel(integer_line from, integer_line to,
+                                                                                guard allowed, codec<u64> coder,
+                                                                                integer_line numbers) {
   for_each_integer(from, allowed, [&](u64 i, u64 key) {
     to.store(i, coder.encode(key << (64 - 8 * from.bytes)) >> (64 - 8 * to.bytes));
     if (numbers.exists()) numbers.store(i, i);
@@ -49,7 +50,7 @@ __global__ void gather_kernel(integer_line order, column from, column to, guard 
   const u64 per_element = to.element_bytes / sizeof(Word);
   const u64 words = to.extent[1] * to.extent[2] * per_element;
   for (u64 i = grid_rank() / lanes; i < to.extent[0]; i += grid_threads() / lanes) {
-    const u64 source = order.load(i);
+    const u64 source = order.exists() ? order.load(i) : i;
     for (u64 w = threadIdx.x % lanes; w < words; w += lanes) {
       const u64 component = per_element == 1 ? w : w / per_element;
       const u64 j = to.extent[2] == 1 ? component : component / to.extent[2];

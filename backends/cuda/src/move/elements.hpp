@@ -2,9 +2,9 @@
 #pragma once
 
 #include <psort/backends/cuda/launch.hpp>
-#include <psort/backends/cuda/line.hpp>
 #include <psort/detail/column.hpp>
 #include <psort/detail/key_type.hpp>
+#include <psort/detail/line.hpp>
 
 namespace psort::detail::cuda {
 
@@ -20,6 +20,7 @@ void copy_order(const launcher& launch, const integer_line& from, const integer_
 void write_starts(const launcher& launch, const integer_line& sorted_bins, u64 count, const integer_line& starts,
                   u64 start_count, const guard& allowed);
 
+// Without an order, copies.
 void gather_elements(const launcher& launch, const integer_line& order, const column& from, const column& to,
                      const guard& allowed);
 

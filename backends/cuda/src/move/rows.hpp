@@ -4,8 +4,8 @@
 #include <psort/backends/cuda/launch.hpp>
 #include <vector>
 
+#include <psort/detail/arena.hpp>
 #include "move/strips.hpp"
-#include "runtime/arena.hpp"
 
 namespace psort::detail::cuda {
 

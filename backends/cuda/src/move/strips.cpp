@@ -1,15 +1,8 @@
 #include "move/strips.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 namespace psort::detail::cuda {
-
-u32 strip::unit() const {
-  const std::size_t all = reinterpret_cast<std::uintptr_t>(place.data) | static_cast<std::size_t>(place.stride) |
-                          static_cast<std::size_t>(place.row_stride) | bytes | 8;
-  return static_cast<u32>(all & (0 - all));
-}
 
 void add_strips(std::vector<strip>& strips, const column& array, bool rows) {
   if (array.elements() == 0) return;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstddef>
-#include <psort/backends/cuda/line.hpp>
 #include <psort/detail/column.hpp>
+#include <psort/detail/line.hpp>
 #include <vector>
 
 namespace psort::detail::cuda {
@@ -13,8 +13,7 @@ struct strip {
   line place;
   std::size_t bytes;
 
-  // The widest access, up to 8 bytes, for which every run is aligned.
-  u32 unit() const;
+  u32 unit() const { return place.unit(bytes); }
 };
 
 void add_strips(std::vector<strip>& strips, const column& array, bool rows);

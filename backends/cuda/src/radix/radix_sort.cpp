@@ -22,6 +22,12 @@ radix_sort::radix_sort(const launcher& launch, const problem& given)
   const u32 threads = tuning_.partition_threads;
   state_.whole = whole_;
   state_.lists.capacity = threads * chip_items;
+  for (int c = 0; c < block_classes; ++c) {
+    if (!may_have(class_limit(c - 1), class_limit(c))) continue;
+    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.pieces), class_threads(c),
+                                                kernels_.chip_bytes(class_threads(c)));
+    class_blocks_[c] = static_cast<u32>(smaller(class_room(c, given.count), resident));
+  }
   if (partitions()) {
     const auto resident = [&](const kernel_set& kernels) {
       return launch.resident_blocks(reinterpret_cast<const void*>(kernels.partition), threads,
@@ -87,12 +93,6 @@ void radix_sort::lay_out(arena& memory, bool needs_home_keys) {
   if (needs_home_keys) home_keys_ = memory.take(count * key_bytes);
 }
 
-void radix_sort::launch_pieces(u32 threads, u64 most_blocks, const piece* list, list_counters* counts) const {
-  const std::size_t bytes = kernels_.chip_bytes(threads);
-  const u32 resident = launch_.resident_blocks(reinterpret_cast<const void*>(kernels_.pieces), threads, bytes);
-  launch_(kernels_.pieces, {smaller(most_blocks, resident), threads, bytes}, state_.data, list, counts);
-}
-
 void radix_sort::launch_partition(const kernel_set& kernels, bool second_attempt) {
   state_.second_attempt = second_attempt;
   state_.lists.tile_length = tile_length_of(kernels);
@@ -140,9 +140,9 @@ void radix_sort::run(buffer input, buffer home, const guard& allowed, counters* 
   if (whole_ && !partitions()) launch_small_array();
   if (may_have(0, short_limit)) launch_short_segments();
   for (int c = 0; c < block_classes; ++c) {
-    if (may_have(class_limit(c - 1), class_limit(c))) {
-      launch_pieces(class_threads(c), class_room(c, problem_.count), lists.classes[c], &lists.counts->classes[c]);
-    }
+    if (class_blocks_[c] == 0) continue;
+    launch_(kernels_.pieces, {class_blocks_[c], class_threads(c), kernels_.chip_bytes(class_threads(c))}, state_.data,
+            lists.classes[c], &lists.counts->classes[c]);
   }
   if (first_attempt_) launch_partition(*first_attempt_, false);
   if (partitions()) launch_partition(kernels_, first_attempt_.has_value());

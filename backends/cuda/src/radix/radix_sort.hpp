@@ -4,9 +4,9 @@
 #include <optional>
 #include <psort/backends/cuda/launch.hpp>
 
+#include <psort/detail/arena.hpp>
 #include "checks.hpp"
 #include "radix/state.hpp"
-#include "runtime/arena.hpp"
 
 namespace psort::detail::cuda::radix {
 
@@ -47,7 +47,6 @@ class radix_sort {
  private:
   bool may_have(u64 above, u64 up_to) const;
   bool partitions() const;
-  void launch_pieces(u32 threads, u64 most_blocks, const piece* list, list_counters* counts) const;
   void launch_partition(const kernel_set& kernels, bool second_attempt);
   u32 tile_length_of(const kernel_set& kernels) const;
   void launch_small_array() const;
@@ -61,6 +60,7 @@ class radix_sort {
   kernel_set kernels_;
   std::optional<kernel_set> first_attempt_;
   u32 blocks_ = 0;  // Of the cooperative kernel.
+  u32 class_blocks_[block_classes] = {};
   u32 chunk_ = 0;
   void* home_keys_ = nullptr;
   void* chunk_codes_ = nullptr;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <psort/backends/cuda/line.hpp>
+#include <psort/backends/cuda/launch.hpp>
 #include <psort/detail/key_type.hpp>
 
 #include "radix/planning.hpp"

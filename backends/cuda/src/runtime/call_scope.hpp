@@ -5,7 +5,7 @@
 #include <psort/backends/cuda/device.hpp>
 #include <psort/backends/cuda/launch.hpp>
 
-#include "runtime/arena.hpp"
+#include <psort/detail/arena.hpp>
 #include "runtime/devices.hpp"
 #include "runtime/faults.hpp"
 
@@ -42,8 +42,10 @@ class call_scope {
   // Where a kernel can leave a number for the host. The call then waits for its stream; it must not be captured.
   u64* result_slot();
 
- private:
+  // Waits for earlier work if the call is a blocking one, and takes the memory.
   std::byte* begin(std::size_t bytes);
+
+ private:
   void finish();
 
   const request& wanted_;

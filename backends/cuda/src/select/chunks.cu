@@ -1,6 +1,5 @@
 // A warp keeps the best k keys so far in order, one a lane, and inserts the few that beat the last of them.
 #include "intrinsics.cuh"
-#include "move/strips.hpp"
 #include "select/kernels.hpp"
 
 namespace psort::detail::cuda {
@@ -116,8 +115,7 @@ void select_in_chunks(const launcher& launch, const chunk_selection& task) {
 }
 
 void gather_in_rows(const launcher& launch, const integer_line& indices, const column& from, const column& to) {
-  const u32 unit =
-      smaller(strip{line_of(from, true), from.element_bytes}.unit(), strip{line_of(to, true), to.element_bytes}.unit());
+  const u32 unit = smaller(line_of(from, true).unit(from.element_bytes), line_of(to, true).unit(to.element_bytes));
   const auto kernel = unit == 8   ? gather_kernel<u64>
                       : unit == 4 ? gather_kernel<u32>
                       : unit == 2 ? gather_kernel<u16>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <psort/backends/cuda/launch.hpp>
-#include <psort/backends/cuda/line.hpp>
 #include <psort/detail/key_type.hpp>
+#include <psort/detail/line.hpp>
 
 namespace psort::detail::cuda {
 

@@ -29,7 +29,7 @@ struct threshold_choice {
     return {static_cast<u64>(rank), static_cast<u64>(with_margin(rank + 1) * stratum)};
   }
 
-  bool pays(u64 length) const { return length >= least_for_threshold && capacity <= length / 4 * 3; }
+  bool pays(u64 length) const { return length >= least_for_threshold && capacity <= length / 5 * 2; }
 };
 
 }  // namespace psort::detail::cuda

@@ -53,7 +53,7 @@ class select_plan {
       draw_samples(launch_, *threshold_);
       sample_sort_.run(scope);
       list_candidates(launch_, *threshold_);
-    } else if (levels_.empty() && format_ && !word_) {
+    } else if (levels_.empty() && format_ && !word_ && !sorts_into_copy()) {
       convert_keys(launch_, keys, {line_of(sorted_, true), bytes}, rows_ * length_, all(rows_ * length_));
     }
     if (levels_.empty()) {
@@ -134,7 +134,14 @@ class select_plan {
     arguments.push_back(take_array(memory, rows_, length_, index_bytes(length_), role::indices));
     sorted_ = arguments.front().array;
     order_ = arguments.back().array;
+    if (sorts_into_copy()) arguments[0] = {keys_, "keys", 0, role::read_keys, false};
     plan(sort_, memory, arguments);
+  }
+
+  // Rather than copy first, and then sort.
+  bool sorts_into_copy() const {
+    return format_ && !word_ && !wanted_.method.vendor && keys_.element_bytes >= sizeof(u32) &&
+           line_of(keys_, true).is_contiguous(keys_.element_bytes);
   }
 
   // One row is a whole array, for which the sort has better kernels.
@@ -142,6 +149,8 @@ class select_plan {
     sort_request request = wanted_;
     request.kind = rows_ == 1 ? division::whole : division::rows;
     if (format_) request.method = {scope::device, 0, request.method.vendor};
+    request.copies_keys = format_ && arguments[0].purpose == role::read_keys;
+    request.sorted_keys = request.copies_keys ? sorted_.data : nullptr;
     for (argument& item : arguments) {
       column& array = item.array;
       if (rows_ == 1)

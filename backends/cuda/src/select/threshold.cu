@@ -82,8 +82,9 @@ __global__ __launch_bounds__(threads, 4) void list_kernel(const __grid_constant_
                                 task.sample_positions.load(task.rank);
   u64 place = 0;
   u64 total = 0;
+  u64 marked = 0;
   for (;;) {
-    const u64 marked = mark(reader, own, threshold, task.marks);
+    marked = mark(reader, own, threshold, task.marks);
     const auto within = scan_count(block, lane_index() == 0 ? marked : 0);
     if (threadIdx.x == 0) task.counts[blockIdx.x] = within.total.pair(0);
     cooperative_groups::this_grid().sync();
@@ -102,20 +103,21 @@ __global__ __launch_bounds__(threads, 4) void list_kernel(const __grid_constant_
     cooperative_groups::this_grid().sync();
   }
 
-  for (u64 first = own.first; first < own.last; first += group_length) {
+  // A few warps may hold all the candidates, so they only list positions, and the whole grid fetches the keys.
+  for (u64 first = own.first; first < own.last && marked > 0; first += group_length) {
     const u32 own_marks = task.marks[first / warp_size + lane_index()];
-    const u32 inclusive = warp_inclusive_sum(static_cast<u32>(__popc(own_marks)));
-    u64 target = place + inclusive - __popc(own_marks);
-    for (u32 rest = own_marks; rest != 0; rest &= rest - 1, ++target) {
-      const u64 position = first + lane_index() * warp_size + (__ffs(static_cast<int>(rest)) - 1);
-      reinterpret_cast<Key*>(task.listed_keys.place.data)[target] = reader.load(position);
-      task.listed_positions.store(target, position);
+    for (u32 rows = __ballot_sync(all_lanes, own_marks != 0); rows != 0; rows &= rows - 1) {
+      const int r = __ffs(static_cast<int>(rows)) - 1;
+      const u32 row = __shfl_sync(all_lanes, own_marks, r);
+      if ((row >> lane_index() & 1) != 0)
+        task.listed_positions.store(place + __popc(row & lower_lanes()), first + r * warp_size + lane_index());
+      place += __popc(row);
     }
-    place += __shfl_sync(all_lanes, inclusive, warp_size - 1);
   }
-  for (u64 i = total + grid_rank(); i < task.capacity; i += grid_threads()) {
-    task.listed_keys.store(i, padding);
-    task.listed_positions.store(i, 0);
+  cooperative_groups::this_grid().sync();
+  for (u64 i = grid_rank(); i < task.capacity; i += grid_threads()) {
+    if (i >= total) task.listed_positions.store(i, 0);
+    task.listed_keys.store(i, i < total ? reader.load(task.listed_positions.load(i)) : padding);
   }
 }
 

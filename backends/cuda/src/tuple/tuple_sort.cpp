@@ -32,6 +32,8 @@ class tuple_sort final : public sort_plan {
   void lay_out(arena& memory) override {
     if (parts_.offsets.exists()) failed_ = memory.take<u32>(1);
     if (count_ == 0) return;
+    const bool narrows = words_.size() == 1 && words_[0].may_narrow(wanted_);
+    if (narrows) words_[0].ranges = memory.take<word_ranges>(1);
     if (words_.size() > 1) order_ = take_like_keys(memory, index_bytes(count_), role::value);
     const std::size_t mark = memory.mark();
     for (std::size_t w = 0; w < words_.size(); ++w) {
@@ -41,7 +43,9 @@ class tuple_sort final : public sort_plan {
       if (wanted_.kind == division::segments) arguments.push_back(wanted_.call.arguments[wanted_.parts]);
       if (words_.size() > 1) arguments.push_back(order_);
       if (words_.size() == 1) arguments.insert(arguments.end(), moved_.begin(), moved_.end());
-      sorts_[w].lay_out(memory, launch_, wanted_, std::move(arguments), &format);
+      sorts_[w].lay_out(memory, launch_, wanted_, arguments, &format);
+      arguments[0] = narrowed(codes_);
+      if (narrows) narrow_sort_.lay_out(memory, launch_, wanted_, arguments, &narrow_format);
       memory.rewind(mark);
     }
     mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
@@ -56,8 +60,11 @@ class tuple_sort final : public sort_plan {
     for (std::size_t w = 0; w < words_.size(); ++w) {
       const int bytes = words_[w].format().bytes;
       const integer_line codes{{codes_.array.data, bytes}, bytes};
+      word_ranges* ranges = words_[w].ranges;
+      if (ranges != nullptr) launch_.clear(ranges, sizeof *ranges);
       pack_word(launch_, words_[w], codes, count_, allowed, order, w == 0 && order.exists());
-      sorts_[w].run(scope);
+      if (ranges != nullptr) narrow_sort_.run(scope, &ranges->skips_narrow);
+      sorts_[w].run(scope, ranges != nullptr ? &ranges->skips_wide : nullptr);
       if (unpacks_) unpack_word(launch_, words_[w], codes, count_, allowed);
     }
     if (!order.exists()) return;
@@ -81,6 +88,7 @@ class tuple_sort final : public sort_plan {
   segments parts_;
   std::vector<key_word> words_;
   std::vector<inner_sort> sorts_;
+  inner_sort narrow_sort_;
   bool unpacks_;
 
   std::vector<argument> moved_;

@@ -1,5 +1,6 @@
 #include <psort/backends/cuda/fold_runs.cuh>
 
+#include "intrinsics.cuh"
 #include "tuple/words.hpp"
 
 namespace psort::detail::cuda {
@@ -8,18 +9,50 @@ namespace {
 constexpr u32 threads = 256;
 constexpr u32 per_thread = 4;  // Loads in flight.
 
+// Where a part stands in the word: its code less `low`, in `bits` bits.
+struct field {
+  u64 low;
+  int bits;
+};
+
+PSORT_DEVICE field field_of(const key_word& word, int p) {
+  if (word.ranges == nullptr) return {0, 8 * word.parts[p].keys.bytes};
+  const u64 low = ~word.ranges->inverted_low[p];
+  return {low, bit_width(word.ranges->high[p] - low)};
+}
+
+PSORT_DEVICE integer_line as_stored(const key_word& word, const integer_line& codes) {
+  int bits = 0;
+  for (int p = 0; p < word.count; ++p) bits += field_of(word, p).bits;
+  return word.ranges != nullptr && bits <= 32 ? integer_line{{codes.place.data, sizeof(u32)}, sizeof(u32)} : codes;
+}
+
 template <u32 N>
-PSORT_DEVICE void load_words(const key_word& word, const u64 (&positions)[N], u64 (&codes)[N]) {
+PSORT_DEVICE void load_codes(const key_word::part& part, const u64 (&positions)[N], u64 (&codes)[N]) {
+  const int padding = 64 - 8 * part.keys.bytes;
+  const auto load = [&](auto type) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k)
+      codes[k] = *reinterpret_cast<const decltype(type)*>(part.keys.place.address(positions[k]));
+  };
+  if (part.keys.bytes == 4) load(u32{});
+  if (part.keys.bytes == 8) load(u64{});
+  if (part.keys.bytes == 2) load(u16{});
+  if (part.keys.bytes == 1) load(u8{});
+  PSORT_UNROLL
+  for (u64& code : codes) code = part.coder.encode(code << padding) >> padding;
+}
+
+template <u32 N>
+PSORT_DEVICE void load_words(const key_word& word, const u64 (&positions)[N], u64 (&words)[N]) {
   int shift = 0;
   for (int p = 0; p < word.count; ++p) {
-    const key_word::part& part = word.parts[p];
-    const int padding = 64 - 8 * part.keys.bytes;
-    u64 keys[N];
+    const field place = field_of(word, p);
+    u64 codes[N];
+    load_codes(word.parts[p], positions, codes);
     PSORT_UNROLL
-    for (u32 k = 0; k < N; ++k) keys[k] = part.keys.load(positions[k]);
-    PSORT_UNROLL
-    for (u32 k = 0; k < N; ++k) codes[k] |= part.coder.encode(keys[k] << padding) >> padding << shift;
-    shift += 8 * part.keys.bytes;
+    for (u32 k = 0; k < N; ++k) words[k] |= (codes[k] - place.low) << shift;
+    shift += place.bits;
   }
 }
 
@@ -36,8 +69,30 @@ PSORT_DEVICE void for_each_batch(range active, Work work) {
   }
 }
 
-__global__ __launch_bounds__(threads, 5) void pack_kernel(const __grid_constant__ key_word word, integer_line to,
-                                                          guard allowed, integer_line order, bool starts_order) {
+__global__ __launch_bounds__(threads, up_to_blocks(5)) void range_kernel(const __grid_constant__ key_word word,
+                                                                         u64 count) {
+  __shared__ extremes<u64> slots[threads / warp_size];
+  for (int p = 0; p < word.count; ++p) {
+    extremes<u64> own;
+    for_each_batch({0, count}, [&](const u64(&positions)[per_thread]) {
+      u64 codes[per_thread];
+      load_codes(word.parts[p], positions, codes);
+      PSORT_UNROLL
+      for (const u64 code : codes) own.include(code);
+    });
+    own = block_extremes(own, slots);
+    if (threadIdx.x == 0) atomicMax(&word.ranges->inverted_low[p], ~own.low);
+    if (threadIdx.x == 0) atomicMax(&word.ranges->high[p], own.high);
+    __syncthreads();
+  }
+}
+
+__global__ __launch_bounds__(threads, up_to_blocks(5)) void pack_kernel(const __grid_constant__ key_word word,
+                                                                        integer_line to, guard allowed,
+                                                                        integer_line order, bool starts_order) {
+  to = as_stored(word, to);
+  if (word.ranges != nullptr && grid_rank() == 0)
+    (to.bytes == sizeof(u32) ? word.ranges->skips_wide : word.ranges->skips_narrow) = 1;
   for_each_batch(allowed.active(), [&](const u64(&positions)[per_thread]) {
     u64 sources[per_thread];
     u64 codes[per_thread] = {};
@@ -54,8 +109,10 @@ __global__ __launch_bounds__(threads, 5) void pack_kernel(const __grid_constant_
   });
 }
 
-__global__ __launch_bounds__(threads, 5) void unpack_kernel(const __grid_constant__ key_word word, integer_line from,
-                                                            guard allowed, const u64* limit) {
+__global__ __launch_bounds__(threads, up_to_blocks(5)) void unpack_kernel(const __grid_constant__ key_word word,
+                                                                          integer_line from, guard allowed,
+                                                                          const u64* limit) {
+  from = as_stored(word, from);
   for_each_batch(limit != nullptr ? range{0, *limit} : allowed.active(), [&](const u64(&positions)[per_thread]) {
     u64 codes[per_thread];
     PSORT_UNROLL
@@ -64,9 +121,12 @@ __global__ __launch_bounds__(threads, 5) void unpack_kernel(const __grid_constan
     for (int p = 0; p < word.count; ++p) {
       const key_word::part& part = word.parts[p];
       const u64 flip = part.coder.flip >> (64 - 8 * part.keys.bytes);
+      const field place = field_of(word, p);
+      const u64 mask = (u64{1} << place.bits) - 1;  // A word has several parts, so none has 64 bits.
       PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k) part.keys.store(positions[k], (codes[k] >> shift) ^ flip);
-      shift += 8 * part.keys.bytes;
+      for (u32 k = 0; k < per_thread; ++k)
+        part.keys.store(positions[k], ((codes[k] >> shift & mask) + place.low) ^ flip);
+      shift += place.bits;
     }
   });
 }
@@ -100,6 +160,7 @@ std::vector<key_word> words_of_keys(const sort_request& wanted) {
 
 void pack_word(const launcher& launch, const key_word& word, const integer_line& codes, u64 count, const guard& allowed,
                const integer_line& order, bool starts_order) {
+  if (word.ranges != nullptr) launch(range_kernel, {u64{5} * launch.device->processors, threads}, word, count);
   launch(pack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, order, starts_order);
 }
 

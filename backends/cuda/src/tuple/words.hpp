@@ -6,6 +6,23 @@
 
 namespace psort::detail::cuda {
 
+// In device memory, and zero at first. Packing finds each part's range and keeps only the bits that span it. If the
+// word then fits 4 bytes, it is stored so. The host cannot know, and queues the work for both widths, each behind a
+// gate.
+struct word_ranges {
+  u32 skips_narrow;
+  u32 skips_wide;
+  unsigned long long inverted_low[sizeof(u64)];
+  unsigned long long high[sizeof(u64)];
+};
+
+inline constexpr key_format narrow_format{sizeof(u32), 0, false, false};
+
+inline argument narrowed(argument codes) {
+  codes.array.element_bytes = codes.array.stride[0] = codes.array.stride[1] = sizeof(u32);
+  return codes;
+}
+
 struct key_word {
   struct part {
     integer_line keys;
@@ -16,8 +33,15 @@ struct key_word {
   int count = 0;
   int bytes = 0;
   bool decodes = true;  // No part is a float.
+  word_ranges* ranges = nullptr;
 
   key_format format() const { return {bytes > 4 ? 8 : 4, 0, false, false}; }
+
+  // For shorter arrays the extra launches cost more than they save.
+  bool may_narrow(const sort_request& wanted) const {
+    return bytes > 4 && wanted.kind == division::whole && wanted.method.who == scope::device && !wanted.method.vendor &&
+           wanted.call.arguments[0].array.extent[0] >= 1 << 21;
+  }
 };
 
 // The least significant first.

@@ -80,4 +80,14 @@ PSORT_FUNCTION auto keys_of(Given& given) {
   }
 }
 
+// For an operation, which the caller's keys outlive. It allocates nothing, and so cannot fail on one rank alone.
+template <class Given>
+PSORT_FUNCTION auto keys_in_call(Given& given) {
+  if constexpr (is_sort_keys<std::remove_const_t<Given>>) {
+    return borrowed_keys(given);
+  } else {
+    return keys_of(given);
+  }
+}
+
 }  // namespace psort::detail

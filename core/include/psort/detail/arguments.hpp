@@ -58,6 +58,7 @@ class argument_list {
 // Each throws psort::error, having touched no element.
 void check_sort(const char* operation, bool on_device, division kind, std::size_t bound,
                 std::span<const argument> arguments);
+void check_holds(const char* operation, const argument& indices, std::size_t largest);
 void check_permute(bool on_device, std::span<const argument> arguments);
 void check_gather(bool on_device, std::span<const argument> arguments);
 void check_select(bool on_device, int rank, std::size_t bound, std::span<const argument> arguments);

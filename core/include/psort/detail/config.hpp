@@ -29,7 +29,11 @@
 #define PSORT_COLD __host__ __device__ __attribute__((noinline)) inline
 #define PSORT_COMPILER cuda_compiler
 #else
+#ifdef __HIPCC__
+#define PSORT_DEVICE __device__ inline
+#else
 #define PSORT_DEVICE inline
+#endif
 #define PSORT_COLD inline
 #define PSORT_COMPILER host_compiler
 #endif

@@ -68,7 +68,7 @@ void check_permutation(host::team crew, const Order& order, std::byte* memory) {
   check_below("permute", crew, fault_kind::index_outside, order, count);
   crew.share(count, [&](std::size_t first, std::size_t last) { std::memset(seen + first, 0, last - first); });
   crew.share(count, [&](std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i) std::atomic_ref(seen[order[i]]).store(1, std::memory_order_relaxed);
+    for (std::size_t i = first; i < last; ++i) __atomic_store_n(&seen[order[i]], 1, __ATOMIC_RELAXED);
   });
   if (detail::largest(crew, count, [&](std::size_t i) { return 1U - seen[i]; }) == 0) return;
   std::size_t i = 0;

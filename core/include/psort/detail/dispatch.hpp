@@ -30,7 +30,9 @@ PSORT_FUNCTION std::size_t dispatch([[maybe_unused]] Call call, [[maybe_unused]]
   if constexpr (check_types<Policy, Arguments...>(Call{})) {
 #ifdef __CUDA_ARCH__
     // A kernel that only the host's branch launches is compiled for the device only if this pass sees it too.
-    if constexpr (!Policy::in_team && !(keys_in_registers<Arguments> || ...) && (brings_kernels<Arguments> || ...) &&
+    if constexpr (!Policy::in_team && !(keys_in_registers<Arguments> || ...) &&
+                  (Policy::who == executor::portable || Policy::who == executor::distributed || falls_back<Policy> ||
+                   (brings_kernels<Arguments> || ...)) &&
                   runs_on_device<Policy, Arguments::where...>) {
       static_cast<void>(&from_host<Call, Policy, Arguments...>);
     }

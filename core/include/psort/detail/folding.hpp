@@ -17,11 +17,11 @@ inline constexpr bool is_absent = std::is_same_v<T, absent>;
 // The default operator.
 struct sum {
   template <class T>
-  PSORT_CALLS_USER T operator()(const T& a, const T& b) const {
+  PSORT_CALLS_USER T operator()(T a, const T& b) const {
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b));  // Wraps, whichever sums come first.
     } else {
-      return static_cast<T>(a + b);
+      return static_cast<T>(static_cast<T&&>(a) + b);  // A string grows where it is.
     }
   }
 };

@@ -22,10 +22,10 @@ std::size_t on_host_team(const Policy& policy, Work work) {
   if constexpr (Policy::who == executor::warp) {
     return work(calling_thread(policy));
   } else {
-    policy.team->team_barrier();
-    std::size_t count = policy.team->team_rank() == 0 ? work(calling_thread(policy)) : 0;
-    policy.team->team_broadcast(count, 0);
-    policy.team->team_barrier();
+    policy.context->team_barrier();
+    std::size_t count = policy.context->team_rank() == 0 ? work(calling_thread(policy)) : 0;
+    policy.context->team_broadcast(count, 0);
+    policy.context->team_barrier();
     return count;
   }
 }
@@ -111,7 +111,7 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class... Arrays>
 void sort_registers_on_host(sort_call call, const Policy& policy, whole_array shape, const Arrays&... arrays) {
   if constexpr (Policy::in_team && Policy::who == executor::block) {
-    const auto& team = *policy.team;
+    const auto& team = *policy.context;
     const auto rank = static_cast<std::size_t>(team.team_rank());
     const auto threads = rank == 0 ? static_cast<std::size_t>(team.team_size()) : 0;
     std::tuple<pooled_registers<Arrays>...> own{pooled_registers<Arrays>(threads)...};

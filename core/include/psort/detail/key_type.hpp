@@ -132,7 +132,7 @@ PSORT_FUNCTION void store_bits(void* to, const Word& word) {
 #ifdef __CUDA_ARCH__
   *static_cast<Word*>(to) = word;
 #else
-  __builtin_memcpy(to, &word, sizeof word);
+  __builtin_memcpy(to, static_cast<const void*>(&word), sizeof word);
 #endif
 }
 

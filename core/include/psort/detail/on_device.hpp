@@ -31,13 +31,16 @@ constexpr cuda::sorter sorter_of() {
   }
 }
 
+template <class T>
+inline constexpr bool has_compiled_sum =
+    (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= sizeof(u64)) || std::is_same_v<T, float> ||
+    std::is_same_v<T, double>;
+
 template <class Argument>
 inline constexpr bool brings_kernels = requires { requires !Argument::built_in; };
 template <class Array, class Operator>
-inline constexpr bool brings_kernels<folded<Array, Operator>> = !std::is_same_v<std::remove_cv_t<Operator>, sum> ||
-                                                                !std::is_arithmetic_v<typename Array::element> ||
-                                                                std::is_same_v<typename Array::element, bool> ||
-                                                                sizeof(typename Array::element) > sizeof(u64);
+inline constexpr bool brings_kernels<folded<Array, Operator>> =
+    !std::is_same_v<std::remove_cv_t<Operator>, sum> || !has_compiled_sum<typename Array::element>;
 
 template <class... Parts>
 inline constexpr std::array formats_of{format_of<typename Parts::key>(Parts::descending)...};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 #include <psort/backends/cuda/device.hpp>
 #include <psort/backends/host/fold.hpp>
 #include <psort/backends/host/memory.hpp>
@@ -25,9 +24,22 @@ void await_stream([[maybe_unused]] const char* operation, [[maybe_unused]] const
   }
 }
 
-template <class Policy>
+// Whether threads may call an argument's comparator or operator at once: not one that they would share, if a call may
+// change it.
+template <class Argument>
+inline constexpr bool suits_threads = true;
+template <class Array, class Compare, bool Descending, std::size_t Bound>
+inline constexpr bool suits_threads<sort_keys<Array, host_comparator<Compare>, Descending, Bound>> =
+    std::is_invocable_v<const Compare&, const typename Array::element&, const typename Array::element&>;
+template <class Head, class Rest>
+inline constexpr bool suits_threads<tuple_keys<Head, Rest>> = suits_threads<Head> && suits_threads<Rest>;
+template <class Array, class Operator>
+inline constexpr bool suits_threads<folded<Array, Operator>> =
+    std::is_invocable_v<const Operator&, typename Array::element, typename Array::element>;
+
+template <class... Arguments, class Policy>
 host::team team_of([[maybe_unused]] const Policy& policy) {
-  return {Policy::is_group ? 1 : host::available_threads(policy.where.threads)};
+  return {Policy::is_group || !(suits_threads<Arguments> && ...) ? 1 : host::available_threads(policy.where.threads)};
 }
 
 // Calls `work(memory)`, unless the call was only asked for its size. In a kernel, scratch of any size will do, and the
@@ -52,7 +64,7 @@ void store_count([[maybe_unused]] const Count& count, [[maybe_unused]] std::size
 template <class Policy, class Shape, class Keys, class... Values>
 std::size_t by_threads(sort_call call, const Policy& policy, const Shape& shape, const Keys& keys,
                        const Values&... values) {
-  const host::team crew = team_of(policy);
+  const host::team crew = team_of<Keys>(policy);
   const bool asks = policy.memory.query != nullptr;
   const std::size_t longest = asks ? keys.array.extent[Keys::rank - 1] : check_contents(call.name, crew, shape, keys);
   const host::schedule plan = host::plan_sort<Shape>(crew, longest, keys, values...);
@@ -85,7 +97,7 @@ std::size_t by_threads(gather_call call, const Policy& policy, const Order& orde
 template <bool Sorts, class Policy, class Keys, class Values, class Count>
 std::size_t by_threads(fold_call<Sorts> call, const Policy& policy, const Keys& keys, const Values& values,
                        const Count& count) {
-  const host::team crew = team_of(policy);
+  const host::team crew = team_of<Keys, Values>(policy);
   const std::size_t length = keys.array.size();
   std::size_t runs = 0;
   const auto fold = [&](std::byte* memory) { store_count(count, runs = host::fold(crew, memory, keys, values)); };
@@ -106,7 +118,7 @@ std::size_t by_threads(fold_call<Sorts> call, const Policy& policy, const Keys& 
 template <class Policy, class Keys, class OutKeys, class Indices>
 std::size_t by_threads(select_call call, const Policy& policy, const Keys& keys, const OutKeys& out_keys,
                        const Indices& out_indices) {
-  const host::schedule plan = host::plan_select(team_of(policy), keys, out_indices.extent[Keys::rank - 1]);
+  const host::schedule plan = host::plan_select(team_of<Keys>(policy), keys, out_indices.extent[Keys::rank - 1]);
   with_memory(call.name, policy, plan.bytes(),
               [&](std::byte* memory) { host::select(plan, memory, keys, out_keys, out_indices); });
   return 0;
@@ -149,11 +161,7 @@ template <call_kind Call, class Policy, class... Arguments>
 std::size_t on_host(Call call, const Policy& policy, const Arguments&... arguments) {
   await_stream(call.name, policy);
   if constexpr (Policy::who == executor::reference) {
-    try {
-      return policy.memory.query != nullptr ? 0 : by_reference(call, arguments...);
-    } catch (const std::bad_alloc&) {
-      throw_error(call.name, "out of host memory");
-    }
+    return policy.memory.query != nullptr ? 0 : by_reference(call, arguments...);
   } else {
     return by_threads(call, policy, arguments...);
   }

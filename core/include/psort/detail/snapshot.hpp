@@ -156,9 +156,9 @@ class snapshot<folded<Array, Operator>> : public snapshot<Array> {
 
   // Floating-point numbers may differ by rounding, and an operator may write anything to padding.
   std::size_t first_difference() const {
-    using element = typename Array::element;
+    using value = typename Array::element;
     constexpr bool exact =
-        !bitwise<element> || (std::has_unique_object_representations_v<element> && exponent_bits<element> == 0);
+        !bitwise<value> || (std::has_unique_object_representations_v<value> && exponent_bits<value> == 0);
     return exact ? snapshot<Array>::first_difference() : no_difference;
   }
 

@@ -2,14 +2,16 @@
 //
 //   array          the first part, which gives the shape of all
 //   apply(visit)   visit(parts...), where each part is the sort_keys of one array
-//   map(convert)   the same order over convert(array) of each part
+//   map(convert)   the same order over convert(array) of each part; it must not outlive these keys
 #pragma once
 
 #include <cstddef>
+#include <psort/detail/host_object.hpp>
 #include <psort/detail/key_type.hpp>
 #include <psort/detail/shapes.hpp>
 #include <psort/detail/span.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace psort::detail {
 
@@ -23,6 +25,22 @@ inline constexpr bool is_device_lambda =
 #else
     false;
 #endif
+
+// A comparator of host data that has a constructor or a destructor, such as a std::function.
+template <class Compare>
+struct host_comparator {
+  host_object<Compare> compare;
+
+  template <class Key>
+  auto operator()(const Key& a, const Key& b) const -> decltype(std::declval<Compare&>()(a, b)) {
+    return compare.get()(a, b);
+  }
+};
+
+template <class>
+inline constexpr bool is_host_comparator = false;
+template <class Compare>
+inline constexpr bool is_host_comparator<host_comparator<Compare>> = true;
 
 inline constexpr std::size_t unbounded = ~std::size_t{0};
 
@@ -55,7 +73,12 @@ struct sort_keys {
   PSORT_EITHER_SIDE
   template <class Convert>
   PSORT_FUNCTION auto map(const Convert& convert) const {
-    return sort_keys<decltype(convert(array)), Compare, Descending, Bound>{convert(array), compare};
+    using result = sort_keys<decltype(convert(array)), Compare, Descending, Bound>;
+    if constexpr (is_host_comparator<Compare>) {
+      return result{convert(array), Compare{compare.compare.borrowed()}};
+    } else {
+      return result{convert(array), compare};
+    }
   }
 
   template <bool Reverse, std::size_t Limit>
@@ -120,6 +143,12 @@ inline constexpr bool is_sort_keys<tuple_keys<Head, Rest>> = true;
 template <class Keys>
 PSORT_FUNCTION auto read_only_keys(const Keys& keys) {
   return keys.map([](const auto& array) { return read_only(array); });
+}
+
+// A copy that allocates nothing, and neither do its own copies.
+template <class Keys>
+PSORT_FUNCTION Keys borrowed_keys(const Keys& keys) {
+  return keys.map([](const auto& array) { return array; });
 }
 
 template <class Keys>

@@ -47,7 +47,8 @@ PSORT_FUNCTION constexpr bool check_spaces() {
              "psort: this policy runs on the device, but an array is host data.");
   PSORT_RULE(!(insists_on_host<Policy> && any_device),
              "psort: this policy runs on the host, but an array is device data.");
-  PSORT_RULE((has_cuda || !runs_on_device<Policy, Where...>),
+  constexpr bool uses_kokkos = Policy::who == executor::portable || falls_back<Policy>;
+  PSORT_RULE((has_cuda || (uses_kokkos && !Policy::template has<flag::validated>) || !runs_on_device<Policy, Where...>),
              "psort: this call needs a GPU, but psort was built without CUDA.");
   PSORT_RULE(!(Policy::in_team && Policy::template has<flag::host_only>),
              "psort: a stream, a workspace and validated cannot be used in a team.");
@@ -186,7 +187,8 @@ PSORT_FUNCTION constexpr bool check_types(fold_call<Sorts> /*call*/) {
   bool passed = true;
   PSORT_RULE(Keys::moved, "psort: the keys are folded in place, so they must not be const.");
   PSORT_RULE(!in_registers<typename Keys::array_type>, "psort: only sort, sort_by_key and argsort take registers.");
-  passed = check_types<Policy, whole_array, Keys>(sort_call{}) && passed;
+  PSORT_RULE(Keys::rank == 1, "psort: the keys must have rank 1.");
+  passed = check_keys<Policy, on_device, Keys>() && passed;
   if constexpr (!is_absent<Values>) {
     using array = typename Values::array_type;
     using element = typename Values::element;
@@ -196,7 +198,7 @@ PSORT_FUNCTION constexpr bool check_types(fold_call<Sorts> /*call*/) {
     constexpr bool has_sum = requires(const element& a) { static_cast<element>(a + a); };
     PSORT_RULE((has_sum || !std::is_same_v<combine, sum>), "psort: these values need an operator+ or an operator.");
     PSORT_RULE((is_operator<typename Values::operator_type, element>),
-               "psort: the operator must take two values and return a value.");
+               "psort: the operator must take two values, by value or by const reference, and return one.");
     PSORT_RULE(!(calls_on_host<Policy, Values::where> && is_device_lambda<combine>),
                "psort: a __device__ lambda cannot fold on the host; mark it __host__ __device__.");
     PSORT_RULE(!on_device || sizeof(element) <= 240, "psort: a fold on the device takes values of up to 240 bytes.");

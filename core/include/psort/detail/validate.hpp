@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 #include <psort/backends/cuda/device.hpp>
 #include <psort/detail/on_host.hpp>
 #include <psort/detail/snapshot.hpp>
@@ -14,7 +13,7 @@ namespace psort::detail {
 
 // The reference goes first, so bad contents throw with nothing changed.
 template <bool OnDevice, call_kind Call, class Run, class... Arguments>
-std::size_t validate(Call call, const queue& where, const Run& run, const Arguments&... arguments) try {
+std::size_t validate(Call call, const queue& where, const Run& run, const Arguments&... arguments) {
   const auto settle = [&] {
     if constexpr (has_cuda) {
       if (OnDevice || where.asynchronous) cuda::synchronize(call.name, where);
@@ -34,8 +33,6 @@ std::size_t validate(Call call, const queue& where, const Run& run, const Argume
   }
   if (index != no_difference) throw_error(call.name, "the result differs from the reference at index %zu", index);
   return count;
-} catch (const std::bad_alloc&) {
-  throw_error(call.name, "out of host memory for the copies that validated compares");
 }
 
 }  // namespace psort::detail

@@ -9,26 +9,6 @@
 
 namespace psort::detail::cuda {
 
-template <class T>
-struct flat_array {
-  using element = const T;
-  static constexpr int rank = 1;
-  static constexpr space where = space::device;
-
-  line place;
-
-  PSORT_FUNCTION const T& operator[](u64 i) const { return *reinterpret_cast<const T*>(place.address(i)); }
-};
-
-// Leaves the container and the bound out of a kernel's type, so that all share the kernel.
-template <class Keys>
-auto flattened(const Keys& keys) {
-  const auto flat = []<class Array>(const Array& array) {
-    return flat_array<std::remove_const_t<typename Array::element>>{line_of(column_of(array), Array::rank == 2)};
-  };
-  return keys.map(flat).template adjusted<false, 0>();
-}
-
 template <class Keys, std::size_t HeldBytes>
 struct compared_keys : group::keys_at<Keys, HeldBytes> {
   PSORT_DEVICE auto load(u64 i) const { return this->item_at(i); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <psort/detail/column.hpp>
 #include <psort/detail/resources.hpp>
 #include <psort/detail/sort_keys.hpp>
@@ -50,6 +51,8 @@ struct sort_request {
   const key_format* formats = nullptr;  // One for each part, if all are built in. Other keys have a finder.
   order_finder finder = {};
   bool may_be_skipped = false;  // By a verdict on the device, which CUB's kernels would not heed.
+  bool copies_keys = false;     // Contiguous keys of 4 or 8 bytes, which are only read, to `sorted_keys` in order.
+  std::byte* sorted_keys = nullptr;
 };
 
 struct run_marks;
@@ -67,6 +70,7 @@ struct folder {
   const void* combine = nullptr;
   void (*runs)(const void* combine, const fold_task& task) = nullptr;
   void (*few)(const void* combine, const few_task& task) = nullptr;  // Null for values of more than 8 bytes.
+  bool adds_integers = false;                                        // Or has no values: then no order shows.
 };
 
 folder sum_folder(key_format numbers);
@@ -91,6 +95,20 @@ void synchronize(const char* operation, const queue& where);
 void wait(const queue& where);
 void download(const char* operation, const queue& where, void* to, const void* from, std::size_t bytes);
 
+// Memory on both sides for a caller that moves a request's arrays to the host and back, on its device and stream.
+class staging {
+ public:
+  std::byte* on_device = nullptr;
+  std::byte* pinned = nullptr;
+
+  virtual ~staging() = default;
+  virtual void copy(const column& from, const column& to) const = 0;
+  virtual void wait() const = 0;
+};
+
+std::unique_ptr<staging> make_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes);
+
+void release_pinned_block();
 void release_default_pools();
 void destroy(device_pools* pools) noexcept;
 

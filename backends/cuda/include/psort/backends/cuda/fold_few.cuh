@@ -36,6 +36,14 @@ PSORT_DEVICE void load_rows(const line& from, u64 first, u64 last, Held (&rows)[
   }
 }
 
+// Zero-extended, into words that are zero.
+PSORT_DEVICE void load_integer_rows(const integer_line& from, u64 first, u64 last, group::bundle<2> (&rows)[few_rows]) {
+  if (from.bytes == 4) return load_rows<u32>(from.place, first, last, rows);
+  if (from.bytes == 8) return load_rows<u64>(from.place, first, last, rows);
+  if (from.bytes == 2) return load_rows<u16>(from.place, first, last, rows);
+  load_rows<u8>(from.place, first, last, rows);
+}
+
 // Leaves the fold of each set of `peers` in its highest lane.
 template <class Stretch, class Join>
 PSORT_DEVICE void fold_peers(Stretch& own, u32 peers, const Join& join) {
@@ -60,6 +68,8 @@ __global__ __launch_bounds__(fold_threads, 4) void fold_into_tables(few_state st
   __shared__ u8 present[few_warps][few_slots];
   const u32 lane = threadIdx.x % warp_size;
   const u32 warp = threadIdx.x / warp_size;
+  if (grid_rank() == 0) state.table->tried = *state.done == 0 ? 1 : 0;
+  if (*state.done != 0) return;
   const auto join = [&](const words& a, [[maybe_unused]] const words& b) {
     words both = a;
     if constexpr (!is_absent<Operator>) {
@@ -79,16 +89,13 @@ __global__ __launch_bounds__(fold_threads, 4) void fold_into_tables(few_state st
        first += few_rows * warp_size) {
     group::bundle<2> keys[few_rows] = {};
     words items[few_rows] = {};
-    const int bytes = state.keys.bytes;
-    if (bytes == 1) load_rows<u8>(state.keys.place, first, state.length - 1, keys);
-    if (bytes == 2) load_rows<u16>(state.keys.place, first, state.length - 1, keys);
-    if (bytes == 4) load_rows<u32>(state.keys.place, first, state.length - 1, keys);
-    if (bytes == 8) load_rows<u64>(state.keys.place, first, state.length - 1, keys);
-    if constexpr (!is_absent<Operator>) load_rows<T>(state.values, first, state.length - 1, items);
+    load_integer_rows(state.keys, first, state.length - 1, keys);
+    if constexpr (!is_absent<Operator>) load_rows<T>(state.values.place, first, state.length - 1, items);
     PSORT_UNROLL
     for (u32 r = 0; r < few_rows; ++r) {
       if (overflowed) break;
-      const u32 equal = bytes == 8 ? __match_any_sync(~0U, keys[r].pair(0)) : __match_any_sync(~0U, keys[r].word[0]);
+      const u32 equal =
+          state.keys.bytes == 8 ? __match_any_sync(~0U, keys[r].pair(0)) : __match_any_sync(~0U, keys[r].word[0]);
       const u32 peers = equal & __ballot_sync(~0U, first + r * warp_size < state.length);
       if constexpr (!is_absent<Operator>) fold_peers(items[r], peers >> lane & 1 ? peers : 0, join);
       const u32 slot = peers >> lane == 1 ? claim_slot(table, keys[r].pair(0)) : few_slots;
@@ -126,7 +133,7 @@ template <class T, class Operator>
 __global__ __launch_bounds__(fold_threads) void fold_tables(few_state state, [[maybe_unused]] Operator combine) {
   const group::whole_block<fold_threads> block;
   key_table& table = *state.table;
-  if (table.claimed > few_limit || table.keys[blockIdx.x] == 0) return;
+  if (state.table->tried == 0 || table.claimed > few_limit || table.keys[blockIdx.x] == 0) return;
   const auto code_in = [&](u32 slot) {
     return state.coder.encode_integer(key_in(table, slot) << (64 - 8 * state.keys.bytes));
   };
@@ -147,13 +154,14 @@ __global__ __launch_bounds__(fold_threads) void fold_tables(few_state state, [[m
       if (state.present[entry] != 0) total = join(total, part::of(0, partials[entry].template as<T>()));
     }
     total = group::scan(block, total, join).total;
-    if (threadIdx.x == 0) group::store_element(reinterpret_cast<T*>(state.values.address(place)), part::value(total));
+    if (threadIdx.x == 0)
+      group::store_element(reinterpret_cast<T*>(state.values.place.address(place)), part::value(total));
   }
   if (threadIdx.x != 0) return;
   state.keys.store(place, key_in(table, blockIdx.x));
   if (place != 0) return;
   state.count.store(table.claimed);
-  table.done = 1;
+  *state.done = 1;
 }
 
 template <class T, class Operator>

@@ -3,8 +3,7 @@
 // and the device, so a float sum has the same bits on every run.
 #pragma once
 
-#include <cooperative_groups.h>
-
+#include <psort/backends/cuda/async_copy.cuh>
 #include <psort/backends/cuda/fold_task.hpp>
 #include <psort/backends/group/lanes.cuh>
 #include <psort/backends/group/scan.hpp>
@@ -13,38 +12,143 @@
 
 namespace psort::detail::cuda {
 
-// A warp takes this many consecutive rows of 32 elements a round.
+// A warp takes this many consecutive rows of 32 elements a round, and keeps them in shared memory. Odd, so that lanes
+// that each walk so many consecutive elements hit different banks.
 template <class T>
-inline constexpr u32 fold_rows = larger(smaller(64 / sizeof(T), 16), 1);
+inline constexpr u32 fold_rows = (smaller(larger(fold_staged_bytes / sizeof(T), 1), 32) - 1) | 1;
 
 PSORT_DEVICE u32 lanes_up_to_own() { return ~0U >> (warp_size - 1 - threadIdx.x % warp_size); }
 
-// All that lies before this warp's stretch, which its last lane gives. Every thread of the grid calls it once a round.
-// A round's totals are what came before the round, then each block's; two rounds take turns.
-template <class Stretch, class Join>
-PSORT_DEVICE Stretch before_warp(const Stretch& own, std::byte* totals, u64 round, const Join& join) {
-  const group::whole_block<fold_threads> block;
+// For a cooperative launch. CUDA's own takes nvcc longer to read than all of psort, and this is in the caller's file.
+// The counter starts at 0. Its top bit flips when all blocks have added to it, which leaves the others 0 again.
+struct grid_barrier {
+  u32* counter;
+
+  PSORT_DEVICE void operator()() const {
+    constexpr u32 top = 1U << 31;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      __threadfence();
+      const u32 before = atomicAdd(counter, blockIdx.x == 0 ? top - (gridDim.x - 1) : 1);
+      while (((before ^ *static_cast<volatile u32*>(counter)) & top) == 0) {
+      }
+      __threadfence();
+    }
+    __syncthreads();
+  }
+};
+
+// All that lies before this thread's stretch. Every thread of the grid calls it once a round. A round's totals are what
+// came before the round, then each block's; two rounds take turns.
+template <class Stretch, class Join, class Barrier>
+PSORT_DEVICE Stretch before_thread(const Stretch& own, std::byte* totals, u64 round, const Join& join,
+                                   const Barrier& sync_grid) {
+  constexpr u32 warps = fold_threads / warp_size;
+  __shared__ Stretch of_warps[warps];
+  __shared__ Stretch of_blocks[warps];
+  const group::warp_lanes<warp_size, true> lanes;
+  const u32 lane = threadIdx.x % warp_size;
+  const u32 warp = threadIdx.x / warp_size;
   Stretch* now = reinterpret_cast<Stretch*>(totals) + round % 2 * (gridDim.x + 1);
   Stretch* next = reinterpret_cast<Stretch*>(totals) + (round + 1) % 2 * (gridDim.x + 1);
-  const auto within = group::scan(block, threadIdx.x % warp_size == warp_size - 1 ? own : Stretch{}, join);
-  if (threadIdx.x == 0) now[blockIdx.x + 1] = within.total;
-  if (gridDim.x > 1) cooperative_groups::this_grid().sync();
+
+  const Stretch inclusive = group::scan(lanes, own, join).inclusive;
+  if (lane == warp_size - 1) of_warps[warp] = inclusive;
+  __syncthreads();
+  Stretch in_block{};
+  for (u32 w = 0; w < warp; ++w) in_block = join(in_block, of_warps[w]);
+  if (threadIdx.x == fold_threads - 1) now[blockIdx.x + 1] = join(in_block, inclusive);
+  if (gridDim.x > 1) sync_grid();
 
   const u32 share = divide_up(blockIdx.x + 1, fold_threads);
   Stretch earlier{};
-  for (u32 e = threadIdx.x * share; e < smaller((threadIdx.x + 1) * share, blockIdx.x + 1); ++e) {
-    if (e > 0 || round > 0) earlier = join(earlier, now[e]);
+  if (warp * warp_size * share <= blockIdx.x) {
+    for (u32 e = threadIdx.x * share; e < smaller((threadIdx.x + 1) * share, blockIdx.x + 1); ++e) {
+      if (e > 0 || round > 0) earlier = join(earlier, now[e]);
+    }
+    earlier = group::scan(lanes, earlier, join).inclusive;
+    if (lane == warp_size - 1) of_blocks[warp] = earlier;
   }
-  earlier = group::scan(block, earlier, join).total;
-  if (threadIdx.x == 0 && blockIdx.x + 1 == gridDim.x) next[0] = join(earlier, within.total);
-  return join(earlier, shuffle(block, within.inclusive, 0));
+  __syncthreads();
+  earlier = of_blocks[0];
+  for (u32 w = 1; w * warp_size * share <= blockIdx.x; ++w) earlier = join(earlier, of_blocks[w]);
+  earlier = join(earlier, in_block);
+  if (threadIdx.x == fold_threads - 1 && blockIdx.x + 1 == gridDim.x) next[0] = join(earlier, inclusive);
+  const Stretch in_warp = shuffle(lanes, inclusive, lane - 1);
+  return lane > 0 ? join(earlier, in_warp) : earlier;
 }
 
-// Calls `work(round, first)` with the first element of this warp's stretch, which may lie past the end.
-template <u32 Rows, class Work>
-PSORT_DEVICE void for_each_round(u64 length, const Work& work) {
-  const u64 own = grid_rank() / warp_size * (warp_size * Rows);
-  for (u64 round = 0; round * grid_threads() * Rows < length; ++round) work(round, round * grid_threads() * Rows + own);
+// A warp's elements in one round.
+template <class T>
+struct warp_stretch {
+  static constexpr u32 rows = fold_rows<T>;
+  // Elements too large for shared memory stay in a register of their lane.
+  static constexpr bool is_staged = sizeof(T) <= fold_staged_bytes;
+
+  line array;
+  u64 first;
+  u32 count;
+  T* stage;
+
+  PSORT_DEVICE T* address(u64 i) const {
+    return reinterpret_cast<T*>(array.data + static_cast<std::ptrdiff_t>(i) * array.stride);
+  }
+  PSORT_DEVICE T& operator[](u32 i) const { return stage[is_staged ? i : 0]; }
+
+  PSORT_DEVICE void load() const {
+    const u32 lane = threadIdx.x % warp_size;
+    const std::byte* from = reinterpret_cast<const std::byte*>(address(first + lane));
+    __syncwarp();
+#pragma unroll 8
+    for (u32 i = lane; i < count; i += warp_size, from += warp_size * array.stride) {
+      if constexpr (is_staged) {
+        start_copy(stage + i, reinterpret_cast<const T*>(from));
+      } else {
+        group::store_element(stage, *reinterpret_cast<const T*>(from));
+      }
+    }
+    finish_copies();
+    __syncwarp();
+  }
+
+  // Writes the marked elements from `place` on. Lane r has the marks of row r.
+  PSORT_DEVICE void store_marked(u32 own_marks, u64 place) const {
+    const u32 lane = threadIdx.x % warp_size;
+    std::byte* to = reinterpret_cast<std::byte*>(address(place));
+    __syncwarp();
+    u32 written = 0;
+#pragma unroll 4
+    for (u32 r = 0; r < rows; ++r) {
+      const u32 row = __shfl_sync(~0U, own_marks, r);
+      if ((row >> lane & 1) != 0) {
+        const u32 target = written + __popc(row & (lanes_up_to_own() >> 1));
+        group::store_element(reinterpret_cast<T*>(to + target * array.stride), (*this)[r * warp_size + lane]);
+      }
+      written += __popc(row);
+    }
+  }
+};
+
+// Calls `work(round, stretch)` with this warp's stretch, which may be empty.
+template <class T, class Work>
+PSORT_DEVICE void for_each_round(const line& array, u64 length, const Work& work) {
+  using stretch = warp_stretch<T>;
+  constexpr u32 each = warp_size * stretch::rows;
+  __shared__ __align__(alignof(T) < 16 ? 16 : alignof(T))
+      std::byte stages[fold_threads / warp_size][stretch::is_staged ? each * sizeof(T) : 1];
+  group::held<T> alone;
+  T* stage = stretch::is_staged ? reinterpret_cast<T*>(stages[threadIdx.x / warp_size]) : &alone.value;
+  const u64 step = grid_threads() * stretch::rows;
+  u64 first = grid_rank() / warp_size * each;
+  for (u64 round = 0; round * step < length; ++round, first += step) {
+    const stretch own{array, first, static_cast<u32>(smaller(length - smaller(first, length), each)), stage};
+    own.load();
+    // The blocks read, compute and write in step, so the next round's elements are fetched into L2 meanwhile.
+    if (const u64 next = first + step + threadIdx.x % warp_size * stretch::rows; next < length) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(own.address(next)));
+    }
+    work(round, own);
+  }
 }
 
 // Lane r gets the marks of row r of the stretch.
@@ -53,63 +157,46 @@ PSORT_DEVICE u32 load_marks(const run_marks& marks, u64 first) {
   return word * warp_size < marks.length ? marks.heads[word] : 0;
 }
 
-// The last element of each run writes its fold.
+// Each lane folds consecutive elements, and leaves the fold of each run in the run's last element.
 template <class T, class Operator>
-__global__ __launch_bounds__(fold_threads) void fold_marked_runs(run_marks marks, line values, Operator combine) {
+__global__ __launch_bounds__(fold_threads,
+                             sizeof(T) <= sizeof(u64) ? up_to_blocks(5) : 1) void fold_marked_runs(run_marks marks,
+                                                                                                   line values,
+                                                                                                   Operator combine) {
   using part = group::stretch<T>;
-  using words = group::bundle<group::words_of<T>>;
   constexpr u32 rows = fold_rows<T>;
   if (marks.skipped()) return;
-  const group::warp_lanes<warp_size, true> lanes;
   const u32 lane = threadIdx.x % warp_size;
-  const auto at = [&](u64 i) {
-    return reinterpret_cast<T*>(values.data + static_cast<std::ptrdiff_t>(i) * values.stride);
-  };
-  const auto value_of = [](const words& given) { return given.template as<T>(); };
-  const auto prepend = [&](const T& before, words& own) { own.put(0, static_cast<T>(combine(before, value_of(own)))); };
+  for_each_round<T>(values, marks.length, [&](u64 round, const warp_stretch<T>& items) {
+    u32 row_marks = load_marks(marks, items.first);
+    // The end counts as the head of one more run.
+    if (items.count > 0 && marks.length - items.first <= rows * warp_size && items.count / warp_size == lane)
+      row_marks |= 1U << items.count % warp_size;
+    const u32 own = lane * rows;
+    const u32 count = smaller(items.count - smaller(own, items.count), rows);
+    const u32 own_marks = __funnelshift_r(__shfl_sync(~0U, row_marks, own / warp_size),
+                                          __shfl_sync(~0U, row_marks, own / warp_size + 1), own);
+    const u32 heads = own_marks & ((1U << count) - 1);
 
-  for_each_round<rows>(marks.length, [&](u64 round, u64 first) {
-    const auto count = static_cast<u32>(smaller(marks.length - smaller(first, marks.length), rows * warp_size));
-    const u32 own_marks = load_marks(marks, first);
-    words items[rows] = {};
-    PSORT_UNROLL
-    for (u32 r = 0; r < rows; ++r) {
-      if (r * warp_size + lane < count) items[r].put(0, *at(first + r * warp_size + lane));
-    }
-    u32 heads = 0;
-    PSORT_UNROLL
-    for (u32 r = 0; r < rows; ++r) {
-      const u32 row_marks = lanes.shuffle(own_marks, r);
-      const bool exists = r * warp_size + lane < count;
-      const u32 reach = exists ? lane + 1 - bit_width((row_marks | 1) & lanes_up_to_own()) : 0;
-      PSORT_UNROLL
-      for (u32 distance = 1; distance < warp_size; distance *= 2) {
-        const words before = shuffle(lanes, items[r], lane - distance);
-        if (distance <= reach) prepend(value_of(before), items[r]);
+    typename part::type last{};
+    if (count > 0) {
+      group::held<T> total(items[own]);
+#pragma unroll 4
+      for (u32 i = 1; i < count; ++i) {
+        const T next = items[own + i];
+        group::store_element(&total.value,
+                             (heads >> i & 1) != 0 ? next : static_cast<T>(combine(T(total.value), T(next))));
+        group::store_element(&items[own + i], total.value);
       }
-      if (r > 0) {
-        const words before = shuffle(lanes, items[r - 1], warp_size - 1);
-        if (exists && (row_marks & lanes_up_to_own()) == 0) prepend(value_of(before), items[r]);
-      }
-      heads += __popc(row_marks);
+      last = part::of(__popc(heads), total.value);
     }
-
-    // Nothing follows a stretch that is not full.
-    const auto own = count == rows * warp_size ? part::of(heads, value_of(items[rows - 1])) : typename part::type{};
-    const auto earlier = before_warp(own, marks.totals, round, typename part::template joining<Operator>{combine});
-    heads = 0;
-    PSORT_UNROLL
-    for (u32 r = 0; r < rows; ++r) {
-      const u32 row_marks = lanes.shuffle(own_marks, r);
-      const u32 tails = __funnelshift_r(row_marks, lanes.shuffle(own_marks, r + 1), 1);
-      const u32 index = r * warp_size + lane;
-      const u32 begun = heads + __popc(row_marks & lanes_up_to_own());
-      if (index < count && ((tails >> lane & 1) != 0 || first + index + 1 == marks.length)) {
-        if (begun == 0) prepend(part::value(earlier), items[r]);
-        group::store_element(at(part::heads(earlier) + begun - 1), value_of(items[r]));
-      }
-      heads += __popc(row_marks);
+    const auto earlier = before_thread(last, marks.totals, round, typename part::template joining<Operator>{combine},
+                                       grid_barrier{marks.barrier});
+    if (const u32 tail = __ffs(static_cast<int>(own_marks >> 1)) - 1; tail < count && (heads & 1) == 0) {
+      group::store_element(&items[own + tail], static_cast<T>(combine(part::value(earlier), T(items[own + tail]))));
     }
+    const u32 tails = __funnelshift_r(row_marks, __shfl_down_sync(~0U, row_marks, 1), 1);
+    items.store_marked(tails, __shfl_sync(~0U, part::heads(earlier) + (heads & 1) - 1, 0));
   });
 }
 

@@ -4,17 +4,19 @@
 #include <cstddef>
 #include <psort/backends/cuda/device.hpp>
 #include <psort/backends/cuda/launch.hpp>
-#include <psort/backends/cuda/line.hpp>
+#include <psort/detail/line.hpp>
 
 namespace psort::detail::cuda {
 
 inline constexpr u32 fold_threads = 256;
+inline constexpr std::size_t fold_staged_bytes = 128;  // A thread.
 
 // A bit for each key that begins a run.
 struct run_marks {
   u64 length;
   u32* heads;
   std::byte* totals;  // What the blocks tell each other: totals_bytes().
+  u32* barrier;       // The kernel that moves the keys clears it.
   const u32* skip;    // If not null, set when a faster kernel has done the work.
 
   PSORT_FUNCTION bool skipped() const { return skip != nullptr && *skip != 0; }
@@ -49,21 +51,25 @@ inline constexpr u32 few_slots = 2 * few_limit + 1;  // A free slot holds 0, so 
 
 struct key_table {
   u32 claimed;
-  u32 done;
+  u32 tried;  // Whether the first kernel of this attempt ran. `done` changes while the second does.
   unsigned long long keys[few_slots];
 };
 
-// Sort and fold integer keys if few are distinct, and then set `done`. Otherwise change nothing.
-struct few_state {
+// An attempt to sort and fold integer keys without a sort. It sets `done` if it succeeds, and else changes nothing.
+struct shortcut {
   u64 length;
   integer_line keys;
   codec<u64> coder;
-  line values;
+  integer_line values;  // May not exist.
+  run_count count;
+  u32* done;  // If set already, the attempt does nothing.
+};
+
+struct few_state : shortcut {
   u32 blocks;
   key_table* table;     // Zero.
   u8* present;          // [slot][block], zero.
   std::byte* partials;  // [slot][block]
-  run_count count;
 };
 
 struct few_task {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <psort/detail/arithmetic.hpp>
+#include <psort/detail/line.hpp>
 #include <type_traits>
 
 namespace psort::detail::cuda {
@@ -31,6 +32,18 @@ class outside_capture {
 
  private:
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+// The host does not wait for the kernel that checks offsets, bins or indices. That kernel leaves its verdict in device
+// memory, and every later kernel of the call asks it what it may touch.
+struct guard {
+  const u32* failed;  // Null if there was nothing to check.
+  segments parts;
+
+  PSORT_FUNCTION bool blocks() const { return failed != nullptr && *failed != 0; }
+  PSORT_FUNCTION range active() const {
+    return blocks() ? range{0, 0} : range{parts.start(0), parts.start(parts.count)};
+  }
 };
 
 struct launch_shape {
@@ -65,6 +78,10 @@ struct launcher {
           cudaLaunchKernelExC(&configuration, reinterpret_cast<const void*>(kernel), pointers));
   }
 
+  void clear(void* memory, std::size_t bytes) const {
+    check(operation, "clearing counters", cudaMemsetAsync(memory, 0, bytes, stream));
+  }
+
   // For a kernel that loops over its grid: enough blocks for the items, or to fill the device a few times.
   launch_shape cover(u64 items, u32 threads = 256, u32 per_thread = 1) const {
     const u64 most = u64{32} * static_cast<u64>(device->processors);
@@ -90,6 +107,15 @@ struct launcher {
 };
 
 #ifdef __CUDACC__
+// For launch bounds, of blocks of 256 threads: sm_75 holds only four.
+PSORT_FUNCTION constexpr int up_to_blocks([[maybe_unused]] int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+  return smaller(wanted, 4);
+#else
+  return wanted;
+#endif
+}
+
 PSORT_DEVICE u64 grid_rank() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 PSORT_DEVICE u64 grid_threads() { return u64{gridDim.x} * blockDim.x; }
 #endif

@@ -46,19 +46,6 @@ struct sorted_runs {
   }
 };
 
-// The segment that holds `position`, which lies in the active range.
-PSORT_DEVICE range segment_around(const segments& parts, u64 position) {
-  if (!parts.offsets.exists()) return parts.at(parts.count == 1 ? 0 : position / parts.length);
-  return parts.at(partition_point(u64{0}, parts.count, [&](u64 s) { return parts.start(s + 1) <= position; }));
-}
-
-// The part of the merge of [first, middle) with [middle, last) that has anything to do.
-PSORT_DEVICE range merging_part(const segments& parts, u64 first, u64 middle, u64 last) {
-  if (middle >= last) return {middle, middle};
-  const range around = segment_around(parts, middle);
-  return {larger(first, around.first), smaller(last, around.last)};
-}
-
 // Writes the sources of this thread's output positions; those outside `part` stay where they are.
 template <u32 Items, class Less, class Write>
 PSORT_DEVICE void merge_own_items(u32 count, u32 first, u32 middle, u32 last, const Less& less, const Write& write) {

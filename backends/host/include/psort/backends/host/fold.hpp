@@ -54,7 +54,7 @@ std::size_t fold(team all, std::byte* memory, const Keys& keys, [[maybe_unused]]
   std::size_t starts[most_threads + 1];  // Of the first run in each share.
   std::size_t runs[most_threads];
   crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
-    const Keys own = keys;
+    const Keys own = borrowed_keys(keys);
     const std::size_t first = crew.start(part, length);
     const std::size_t last = crew.start(part + 1, length);
     std::size_t count = 0;

@@ -36,7 +36,7 @@ template <class Keys>
 std::size_t order_bytes(team crew, std::size_t count, std::size_t index) {
   if constexpr (Keys::built_in) {
     const std::size_t codes = aligned(count * sizeof(narrow_code<Keys>));
-    return 2 * (aligned(count * index) + codes) + radix_counter_bytes(crew);
+    return 2 * (aligned(count * index) + codes) + radix_counter_bytes(crew, count);
   } else {
     return 2 * aligned(count * (index + carried_bytes<Keys>));
   }
@@ -73,7 +73,6 @@ struct merge_entry {
     if constexpr (carried > 0) std::memcpy(bytes + sizeof(Index), &keys.array[i], carried);
   }
 
-  // Each thread has its own copy of the comparator.
   struct less {
     Keys keys;
 
@@ -149,9 +148,9 @@ void order_by_merging(team crew, const Keys& keys, std::size_t count, std::byte*
 template <class Index, class Keys>
 void order_by(team crew, const Keys& keys, std::size_t count, std::byte* memory) {
   if constexpr (Keys::built_in) {
-    order_by_codes<Index>(crew.sized_for(count), keys, count, memory);
+    order_by_codes<Index>(crew.sized_to_sort(count), keys, count, memory);
   } else {
-    order_by_merging<Index>(crew.sized_for(count), keys, count, memory);
+    order_by_merging<Index>(crew.sized_to_sort(count), keys, count, memory);
   }
 }
 

@@ -12,7 +12,7 @@ class schedule {
   // `bytes_for(crew, length)` is the memory for one piece.
   template <class Bytes>
   schedule(team all, std::size_t elements, std::size_t longest, const Bytes& bytes_for)
-      : crew_(all.sized_for(elements)), longest_(longest) {
+      : crew_(all.sized_to_sort(elements)), longest_(longest) {
     constexpr std::size_t shared_well = 16 * least_share;
     const std::size_t share = elements / crew_.size();
     longest_alone_ = crew_.threads == 1 ? longest : smaller(larger(share / 4, smaller(share, shared_well)), longest);
@@ -24,7 +24,7 @@ class schedule {
   std::size_t longest() const { return longest_; }
   team crew() const { return crew_; }
 
-  // Calls `work(crew, piece, memory)` for each piece that is not empty. Each task has its own copy of `work`.
+  // Calls `work(crew, piece, memory)` for each piece that is not empty.
   template <class Shape, class Array, class Work>
   void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work) const {
     const std::size_t pieces = count_pieces(shape, keys);
@@ -50,6 +50,7 @@ class schedule {
         const std::size_t start = origin + tasks.start(task, elements);
         return partition_point(std::size_t{0}, pieces, [&](std::size_t p) { return start_of(p) < start; });
       };
+      // A task's own copy of `work` can stay in registers.
       crew_.run(tasks.size(), [&](std::size_t task, int worker) {
         take_alone(Work(work), first_of(task), first_of(task + 1), memory + each_ * worker);
       });

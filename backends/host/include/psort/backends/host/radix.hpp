@@ -16,7 +16,9 @@ struct radix_task {
 };
 
 // Besides a second copy of the keys and the payloads.
-constexpr std::size_t radix_counter_bytes(const team& crew) { return crew.threads == 1 ? 0 : (crew.size() + 1) * 4160; }
+constexpr std::size_t radix_counter_bytes(const team& crew, std::size_t count) {
+  return crew.threads == 1 || count < 2 * least_share ? 0 : (crew.size() + 1) * 4160;
+}
 
 // Stable, and in place.
 void radix_sort(team crew, const radix_task& task, std::byte* memory);

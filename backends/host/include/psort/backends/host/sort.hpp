@@ -6,6 +6,7 @@
 #include <psort/backends/host/order.hpp>
 #include <psort/backends/host/permute.hpp>
 #include <psort/backends/host/pieces.hpp>
+#include <psort/backends/serial/short_row.hpp>
 #include <psort/detail/sort_keys.hpp>
 
 namespace psort::detail::host {
@@ -40,7 +41,7 @@ schedule plan_sort(team all, std::size_t longest, const Keys& keys, const Values
       all, keys.array.size() * keys.array.components(), longest, [&](team crew, std::size_t count) {
         if (carries_values(keys, values...)) {
           return (aligned(count * Keys::bytes) + ... + aligned(count * sizeof(typename Values::element))) +
-                 radix_counter_bytes(crew);
+                 radix_counter_bytes(crew, count);
         }
         std::size_t widest = 0;
         keys.apply([&](const auto&... parts) { ((widest = larger(widest, buffer_width<kind>(parts.array))), ...); });
@@ -68,9 +69,10 @@ void sort_by_order(team crew, const piece& part, std::byte* memory, const Keys& 
   (host::permute<Division>(crew, order, part, buffer, values), ...);
 }
 
+// Out of line, so that the loop over short rows stays tight.
 template <division Division, class Keys, class... Values>
-void sort_piece(team crew, const piece& part, std::byte* memory, std::size_t longest, const Keys& keys,
-                const Values&... values) {
+[[gnu::noinline]] void sort_piece(team crew, const piece& part, std::byte* memory, std::size_t longest,
+                                  const Keys& keys, const Values&... values) {
   if (crew.threads == 1 && serial::is_sorted(keys_in<Division>(keys, part))) {
     return (host::permute<Division>(crew, identity{}, part, memory, values), ...);
   }
@@ -105,10 +107,17 @@ void write_starts(team crew, const Offsets& offsets, const Bins& sorted) {
 
 template <class Shape, class Keys, class... Values>
 void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Keys& keys, const Values&... values) {
-  plan.run(shape, keys.array, memory,
-           [keys, values..., longest = plan.longest()](team crew, const piece& part, std::byte* own) {
-             sort_piece<division_of<Shape>>(crew, part, own, longest, keys, values...);
-           });
+  plan.run(
+      shape, keys.array, memory,
+      [keys = borrowed_keys(keys), values..., longest = plan.longest()](team crew, const piece& part, std::byte* own) {
+        constexpr division kind = division_of<Shape>;
+        constexpr bool has_rows = kind == division::rows || kind == division::segments;
+        if constexpr (has_rows && Keys::coded && (serial::suits_short_rows<Values, Keys::rank> && ...)) {
+          if (part.count <= serial::short_row)
+            return serial::sort_short_row(part.first, keys_in<kind>(keys, part), part_of<kind>(values, part)...);
+        }
+        sort_piece<kind>(crew, part, own, longest, keys, values...);
+      });
   if constexpr (division_of<Shape> == division::bins) write_starts(plan.crew(), shape.offsets, keys.array);
 }
 

@@ -6,24 +6,31 @@
 
 namespace psort::detail::host {
 
-// A thread is worth waking for this many elements.
+// A thread is worth waking for so many elements to pass over, or so many to sort out of at least so many.
 inline constexpr std::size_t least_share = 8192;
+inline constexpr std::size_t least_sorted_share = 128;
+inline constexpr std::size_t least_sorted_together = 1024;
 inline constexpr int most_threads = 256;
 
 // Up to `wanted`, or OpenMP's choice for 0; one where OpenMP would not start more.
 int available_threads(int wanted);
 
 // Runs every task, even if fewer threads come, unless one throws: the first exception is then thrown again here.
-void run_tasks(int threads, std::size_t tasks, const void* work,
+void run_tasks(int threads, int pool, std::size_t tasks, const void* work,
                void (*call)(const void* work, std::size_t task, int worker));
 
 struct team {
   int threads = 1;
+  int pool = threads;  // Every region starts so many, since GNU OpenMP ends the threads that a region leaves out.
 
   constexpr std::size_t size() const { return static_cast<std::size_t>(threads); }
 
-  team sized_for(std::size_t elements) const {
-    return {static_cast<int>(smaller(larger(elements / least_share, 1), size()))};
+  team sized_for(std::size_t elements, std::size_t share = least_share) const {
+    return {static_cast<int>(smaller(larger(elements / share, 1), size())), pool};
+  }
+
+  team sized_to_sort(std::size_t elements) const {
+    return sized_for(elements < least_sorted_together ? 0 : elements, least_sorted_share);
   }
 
   // Where the even share number `part` of `count` elements starts.
@@ -37,7 +44,7 @@ struct team {
     if (threads == 1) {
       for (std::size_t task = 0; task < tasks; ++task) work(task, 0);
     } else {
-      run_tasks(threads, tasks, &work, [](const void* erased, std::size_t task, int worker) {
+      run_tasks(threads, pool, tasks, &work, [](const void* erased, std::size_t task, int worker) {
         (*static_cast<const Work*>(erased))(task, worker);
       });
     }

@@ -1,11 +1,15 @@
-// Arrays as the device-wide kernels address them: by one flat index, whatever their strides, rows and types.
+// Arrays as the device-wide and the portable kernels address them: by one flat index, whatever their strides, rows and
+// types.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <psort/detail/arithmetic.hpp>
 #include <psort/detail/column.hpp>
+#include <psort/detail/key_type.hpp>
+#include <type_traits>
 
-namespace psort::detail::cuda {
+namespace psort::detail {
 
 struct line {
   std::byte* data = nullptr;
@@ -18,6 +22,13 @@ struct line {
     const u64 row = i / row_length;
     return data + static_cast<std::ptrdiff_t>(row) * row_stride +
            static_cast<std::ptrdiff_t>(i - row * row_length) * stride;
+  }
+
+  // The widest access, up to 8 bytes, for which every element is aligned.
+  u32 unit(std::size_t element_bytes) const {
+    const std::size_t all = reinterpret_cast<std::uintptr_t>(data) | static_cast<std::size_t>(stride) |
+                            static_cast<std::size_t>(row_stride) | element_bytes | 8;
+    return static_cast<u32>(all & (0 - all));
   }
 
   PSORT_FUNCTION bool is_contiguous(std::size_t element_bytes) const {
@@ -37,11 +48,11 @@ struct integer_line {
   PSORT_FUNCTION u64 load(u64 i) const {
     const std::byte* from = place.address(i);
     if (bytes == 4) {
-      const u32 bits = *reinterpret_cast<const u32*>(from);
+      const u32 bits = load_bits<u32>(from);
       return is_signed ? static_cast<u64>(std::int64_t{static_cast<std::int32_t>(bits)}) : bits;
     }
-    if (bytes == 8) return *reinterpret_cast<const u64*>(from);
-    const u64 bits = bytes == 2 ? *reinterpret_cast<const u16*>(from) : *reinterpret_cast<const u8*>(from);
+    if (bytes == 8) return load_bits<u64>(from);
+    const u64 bits = bytes == 2 ? load_bits<u16>(from) : load_bits<u8>(from);
     const u64 sign = is_signed ? u64{1} << (8 * bytes - 1) : 0;
     return (bits ^ sign) - sign;
   }
@@ -49,13 +60,13 @@ struct integer_line {
   PSORT_FUNCTION void store(u64 i, u64 value) const {
     std::byte* to = place.address(i);
     if (bytes == 4) {
-      *reinterpret_cast<u32*>(to) = static_cast<u32>(value);
+      store_bits(to, static_cast<u32>(value));
     } else if (bytes == 8) {
-      *reinterpret_cast<u64*>(to) = value;
+      store_bits(to, value);
     } else if (bytes == 2) {
-      *reinterpret_cast<u16*>(to) = static_cast<u16>(value);
+      store_bits(to, static_cast<u16>(value));
     } else {
-      *reinterpret_cast<u8*>(to) = static_cast<u8>(value);
+      store_bits(to, static_cast<u8>(value));
     }
   }
 };
@@ -90,16 +101,37 @@ struct segments {
   PSORT_FUNCTION range at(u64 s) const { return {start(s), start(s + 1)}; }
 };
 
-// The host does not wait for the kernel that checks offsets, bins or indices. That kernel leaves its verdict in device
-// memory, and every later kernel of the call asks it what it may touch.
-struct guard {
-  const u32* failed;  // Null if there was nothing to check.
-  segments parts;
+// The segment that holds `position`, which lies in the active range.
+PSORT_FUNCTION range segment_around(const segments& parts, u64 position) {
+  if (!parts.offsets.exists()) return parts.at(parts.count == 1 ? 0 : position / parts.length);
+  return parts.at(partition_point(u64{0}, parts.count, [&](u64 s) { return parts.start(s + 1) <= position; }));
+}
 
-  PSORT_FUNCTION bool blocks() const { return failed != nullptr && *failed != 0; }
-  PSORT_FUNCTION range active() const {
-    return blocks() ? range{0, 0} : range{parts.start(0), parts.start(parts.count)};
-  }
+// The part of the merge of [first, middle) with [middle, last) that has anything to do.
+PSORT_FUNCTION range merging_part(const segments& parts, u64 first, u64 middle, u64 last) {
+  if (middle >= last) return {middle, middle};
+  const range around = segment_around(parts, middle);
+  return {larger(first, around.first), smaller(last, around.last)};
+}
+
+template <class T>
+struct flat_array {
+  using element = const T;
+  static constexpr int rank = 1;
+  static constexpr space where = space::any;
+
+  line place;
+
+  PSORT_FUNCTION const T& operator[](u64 i) const { return *reinterpret_cast<const T*>(place.address(i)); }
 };
 
-}  // namespace psort::detail::cuda
+// Leaves the container and the bound out of a kernel's type, so that all share the kernel.
+template <class Keys>
+auto flattened(const Keys& keys) {
+  const auto flat = []<class Array>(const Array& array) {
+    return flat_array<std::remove_const_t<typename Array::element>>{line_of(column_of(array), Array::rank == 2)};
+  };
+  return keys.map(flat).template adjusted<false, 0>();
+}
+
+}  // namespace psort::detail

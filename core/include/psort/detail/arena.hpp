@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <psort/detail/arithmetic.hpp>
 
-namespace psort::detail::cuda {
+namespace psort::detail {
 
 class arena {
  public:
@@ -37,4 +37,4 @@ class arena {
   std::size_t peak_ = 0;
 };
 
-}  // namespace psort::detail::cuda
+}  // namespace psort::detail

@@ -1,0 +1,47 @@
+// The ranks of one call: a communicator of its own, and agreement on whether any has failed.
+#pragma once
+
+#include <mpi.h>
+
+#include <exception>
+#include <psort/detail/arithmetic.hpp>
+
+namespace psort::detail::mpi {
+
+class ranks {
+ public:
+  // A duplicate, so that no message of the caller's can be taken for one of psort's.
+  ranks(const char* operation, MPI_Comm given);
+  ranks(const ranks&) = delete;
+  ranks& operator=(const ranks&) = delete;
+  ~ranks() { MPI_Comm_free(&communicator_); }
+
+  const char* operation() const { return operation_; }
+  MPI_Comm communicator() const { return communicator_; }
+  std::size_t own() const { return static_cast<std::size_t>(own_); }
+  std::size_t count() const { return static_cast<std::size_t>(count_); }
+
+  void check(int status) const;
+
+  // Keeps the first exception for `agree`, and skips later steps, since leaving now would hang the other ranks.
+  template <class Step>
+  void attempt(const Step& step) noexcept {
+    try {
+      if (!failure_) step();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  // Collective. Throws a rank's own exception, and on the others a psort::error that quotes the first.
+  void agree() const;
+
+ private:
+  const char* operation_;
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  int own_ = 0;
+  int count_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace psort::detail::mpi

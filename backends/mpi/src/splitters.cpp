@@ -1,0 +1,137 @@
+#include "splitters.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <psort/error.hpp>
+
+namespace psort::detail::mpi {
+namespace {
+
+constexpr int most_rounds = 100;  // Enough for far more than 2^64 keys.
+
+[[noreturn]] void throw_no_order(const ranks& all) {
+  throw_error(all.operation(), "the order of the keys is not one strict weak order on all ranks");
+}
+
+}  // namespace
+
+splitter_search::splitter_search(ranks& all, std::size_t key_bytes)
+    : all_(all),
+      record_words_(2 + divide_up(key_bytes, sizeof(u64))),
+      windows_(all.count()),
+      offsets_(all.count()),
+      records_(probes(all) * record_words_),
+      counts_(probes(all)),
+      totals_(probes(all) + 1),
+      cuts_(all.count() + 1) {
+  open_.reserve(all.count());
+}
+
+int splitter_search::run(std::span<const u64> starts, std::span<const column> parts, const local_work& local) {
+  length_ = starts[all_.own() + 1] - starts[all_.own()];
+  std::ranges::fill(windows_, window{0, length_, 0, starts.back()});
+  int round = 0;
+  for (; !settle(starts) && round < most_rounds; ++round) {
+    draw_probes(parts, round);
+    const std::size_t drawn = open_.size() * probes_each;
+    // The entry after the counts says how many ranks have failed.
+    totals_[drawn] = 1;
+    all_.attempt([&] {
+      count_before_probes(parts, local);
+      totals_[drawn] = 0;
+    });
+    std::copy_n(counts_.begin(), drawn, totals_.begin());
+    all_.check(MPI_Allreduce(MPI_IN_PLACE, totals_.data(), static_cast<int>(drawn + 1), MPI_UINT64_T, MPI_SUM,
+                             all_.communicator()));
+    if (totals_[drawn] != 0) all_.agree();
+    narrow(starts);
+  }
+  cuts_.back() = length_;
+  all_.attempt([&] {
+    if (!open_.empty() || !std::ranges::is_sorted(cuts_)) throw_no_order(all_);
+  });
+  all_.agree();
+  return round;
+}
+
+// Lists the boundaries that are still open, and returns whether there are none.
+bool splitter_search::settle(std::span<const u64> starts) {
+  open_.clear();
+  for (std::size_t r = 0; r < all_.count(); ++r) {
+    const window& own = windows_[r];
+    if (own.total_low != starts[r] && own.total_high != starts[r]) open_.push_back(r);
+    cuts_[r] = own.total_low == starts[r] ? own.low : own.high;
+  }
+  return open_.empty();
+}
+
+// The windows of all ranks, end to end, are cut into equal strata. All ranks draw the same place in each, and the one
+// that has it gives its key to the others.
+void splitter_search::draw_probes(std::span<const column> parts, int round) {
+  const auto size_of = [&](std::size_t b) {
+    return windows_[open_[b]].high - smaller(windows_[open_[b]].low, windows_[open_[b]].high);
+  };
+  for (std::size_t b = 0; b < open_.size(); ++b) offsets_[b] = size_of(b);
+  all_.check(MPI_Exscan(MPI_IN_PLACE, offsets_.data(), static_cast<int>(open_.size()), MPI_UINT64_T, MPI_SUM,
+                        all_.communicator()));
+
+  const std::size_t drawn = open_.size() * probes_each;
+  const auto for_each_part = [&](std::size_t probe, const auto& copy) {
+    auto* bytes = reinterpret_cast<std::byte*>(record(probe) + 2);
+    for (const column& part : parts) {
+      copy(part, bytes);
+      bytes += part.element_bytes;
+    }
+  };
+  std::fill_n(records_.begin(), drawn * record_words_, 0);
+  for (std::size_t probe = 0; probe < drawn; ++probe) {
+    const std::size_t b = probe / probes_each;
+    const window& own = windows_[open_[b]];
+    const u64 total = own.total_high - own.total_low;
+    const u64 place = (probe % probes_each * total + scramble(probe + (u64{1} << 40) * round) % total) / probes_each;
+    const u64 index = place - (all_.own() == 0 ? 0 : offsets_[b]);
+    if (index >= size_of(b)) continue;
+    record(probe)[0] = all_.own();
+    record(probe)[1] = own.low + index;
+    for_each_part(probe, [&](const column& part, std::byte* bytes) {
+      std::memcpy(bytes, part.address(own.low + index), part.element_bytes);
+    });
+  }
+  all_.check(MPI_Allreduce(MPI_IN_PLACE, records_.data(), static_cast<int>(drawn * record_words_), MPI_UINT64_T,
+                           MPI_BOR, all_.communicator()));
+  for (std::size_t probe = 0; probe < drawn; ++probe) {
+    for_each_part(probe, [&](const column& part, const std::byte* bytes) {
+      std::memcpy(part.address(length_ + probe), bytes, part.element_bytes);
+    });
+  }
+}
+
+void splitter_search::count_before_probes(std::span<const column> parts, const local_work& local) {
+  for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
+    const window& own = windows_[open_[probe / probes_each]];
+    if (own.low > own.high) throw_no_order(all_);
+    const u64 owner = record(probe)[0];
+    const std::size_t key = length_ + probe;
+    const auto is_before = [&](u64 i) {
+      return all_.own() < owner ? !local.precedes(parts.data(), key, i) : local.precedes(parts.data(), i, key);
+    };
+    counts_[probe] = owner == all_.own() ? record(probe)[1] : partition_point(own.low, own.high, is_before);
+  }
+}
+
+void splitter_search::narrow(std::span<const u64> starts) {
+  for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
+    const std::size_t r = open_[probe / probes_each];
+    window& own = windows_[r];
+    const u64 before = totals_[probe];
+    if (before < starts[r] && before >= own.total_low) {
+      own.low = counts_[probe] + (record(probe)[0] == all_.own() ? 1 : 0);
+      own.total_low = before + 1;
+    } else if (before >= starts[r] && before < own.total_high) {
+      own.high = counts_[probe];
+      own.total_high = before;
+    }
+  }
+}
+
+}  // namespace psort::detail::mpi

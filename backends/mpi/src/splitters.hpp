@@ -1,0 +1,57 @@
+// Finding where to cut each rank's sorted keys so that every rank receives exactly as many as it has.
+#pragma once
+
+#include <psort/backends/mpi/global_sort.hpp>
+#include <span>
+#include <vector>
+
+#include "ranks.hpp"
+
+namespace psort::detail::mpi {
+
+// Keys are ordered by value, then rank, then position, so no two are equal. For each boundary between ranks, every rank
+// has a window of its keys that may still fall on either side. A round draws probes from the windows, counts the keys
+// before each probe on all ranks, and narrows the windows to the two probes around the boundary.
+class splitter_search {
+ public:
+  // A round narrows a window to about an eighth.
+  static constexpr std::size_t probes_each = 16;
+  static std::size_t probes(const ranks& all) { return probes_each * (all.count() - 1); }
+
+  // Takes all its memory.
+  splitter_search(ranks& all, std::size_t key_bytes);
+
+  // Collective. `starts` has where each rank's share begins, and the end. The parts have room for the probes after this
+  // rank's keys. Returns the number of rounds.
+  int run(std::span<const u64> starts, std::span<const column> parts, const local_work& local);
+
+  // Rank r gets this rank's keys from cuts()[r] up to cuts()[r + 1].
+  std::span<const u64> cuts() const { return cuts_; }
+
+ private:
+  struct window {
+    u64 low;
+    u64 high;
+    u64 total_low;  // Summed over the ranks.
+    u64 total_high;
+  };
+
+  bool settle(std::span<const u64> starts);
+  void draw_probes(std::span<const column> parts, int round);
+  void count_before_probes(std::span<const column> parts, const local_work& local);
+  void narrow(std::span<const u64> starts);
+  u64* record(std::size_t probe) { return &records_[probe * record_words_]; }
+
+  ranks& all_;
+  std::size_t length_ = 0;
+  std::size_t record_words_;  // The owner, the position there, and the key.
+  std::vector<window> windows_;
+  std::vector<std::size_t> open_;  // The boundaries that are not settled.
+  std::vector<u64> offsets_;
+  std::vector<u64> records_;
+  std::vector<u64> counts_;
+  std::vector<u64> totals_;
+  std::vector<u64> cuts_;
+};
+
+}  // namespace psort::detail::mpi

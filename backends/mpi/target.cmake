@@ -1,0 +1,10 @@
+# psort::mpi: a library of its own, so that psort itself never needs MPI.
+find_package(MPI REQUIRED COMPONENTS CXX)
+
+set(sources buffers.cpp global_sort.cpp ranks.cpp splitters.cpp)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/src/)
+psort_add_library(psort_mpi mpi)
+target_sources(psort_mpi PRIVATE ${sources})
+target_include_directories(psort_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>)
+target_link_libraries(psort_mpi PUBLIC psort MPI::MPI_CXX)
+install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,0 +1,32 @@
+// Shows a call by name to profilers: as an NVTX range, and as a region to Kokkos Tools.
+#pragma once
+
+#include <atomic>
+
+namespace psort::detail {
+
+// Set by <psort/kokkos.hpp>, since nothing else may include Kokkos.
+struct region_hooks {
+  bool (*push)(const char* name);  // Returns whether a tool is listening.
+  void (*pop)();
+};
+
+std::atomic<const region_hooks*>& installed_hooks();
+
+class region {
+ public:
+  explicit region(const char* operation);
+  region(const region&) = delete;
+  region& operator=(const region&) = delete;
+  ~region();
+
+ private:
+  const region_hooks* pushed_;
+};
+
+// For calls that a host kernel may make for every row.
+struct no_region {
+  explicit no_region(const char* /*operation*/) {}
+};
+
+}  // namespace psort::detail

@@ -1,0 +1,181 @@
+// Random calls against the reference. One seed decides a whole case: the operation, the policy, the keys and their
+// order, the values, the strides, the length and the distribution. A failure prints it, and
+// PSORT_TEST_SEED=<seed> PSORT_TEST_CASES=1 repeats that case.
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+#include "conformance/agree.hpp"
+
+namespace test {
+
+class draws {
+ public:
+  explicit draws(u64 seed) : state_(mix(seed)) {}
+
+  u64 any() { return mix(++state_); }
+  u64 below(u64 limit) { return any() % limit; }
+  // Every scale up to `most` is as likely as any other.
+  u64 up_to(u64 most) { return below((most >> below(psort::detail::bit_width(most) + 1)) + 1); }
+  layout strides() { return static_cast<layout>(below(4)); }
+
+  // Long arrays are rare, since the reference takes so long for them.
+  std::size_t length(std::size_t longest) {
+    const u64 tier = below(1000);
+    const u64 most = tier < 2 ? 1 << 22 : tier < 12 ? 1 << 19 : tier < 100 ? 1 << 16 : 1 << 12;
+    return std::min<u64>(tier < 100 ? below(most) : up_to(most), longest);
+  }
+
+  template <class T, int Rank>
+  array<T, Rank> keys(std::array<std::size_t, Rank> extents) {
+    const auto kind = static_cast<distribution>(below(distributions));
+    array<T, Rank> made(extents, strides());
+    return made.holding(make_keys<T>(kind, Rank == 1 ? extents[0] : extents[0] * extents[Rank - 1], any()));
+  }
+
+ private:
+  u64 state_;
+};
+
+// Each makes the keys of two arrays, of which most use only the first.
+struct rising {
+  static auto keys(auto first, auto /*second*/) { return first; }
+};
+struct falling {
+  static auto keys(auto first, auto /*second*/) { return psort::descending(first); }
+};
+struct paired {
+  static auto keys(auto first, auto second) { return pair_of(first, second); }
+};
+struct compared {
+  static auto keys(auto first, auto /*second*/) { return psort::ordered_by(first, by_last_digit{}); }
+};
+
+inline psort::view_list chosen(u64 bits, auto... views) {
+  psort::view_list list;
+  ((bits % 2 == 1 ? list.push_back(views) : void(), bits /= 2), ...);
+  return list;
+}
+
+template <class Key, class Order, class Second = u8, class Backend>
+void run_keyed_case(const Backend& backend, draws& draw) {
+  const std::size_t n = draw.length(backend.longest);
+  const u64 operation = draw.below(8);
+  const u64 bits = draw.any();
+  CAPTURE(operation);
+  CAPTURE(n);
+  if (operation < 2) {
+    const std::size_t columns = draw.up_to(n);
+    const std::size_t rows = std::min<std::size_t>(n / (columns + 1) + 1, 3000) - draw.below(2);
+    const std::size_t k = draw.up_to(columns);
+    const auto a = draw.keys<Key, 2>({rows, columns});
+    const auto b = draw.keys<Second, 2>({rows, columns});
+    const auto sort = [&](const auto& policy, auto x, auto y, auto order, auto... values) {
+      psort::sort_rows(policy, Order::keys(x, y), chosen(bits, values...), psort::order_into(order));
+    };
+    const auto select = [](const auto& policy, auto x, auto y, auto out_x, auto out_y, auto indices) {
+      psort::select_k(policy, Order::keys(x, y), Order::keys(out_x, out_y), indices);
+    };
+    if (operation == 0) {
+      return agree(backend, sort, a, b, array<int, 2>({rows, columns}, draw.strides()),
+                   array<float, 3>({rows, columns, draw.below(3)}, draw.strides()));
+    }
+    return agree(backend, select, a, b, array<Key, 2>({rows, k}, draw.strides()), array<Second, 2>({rows, k}),
+                 array<int, 2>({rows, k}, draw.strides()));
+  }
+
+  const auto a = draw.keys<Key, 1>({n});
+  const auto b = draw.keys<Second, 1>({n});
+  const array<u32> numbers({n}, draw.strides());
+  const auto with_values = [&](auto call, auto... first) {
+    agree(backend, call, first..., a, b, numbers, array<double>({n}, draw.strides()),
+          array<three_bytes, 3>({n, draw.below(3), 2}, draw.strides()));
+  };
+  if (operation < 4) {
+    with_values([&](const auto& policy, auto x, auto y, auto... values) {
+      psort::sort_by_key(policy, Order::keys(x, y), chosen(bits, values...));
+    });
+  } else if (operation == 4) {
+    const auto offsets = array_of(sorted_copy(random_below<int>(draw.up_to(n + 2), n + 1, bits)), draw.strides());
+    const auto sort = [&](const auto& policy, auto starts, auto x, auto y, auto... values) {
+      psort::segmented_sort(policy, starts, Order::keys(x, y), chosen(bits, values...));
+    };
+    with_values(sort, offsets);
+  } else if (operation == 5) {
+    const auto find = [](const auto& policy, auto x, auto y, auto order) {
+      psort::argsort(policy, Order::keys(x, y), order);
+    };
+    agree(backend, find, a, b, numbers);
+  } else {
+    const auto fold = [&](const auto& policy, auto count, auto x, auto y, auto values) {
+      if (bits % 4 == 0) return psort::sort_unique(policy, Order::keys(x, y), psort::count_into(count));
+      if (bits % 4 == 1) return psort::reduce_by_key(policy, Order::keys(x, y), values, psort::count_into(count));
+      psort::sort_reduce_by_key(policy, Order::keys(x, y), values, psort::count_into(count));
+    };
+    fold_agrees(backend, fold, a, b, numbers);
+  }
+}
+
+template <class Backend>
+void run_unkeyed_case(const Backend& backend, draws& draw) {
+  const std::size_t n = draw.length(backend.longest);
+  const std::size_t others = draw.up_to(2 * n) + 1;
+  const std::size_t width = draw.up_to(9);
+  const array<short, 2> values({n, width}, draw.strides());
+  const u64 operation = draw.below(3);
+  const u64 seed = draw.any();
+  CAPTURE(operation);
+  CAPTURE(n);
+  if (operation == 0)
+    return agree(backend, apply_order{}, array_of(random_permutation<u32>(n, seed), draw.strides()), values);
+  const auto indices = array_of(random_below<int>(n, others, seed), draw.strides());
+  if (operation == 1) return agree(backend, sort_into_bins{}, array<int>({others + 1}), indices, values);
+  agree(backend, copy_by_order{}, indices, array<short, 2>({others, width}, draw.strides()), values);
+}
+
+// `Backend::drawn(draw)` has a random policy.
+template <class Backend>
+void run_case(u64 seed) {
+  CAPTURE(seed);
+  draws draw(seed);
+  const Backend backend = Backend::drawn(draw);
+  constexpr void (*cases[])(const Backend&, draws&) = {
+      run_keyed_case<signed char, falling>, run_keyed_case<u16, rising>,
+      run_keyed_case<int, rising>,          run_keyed_case<float, falling>,
+      run_keyed_case<u64, falling>,         run_keyed_case<double, rising>,
+      run_keyed_case<short, paired, int>,   run_keyed_case<float, paired, u64>,
+      run_keyed_case<u64, compared>,        run_unkeyed_case};
+  cases[draw.below(std::size(cases))](backend, draw);
+}
+
+inline u64 setting(const char* name, u64 otherwise) {
+  const char* given = std::getenv(name);
+  return given != nullptr ? std::strtoull(given, nullptr, 10) : otherwise;
+}
+
+template <class Backend>
+void run_cases() {
+  const u64 first = setting("PSORT_TEST_SEED", 0);
+  const u64 count = setting("PSORT_TEST_CASES", 600);
+  std::atomic<u64> next = first;
+  std::atomic<u64> passed = 0;
+  const auto work = [&] {
+    for (u64 seed = next++; seed < first + count; seed = next++) {
+      try {
+        run_case<Backend>(seed);
+        ++passed;
+      } catch (const std::exception& failure) {
+        FAIL_CHECK("seed ", seed, ": ", std::string(failure.what()));
+      } catch (...) {  // NOLINT(bugprone-empty-catch): a failed REQUIRE, which has been reported
+      }
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (unsigned t = 0; t < std::max(std::thread::hardware_concurrency(), 1U); ++t) threads.emplace_back(work);
+  threads.clear();
+  MESSAGE(passed.load(), " of ", count, " cases agree with the reference");
+  CHECK(passed == count);
+}
+
+}  // namespace test

@@ -1,0 +1,100 @@
+// Every operation with allocations that fail, and many times over. `make(vector)` gives an array with span() and
+// read().
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <psort/psort.hpp>
+
+#include "support/allocations.hpp"
+#include "support/inputs.hpp"
+#include "support/messages.hpp"
+
+namespace test {
+
+inline constexpr int operations = 13;
+
+// Three arrays of one length, the second of them a permutation, and offsets for four segments or bins.
+template <class Policy, class Span>
+void run_operation(int which, const Policy& policy, Span keys, Span order, Span values, Span offsets) {
+  const std::size_t n = keys.size();
+  const auto front = [](Span array, std::size_t count) { return Span(array.data(), count); };
+  const auto in_rows = [&]<template <class, int> class Kind>(Kind<int, 1> array) {
+    return Kind<int, 2>(array.data(), 2, n / 2);
+  };
+  if (which == 0) psort::sort(policy, keys);
+  if (which == 1) psort::sort_by_key(policy, keys, values, psort::order_into(order));
+  if (which == 2) psort::argsort(policy, keys, order);
+  if (which == 3) psort::permute(policy, order, keys, values);
+  if (which == 4) psort::gather(policy, order, keys, values);
+  if (which == 5) psort::segmented_sort(policy, offsets, keys, values);
+  if (which == 6) psort::sort_rows(policy, in_rows(keys), in_rows(values));
+  if (which == 7) psort::bin_by_key(policy, offsets, keys, values);
+  if (which == 8) psort::reduce_by_key(policy, keys, values);
+  if (which == 9) psort::sort_reduce_by_key(policy, keys, values);
+  if (which == 10) psort::sort_unique(policy, psort::lexicographic(keys, values, order));
+  if (which == 11) psort::select_k(policy, keys, front(values, n / 2), front(order, n / 2));
+  if (which == 12) psort::sort_by_key(policy, psort::lexicographic(keys, values), order);
+  psort::wait(policy);
+}
+
+inline std::vector<std::vector<int>> arrays_of_length(int n) {
+  return {random_below<int>(n, 4, 1),
+          random_permutation<int>(n, 2),
+          random_below<int>(n, 99, 3),
+          {0, n / 90, n / 9, n / 2, n}};
+}
+
+// `Fault(after)` makes the allocation after so many fail. A call may do without it, and must then be right.
+template <class Fault, class Policy, class Make>
+void check_failing_allocations(const Policy& policy, Make make) {
+  const auto given = arrays_of_length(60000);
+  int failures = 0;
+  for (int which = 0; which < operations; ++which) {
+    auto expected = given;
+    const auto host = [&](int a) { return psort::host_span(expected[a].data(), expected[a].size()); };
+    run_operation(which, psort::reference, host(0), host(1), host(2), host(3));
+    bool fired = true;
+    for (int after = 0; fired; ++after) {
+      INFO("operation ", which, ", allocation ", after);
+      const std::array arrays{make(given[0]), make(given[1]), make(given[2]), make(given[3])};
+      const auto call = [&] {
+        run_operation(which, policy, arrays[0].span(), arrays[1].span(), arrays[2].span(), arrays[3].span());
+      };
+      psort::release_memory();
+      const std::string message = error_of([&] {
+        const Fault fault(after);
+        call();
+        fired = fault.fired();
+      });
+      if (message != "no error") {
+        ++failures;
+        CHECK(message.find("memory") != std::string::npos);
+        CHECK(std::ranges::equal(arrays, given, {}, [](const auto& array) { return array.read(); }));
+        call();
+      }
+      // A fold leaves at least four runs.
+      for (int a = 0; a < 4; ++a)
+        CHECK(std::equal(expected[a].begin(), expected[a].begin() + 4, arrays[a].read().begin()));
+    }
+  }
+  CHECK(failures >= operations - 1);  // gather needs no memory on the host.
+}
+
+// `live()` counts what is allocated.
+template <class Policy, class Make, class Live>
+void check_no_leaks(const Policy& policy, Make make, Live live) {
+  const auto run = [&](int calls) {
+    for (int call = 0; call < calls; ++call) {
+      const auto given = arrays_of_length(static_cast<int>(mix(call) % (call % 101 == 0 ? 100000 : 2000)));
+      run_operation(call % operations, policy, make(given[0]).span(), make(given[1]).span(), make(given[2]).span(),
+                    make(given[3]).span());
+    }
+    psort::release_memory();
+    return live();
+  };
+  const auto warm = run(3000);  // What psort learns of each kernel, it keeps.
+  CHECK(run(10000) == warm);
+}
+
+}  // namespace test

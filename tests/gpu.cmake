@@ -1,0 +1,40 @@
+# The tests that need a GPU. Without one they are built, and report that they were skipped.
+psort_add_objects(test_gpu_main support/main.cpp)
+target_compile_definitions(test_gpu_main PRIVATE PSORT_TEST_NEEDS_GPU)
+target_compile_options(test_gpu_main PRIVATE -Og)
+
+psort_add_suite(test_device device/calls.cpp device/comparators.cu device/large.cu device/launched_groups.cpp
+                device/par_device.cpp device/streams.cu differential/device.cu)
+set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
+target_link_libraries(test_device PRIVATE test_gpu_main)
+psort_add_test(device test_device --test-case-exclude=huge*)
+psort_add_test(device_huge test_device --test-case=huge*)
+# Both look at how much of the GPU's memory is free.
+set_tests_properties(device device_huge PROPERTIES RUN_SERIAL ON)
+
+psort_add_suite(test_device_faults faults/device.cpp)
+target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})
+psort_add_test(device_faults test_device_faults)
+
+psort_add_suite(test_kernel kernel/block.cu kernel/known_shapes.cu kernel/memory_kinds.cu kernel/seq.cu kernel/vendor.cu
+                kernel/warp.cu)
+target_link_libraries(test_kernel PRIVATE test_gpu_main)
+psort_add_test(kernel test_kernel)
+
+psort_add_suite(test_traps kernel/traps.cu)
+foreach(case "lengths:length 3 instead of 4" "aliasing:share memory" "offsets:the offset 5 is not in"
+             "bins:the bin 3 is not in" "index:the index 5 is not in")
+  string(REPLACE ":" ";" case "${case}")
+  list(POP_FRONT case name)
+  psort_add_test(trap_${name} test_traps ${name})
+  set_tests_properties(trap_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${case}.*trapped")
+endforeach()
+
+if(PSORT_ENABLE_MPI)
+  psort_add_suite(test_mpi_device mpi/main.cpp mpi/device.cu)
+  target_compile_definitions(test_mpi_device PRIVATE PSORT_TEST_NEEDS_GPU)
+  target_link_libraries(test_mpi_device PRIVATE psort::mpi)
+  foreach(ranks 1 2 3 4 7)
+    psort_add_mpi_test(mpi_device_${ranks} ${ranks} test_mpi_device)
+  endforeach()
+endif()

@@ -1,0 +1,37 @@
+// Device data, with all ranks on one GPU.
+#define PSORT_NO_VENDOR_IN_KERNELS
+#include "mpi/errors.hpp"
+#include "support/gpu.hpp"
+
+namespace {
+
+template <class Local>
+auto with_local(Local local) {
+  return [local](const auto& call, auto&... arrays) {
+    test::on_device_copies([&](auto... views) { call(local, views...); }, arrays...);
+  };
+}
+
+}  // namespace
+
+TEST_CASE("device data") { test::check_distributed(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("device data on a stream, in sub-communicators") {
+  const auto stream = test::make_stream();
+  test::check_sub_communicators(with_local(psort::par_device.on(stream.get())));
+}
+
+TEST_CASE("a bad call on one rank, with device data") {
+  test::check_distributed_errors([](const std::vector<int>& values) { return test::device_array(values); });
+}
+
+// One rank sends no message, so any MPI will do.
+TEST_CASE("the buffers of cuda_aware") {
+  const std::vector<int> given = test::random_permutation<int>(60000, 1);
+  const test::device_array keys(given);
+  const test::device_array<int> order(given.size());
+  psort::sort_by_key(psort::distributed(MPI_COMM_SELF, psort::par, psort::cuda_aware), keys.span(),
+                     psort::order_into(order.span()));
+  CHECK(keys.read() == test::sorted_copy(given));
+  CHECK(order.read()[given[5]] == 5);
+}

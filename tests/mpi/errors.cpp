@@ -1,0 +1,71 @@
+#include "mpi/errors.hpp"
+
+#include <stdexcept>
+
+#include "support/allocations.hpp"
+
+namespace {
+
+const auto& world() {
+  static const auto policy = psort::distributed(MPI_COMM_WORLD, psort::par);
+  return policy;
+}
+
+test::u64 checksum_of_all(const std::vector<int>& keys) {
+  test::u64 sum = 0;
+  for (const int key : keys) sum += test::mix(key);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return sum;
+}
+
+}  // namespace
+
+TEST_CASE("a bad call on one rank") {
+  test::check_distributed_errors([](const std::vector<int>& values) { return test::host_array{values}; });
+  CHECK(test::error_of([] { psort::sort(psort::distributed(MPI_COMM_NULL, psort::par), std::vector{1}); }) ==
+        "psort::sort: distributed needs an intracommunicator that this rank is in");
+}
+
+TEST_CASE("each allocation of one rank fails in turn") {
+  const std::vector<int> original = test::random_permutation<int>(9000, test::rank_in(MPI_COMM_WORLD));
+  std::vector<int> keys = original;
+  std::vector<int> order = original;
+  int failures = 0;
+  for (;; ++failures) {
+    psort::release_memory();
+    const std::string message = test::error_of([&] {
+      const test::failing_allocation fault(test::rank_in(MPI_COMM_WORLD) == 0 ? failures : -1);
+      psort::sort_by_key(world(), keys, psort::order_into(order));
+    });
+    if (message == "no error") break;
+    CHECK(message.find("out of host memory") != std::string::npos);
+    CHECK((keys == original && order == original));
+  }
+  CHECK(failures > 0);
+  CHECK(std::ranges::is_sorted(keys));
+}
+
+TEST_CASE("a comparator that throws on one rank, or is no order, hangs nobody and loses nothing") {
+  const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
+  const std::vector<int> original = test::make_keys<int>(test::distribution::random, 300, rank);
+  for (int allowed = 0, thrown = 1; thrown != 0; allowed += 150) {
+    std::vector<int> keys = original;
+    int calls = 0;
+    const auto fails = [&](int a, int b) {
+      return rank == 0 && ++calls > allowed ? throw std::range_error("enough") : a < b;
+    };
+    try {
+      thrown = 0;
+      psort::sort(world(), psort::ordered_by(keys, fails));
+    } catch (const std::runtime_error& failure) {
+      thrown = 1;
+      CHECK(std::string(failure.what()).ends_with("enough"));
+    }
+    CHECK(checksum_of_all(keys) == checksum_of_all(original));
+  }
+  std::vector<int> keys = original;
+  test::error_of([&] {
+    psort::sort(world(), psort::ordered_by(keys, [&](int a, int b) { return test::mix(rank + (a ^ b)) % 2 == 0; }));
+  });
+  CHECK(checksum_of_all(keys) == checksum_of_all(original));
+}

@@ -1,0 +1,99 @@
+// The conformance of `distributed`. Every rank makes the whole input, and compares its share with the reference's.
+#pragma once
+
+#include <psort/mpi.hpp>
+
+#include "conformance/agree.hpp"
+
+namespace test {
+
+inline std::size_t rank_in(MPI_Comm ranks) {
+  int rank = 0;
+  MPI_Comm_rank(ranks, &rank);
+  return static_cast<std::size_t>(rank);
+}
+
+inline std::size_t size_of(MPI_Comm ranks) {
+  int size = 0;
+  MPI_Comm_size(ranks, &size);
+  return static_cast<std::size_t>(size);
+}
+
+// Where the ranks' shares start: even, uneven, with empty ranks, or all on one rank.
+inline std::vector<std::size_t> make_starts(std::size_t n, std::size_t ranks, u64 seed) {
+  std::vector<std::size_t> starts = random_below<std::size_t>(ranks + 1, n + 1, seed);
+  for (std::size_t r = 0; r <= ranks; ++r) {
+    if (seed % 4 == 0) starts[r] = n * r / ranks;
+    if (seed % 4 == 1) starts[r] = starts[r / 2 * 2];
+    if (seed % 8 == 2) starts[r] = r > seed % ranks ? n : 0;
+  }
+  starts.front() = 0;
+  starts.back() = n;
+  return sorted_copy(starts);
+}
+
+// `run(call, arrays...)` calls `call(local policy, views...)` on the side under test.
+template <class Run, class Operation, class... Arrays>
+void shares_agree(MPI_Comm ranks, const Run& run, u64 seed, Operation operation, Arrays... actual) {
+  const std::vector<std::size_t> starts = make_starts(std::min({actual.extent[0]...}), size_of(ranks), seed);
+  const std::size_t first = starts[rank_in(ranks)];
+  const std::size_t count = starts[rank_in(ranks) + 1] - first;
+  const auto expect = [&](auto sorted, auto given) {
+    for (std::size_t c = 0; c < sorted.on_host().elements.components(); ++c) {
+      for (std::size_t i = first; i < first + count; ++i) {
+        const auto* item = sorted.on_host().elements.component(c).address(i);
+        std::memcpy(static_cast<void*>(given.on_host().elements.component(c).address(i)), item, sizeof *item);
+      }
+    }
+    return given.storage;
+  };
+  const std::vector expected = [&](Arrays... sorted) {
+    operation(psort::reference, sorted.on_host()...);
+    return std::vector<std::vector<std::byte>>{expect(sorted, actual)...};
+  }(actual...);
+  run(
+      [&](const auto& local, auto... views) {
+        operation(psort::distributed(ranks, local), decltype(views){views.elements.slice(first, count)}...);
+      },
+      actual...);
+  CHECK((std::vector<std::vector<std::byte>>{actual.storage...} == expected));
+}
+
+struct sort_by_digit {
+  template <class Policy, class Keys, class Values>
+  void operator()(const Policy& policy, Keys keys, Values values) const {
+    psort::sort_by_key(policy, psort::descending(psort::ordered_by(keys, by_last_digit{})), psort::view_list(values));
+  }
+};
+
+template <class Run>
+void check_distributed(MPI_Comm ranks, const Run& run) {
+  u64 seed = 0;
+  for (const std::size_t n : {0, 1, 5, 100, 3000, 60000}) {
+    for (int k = 0; k < (n == 3000 ? distributions : 4); ++k, ++seed) {
+      const auto kind = static_cast<distribution>(n == 3000 ? k : mix(seed) % distributions);
+      INFO(n, " keys, distribution ", static_cast<int>(kind), ", seed ", seed);
+      shares_agree(ranks, run, seed, sort_all<>{}, array_of(make_keys<int>(kind, n, seed)));
+      shares_agree(ranks, run, seed + 1, sort_all<true>{}, array_of(make_keys<double>(kind, n, seed)), array<u32>({n}));
+      shares_agree(ranks, run, seed + 2, sort_with_order{}, array_of(make_keys<short>(kind, n, seed), layout_for(seed)),
+                   array<std::int64_t>({n}, layout_for(seed + 1)), array<float, 3>({n, 2, 3}, layout_for(seed + 2)),
+                   array<three_bytes>({n}));
+      shares_agree(ranks, run, seed + 3, sort_pairs{}, array_of(random_below<u8>(n, 3, seed)),
+                   array_of(make_keys<u64>(kind, n, seed)), array<int>({n}));
+      shares_agree(ranks, run, seed, sort_by_digit{}, array_of(make_keys<u64>(kind, n, seed)), array<particle>({n}));
+    }
+  }
+}
+
+// The odd and the even ranks sort side by side, in reverse order.
+template <class Run>
+void check_sub_communicators(const Run& run) {
+  const auto rank = static_cast<int>(rank_in(MPI_COMM_WORLD));
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
+  shares_agree(half, run, 3, sort_all<true>{}, array_of(make_keys<double>(distribution::narrow, 9000, rank % 2)),
+               array<u32>({9000}));
+  MPI_Comm_free(&half);
+}
+
+}  // namespace test
