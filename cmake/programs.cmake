@@ -14,6 +14,13 @@ if(PSORT_KOKKOS_CUDA AND NOT PSORT_ENABLE_CUDA)
 endif()
 message(STATUS "psort: CUDA ${PSORT_ENABLE_CUDA}, Kokkos ${Kokkos_FOUND}, Kokkos with CUDA ${PSORT_KOKKOS_CUDA}")
 
+# Where no kernel will run, checking their code takes a fraction of the time of compiling it.
+option(PSORT_ONLY_CHECK_KERNELS "Generate no device code for the tests, examples and benchmarks" OFF)
+mark_as_advanced(PSORT_ONLY_CHECK_KERNELS)
+if(PSORT_ONLY_CHECK_KERNELS)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only;-Xcompiler=-O0>")
+endif()
+
 # A program exits with this when it needs a GPU and finds none.
 set(PSORT_SKIP_CODE 77)
 

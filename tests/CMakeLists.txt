@@ -8,7 +8,10 @@ function(psort_add_suite name)
   target_link_libraries(${name} PRIVATE doctest::doctest Threads::Threads)
   # The host side of a test is mostly templates that run for milliseconds.
   if(NOT ("KOKKOS" IN_LIST ARGN AND PSORT_KOKKOS_CUDA))
-    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Og>)
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+  endif()
+  if(NOT PSORT_ONLY_CHECK_KERNELS)
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Og>)
   endif()
 endfunction()
 

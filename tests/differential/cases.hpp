@@ -88,20 +88,19 @@ void run_keyed_case(const Backend& backend, draws& draw) {
   const auto a = draw.keys<Key, 1>({n});
   const auto b = draw.keys<Second, 1>({n});
   const array<u32> numbers({n}, draw.strides());
-  const auto with_values = [&](auto call, auto... first) {
-    agree(backend, call, first..., a, b, numbers, array<double>({n}, draw.strides()),
-          array<three_bytes, 3>({n, draw.below(3), 2}, draw.strides()));
-  };
+  const array<double> reals({n}, draw.strides());
+  const array<three_bytes, 3> odd({n, draw.below(3), 2}, draw.strides());
   if (operation < 4) {
-    with_values([&](const auto& policy, auto x, auto y, auto... values) {
+    const auto sort = [&](const auto& policy, auto x, auto y, auto... values) {
       psort::sort_by_key(policy, Order::keys(x, y), chosen(bits, values...));
-    });
+    };
+    agree(backend, sort, a, b, numbers, reals, odd);
   } else if (operation == 4) {
     const auto offsets = array_of(sorted_copy(random_below<int>(draw.up_to(n + 2), n + 1, bits)), draw.strides());
     const auto sort = [&](const auto& policy, auto starts, auto x, auto y, auto... values) {
       psort::segmented_sort(policy, starts, Order::keys(x, y), chosen(bits, values...));
     };
-    with_values(sort, offsets);
+    agree(backend, sort, offsets, a, b, numbers, reals, odd);
   } else if (operation == 5) {
     const auto find = [](const auto& policy, auto x, auto y, auto order) {
       psort::argsort(policy, Order::keys(x, y), order);

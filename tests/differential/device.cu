@@ -39,19 +39,21 @@ struct any_policy {
   void run(Operation operation, Arrays&... arrays) const {
     CAPTURE(which);
     [&](const auto&... copies) {
-      const auto with = [&](const auto& policy) {
-        auto queued = policy.on(cudaStreamPerThread);
-        queued.where.asynchronous = which != 4;
-        operation(queued, arrays.template in<test::space::device>(copies.data())...);
-        (copies.read(), ...);
-        psort::wait(psort::par.on(cudaStreamPerThread));
-      };
-      if (which == 0) return with(psort::seq);
-      if (which == 1) return with(psort::warp);
-      if (which == 2) return with(psort::block);
-      if (which == 3) return with(psort::vendor(psort::par_device));
-      with(psort::par_device);
+      run_on_views(operation, arrays.template in<test::space::device>(copies.data())...);
+      (copies.read(), ...);
+      psort::wait(psort::par.on(cudaStreamPerThread));
     }(pooled_copy(arrays.storage)...);
+  }
+
+  template <class Operation, class... Views>
+  void run_on_views(Operation operation, Views... views) const {
+    if (which == 0) return operation(psort::seq.on(cudaStreamPerThread), views...);
+    if (which == 1) return operation(psort::warp.on(cudaStreamPerThread), views...);
+    if (which == 2) return operation(psort::block.on(cudaStreamPerThread), views...);
+    if (which == 3) return operation(psort::vendor(psort::par_device).on(cudaStreamPerThread), views...);
+    auto policy = psort::par_device.on(cudaStreamPerThread);
+    policy.where.asynchronous = which != 4;  // As without `on`, but of the same type, which spares compiling it.
+    operation(policy, views...);
   }
 };
 

@@ -2,8 +2,8 @@
 
 using test::on_host;
 
-PSORT_CONFORMANCE("par_host, one thread", on_host<true>(test::with_threads(1), 5000))
-PSORT_CONFORMANCE("par_host, five threads", on_host<true>(test::with_threads(5), 20000))
+PSORT_CONFORMANCE("par_host on one thread", on_host<true>(test::with_threads(1), 5000))
+PSORT_CONFORMANCE("par_host on five threads", on_host<true>(test::with_threads(5), 20000))
 
 TEST_CASE("reference: known answers") { test::check_known_answers(on_host(psort::reference, 0)); }
 

@@ -4,6 +4,7 @@
 #include <psort/backends/host/radix.hpp>
 
 #include "radix_sort.hpp"
+#include "steps.hpp"
 #include "vector_sort.hpp"
 
 namespace psort::detail::host {
@@ -54,12 +55,12 @@ void sort_twice(team crew, const buffers<Items>& data, std::size_t count, Coder 
   const Items home = data.home();
   const Items spare = data.spare();
   std::size_t starts[most_threads + 1] = {};
-  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+  const auto sort_share = [&](std::size_t part) {
     const buffers<Items> to_spare{data.current, data.other, !data.ends_in_current};
     const std::size_t first = crew.start(part, count);
     serial::radix_sort(to_spare.from(first), crew.start(part + 1, count) - first, coder);
-  });
-  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+  };
+  const auto collect_range = [&](std::size_t part) {
     std::size_t begins[most_threads];
     std::size_t ends[most_threads];
     cut_shares(crew, spare.keys, count, part, coder, begins);
@@ -70,10 +71,11 @@ void sort_twice(team crew, const buffers<Items>& data, std::size_t count, Coder 
       home.from(place).copy(spare.from(begins[s]), ends[s] - begins[s]);
     }
     starts[part + 1] = place;
-  });
-  crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
+  };
+  const auto sort_range = [&](std::size_t part) {
     serial::radix_sort(buffers<Items>{home, spare, true}.from(starts[part]), starts[part + 1] - starts[part], coder);
-  });
+  };
+  in_steps(crew, sort_share, collect_range, sort_range);
 }
 
 template <class Items, class Coder>
@@ -81,8 +83,10 @@ void sort_together(team all, const buffers<Items>& data, std::size_t count, Code
                    thread_counters<typename Coder::code>* counters) {
   const auto* keys = data.current.keys;
   if (const team many = all.sized_to_sort(count); many.threads >= least_to_sort_twice && count <= most_sorted_twice) {
-    const bool is_plain = serial::is_rising(keys, count, coder) || serial::is_falling(keys, count, coder);
-    return is_plain ? serial::radix_sort(data, count, coder) : sort_twice(many, data, count, coder);
+    // Keys that begin in order are likely to go on so, which the steps below find out sooner.
+    const std::size_t begin = least_sorted_together;
+    if (!serial::is_rising(keys, begin, coder) && !serial::is_falling(keys, begin, coder))
+      return sort_twice(many, data, count, coder);
   }
   const team crew = all.sized_for(count);
   if (crew.threads == 1) return serial::radix_sort(data, count, coder);

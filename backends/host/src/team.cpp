@@ -2,6 +2,8 @@
 #include <exception>
 #include <psort/backends/host/team.hpp>
 
+#include "steps.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -39,6 +41,23 @@ void run_tasks([[maybe_unused]] int threads, [[maybe_unused]] int pool, std::siz
   serve(0, 1);
 #endif
   if (failure) std::rethrow_exception(failure);
+}
+
+void run_steps(team crew, int steps, const void* work, void (*call)(const void*, int, std::size_t)) {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(crew.pool)
+  for (int step = 0; step < steps; ++step) {
+    if (step > 0) {
+#pragma omp barrier
+    }
+    for (std::size_t part = omp_get_thread_num(); part < crew.size(); part += omp_get_num_threads())
+      call(work, step, part);
+  }
+#else
+  for (int step = 0; step < steps; ++step) {
+    for (std::size_t part = 0; part < crew.size(); ++part) call(work, step, part);
+  }
+#endif
 }
 
 }  // namespace psort::detail::host

@@ -34,7 +34,11 @@ PSORT_FUNCTION std::size_t dispatch([[maybe_unused]] Call call, [[maybe_unused]]
                   (Policy::who == executor::portable || Policy::who == executor::distributed || falls_back<Policy> ||
                    (brings_kernels<Arguments> || ...)) &&
                   runs_on_device<Policy, Arguments::where...>) {
-      static_cast<void>(&from_host<Call, Policy, Arguments...>);
+      if constexpr (Policy::who == executor::distributed) {
+        static_cast<void>(&from_ranks<Call, Policy, Arguments...>);
+      } else {
+        static_cast<void>(&from_host<Call, Policy, Arguments...>);
+      }
     }
     if constexpr (suits_kernel<Policy, Arguments...>) {
       count = detail::in_kernel(call, policy, arguments...);
@@ -50,6 +54,8 @@ PSORT_FUNCTION std::size_t dispatch([[maybe_unused]] Call call, [[maybe_unused]]
       if constexpr (!insists_on_device<Policy>) sort_registers_on_host(call, policy, arguments...);
     } else if constexpr (Policy::in_team) {
       count = on_host_team(policy, [&](const auto& alone) { return detail::from_host(call, alone, arguments...); });
+    } else if constexpr (Policy::who == executor::distributed) {
+      detail::from_ranks(call, policy, arguments...);
     } else {
       count = detail::from_host(call, policy, arguments...);
     }

@@ -45,16 +45,14 @@ std::size_t from_host(Call call, const Policy& policy, const Arguments&... argum
 
 // <psort/mpi.hpp> has the rest.
 template <call_kind Call, class Policy, class... Arguments>
-  requires(Policy::who == executor::distributed)
-std::size_t from_host([[maybe_unused]] Call call, [[maybe_unused]] const Policy& policy,
-                      [[maybe_unused]] const Arguments&... arguments) {
+void from_ranks([[maybe_unused]] Call call, [[maybe_unused]] const Policy& policy,
+                [[maybe_unused]] const Arguments&... arguments) {
   constexpr bool sorts_in_place = (std::is_same_v<Arguments, whole_array> || ...) && (is_moved<Arguments> || ...);
   static_assert(sorts_in_place, "psort: distributed works only with sort and sort_by_key.");
   static_assert(!Policy::template has<flag::validated | flag::vendor>,
                 "psort: apply validated and vendor to the local policy of distributed.");
   const region shown(call.name);
   if constexpr (sorts_in_place) run_across(call, policy.context, policy.memory, arguments...);
-  return 0;
 }
 
 }  // namespace PSORT_COMPILER

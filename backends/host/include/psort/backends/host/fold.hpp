@@ -57,12 +57,12 @@ std::size_t fold(team all, std::byte* memory, const Keys& keys, [[maybe_unused]]
     const Keys own = borrowed_keys(keys);
     const std::size_t first = crew.start(part, length);
     const std::size_t last = crew.start(part + 1, length);
-    std::size_t count = 0;
+    std::size_t heads = 0;
     for (std::size_t i = first; i < last; ++i)
-      count += (begins_run[i] = i == 0 || serial::differ_at(own, i - 1, i)) ? 1 : 0;
+      heads += (begins_run[i] = i == 0 || serial::differ_at(own, i - 1, i)) ? 1 : 0;
     std::size_t start = first;
-    while (count > 0 && !begins_run[start]) ++start;
-    runs[part] = count;
+    while (heads > 0 && !begins_run[start]) ++start;
+    runs[part] = heads;
     starts[part] = start;
   });
   starts[crew.size()] = length;

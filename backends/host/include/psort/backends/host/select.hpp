@@ -34,11 +34,11 @@ void select_alone(const Keys& keys, std::size_t first, std::size_t last, std::si
 template <class Keys>
 schedule plan_select(team all, const Keys& keys, std::size_t k) {
   const std::size_t length = keys.array.extent[Keys::rank - 1];
-  return {all, keys.array.size() * keys.array.components(), length, [=](team crew, std::size_t count) {
+  return {all, keys.array.size() * keys.array.components(), length, [=](team crew, std::size_t held) {
             const std::size_t index = index_bytes(length);
-            const std::size_t each = order_bytes<Keys>({}, list_capacity(k, count), index);
+            const std::size_t each = order_bytes<Keys>({}, list_capacity(k, held), index);
             if (crew.threads == 1) return each;
-            return selects_in_shares(crew, k, count) ? each * crew.size() : order_bytes<Keys>(crew, count, index);
+            return selects_in_shares(crew, k, held) ? each * crew.size() : order_bytes<Keys>(crew, held, index);
           }};
 }
 

@@ -38,16 +38,16 @@ template <class Shape, class Keys, class... Values>
 schedule plan_sort(team all, std::size_t longest, const Keys& keys, const Values&... values) {
   constexpr division kind = division_of<Shape>;
   return {
-      all, keys.array.size() * keys.array.components(), longest, [&](team crew, std::size_t count) {
+      all, keys.array.size() * keys.array.components(), longest, [&](team crew, std::size_t held) {
         if (carries_values(keys, values...)) {
-          return (aligned(count * Keys::bytes) + ... + aligned(count * sizeof(typename Values::element))) +
-                 radix_counter_bytes(crew, count);
+          return (aligned(held * Keys::bytes) + ... + aligned(held * sizeof(typename Values::element))) +
+                 radix_counter_bytes(crew, held);
         }
         std::size_t widest = 0;
         keys.apply([&](const auto&... parts) { ((widest = larger(widest, buffer_width<kind>(parts.array))), ...); });
         ((widest = larger(widest, buffer_width<kind>(values))), ...);
         const std::size_t index = index_bytes(longest);
-        return larger(order_bytes<Keys>(crew, count, index), aligned(count * index) + aligned(count * widest));
+        return larger(order_bytes<Keys>(crew, held, index), aligned(held * index) + aligned(held * widest));
       }};
 }
 

@@ -1,0 +1,19 @@
+// Several steps in one parallel region, since a barrier costs a third of what a region does.
+#pragma once
+
+#include <psort/backends/host/team.hpp>
+
+namespace psort::detail::host {
+
+// Calls `call(work, step, part)` for each part of the crew, a step after the other. It must not throw.
+void run_steps(team crew, int steps, const void* work, void (*call)(const void* work, int step, std::size_t part));
+
+template <class... Steps>
+void in_steps(team crew, const Steps&... steps) {
+  const auto work = [&](int step, std::size_t part) { ((step-- == 0 ? steps(part) : void()), ...); };
+  run_steps(crew, sizeof...(Steps), &work, [](const void* erased, int step, std::size_t part) {
+    (*static_cast<decltype(&work)>(erased))(step, part);
+  });
+}
+
+}  // namespace psort::detail::host
