@@ -1,6 +1,8 @@
 // This program stands in for the CUDA runtime's functions that psort takes memory with, and calls the real ones.
 #include <dlfcn.h>
 
+#include <utility>
+
 #include "faults/operations.hpp"
 #include "support/gpu.hpp"
 
@@ -9,7 +11,7 @@ namespace {
 long countdown = -1;
 long live_blocks = 0;
 
-bool fails() { return countdown >= 0 && countdown-- == 0; }
+bool fails() { return std::exchange(countdown, countdown - 1) == 0; }
 
 template <class Function>
 Function* real(Function* /*ours*/, const char* name) {

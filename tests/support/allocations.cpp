@@ -10,7 +10,7 @@ std::atomic<long> countdown = -1;
 std::atomic<long> live = 0;
 
 void* allocate(std::size_t bytes) noexcept {
-  if (countdown >= 0 && countdown-- == 0) return nullptr;
+  if (countdown-- == 0) return nullptr;
   ++live;
   return std::malloc(bytes > 0 ? bytes : 1);
 }

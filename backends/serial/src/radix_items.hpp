@@ -148,8 +148,8 @@ template <class Items, class Digit>
 void scatter(Items from, std::size_t count, Digit digit, std::size_t* __restrict next, Items to) {
   constexpr std::uintptr_t line_bytes = 64;
   const auto fetch_after = [](const void* address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + line_bytes),
-                       1);  // NOLINT(performance-no-int-to-ptr): it may lie past the array
+    const std::uintptr_t after = reinterpret_cast<std::uintptr_t>(address) + line_bytes;  // It may lie past the array.
+    __builtin_prefetch(reinterpret_cast<const void*>(after), 1);  // NOLINT(performance-no-int-to-ptr)
   };
   for (std::size_t i = 0; i < count; ++i) {
     const auto key = from.keys[i];

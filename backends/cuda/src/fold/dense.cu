@@ -32,7 +32,8 @@ PSORT_DEVICE u64 flip_of(const dense_state& state) { return state.coder.flip >> 
 
 // Returns false, having read little, if a sample is too wide already. All blocks draw the same one.
 PSORT_DEVICE bool find_extremes(const dense_state& state, extremes<u64>& found) {
-  __shared__ extremes<u64> slots[3][threads / warp_size];
+  __shared__ u64 storage[3][2 * threads / warp_size];
+  auto* slots = reinterpret_cast<extremes<u64>(*)[threads / warp_size]>(storage);
   const u64 flip = flip_of(state);
   const u64 sampled = state.keys.load(state.length * threadIdx.x / threads) & (~u64{0} >> (64 - 8 * state.keys.bytes));
   found.include(sampled ^ flip);

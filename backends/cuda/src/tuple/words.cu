@@ -71,7 +71,8 @@ PSORT_DEVICE void for_each_batch(range active, Work work) {
 
 __global__ __launch_bounds__(threads, up_to_blocks(5)) void range_kernel(const __grid_constant__ key_word word,
                                                                          u64 count) {
-  __shared__ extremes<u64> slots[threads / warp_size];
+  __shared__ u64 storage[2 * threads / warp_size];
+  auto* slots = reinterpret_cast<extremes<u64>*>(storage);
   for (int p = 0; p < word.count; ++p) {
     extremes<u64> own;
     for_each_batch({0, count}, [&](const u64(&positions)[per_thread]) {

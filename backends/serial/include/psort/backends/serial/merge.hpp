@@ -1,10 +1,8 @@
 // A stable merge sort of plain entries. Whatever `less` answers, no entry is lost.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <cstring>
-#include <psort/detail/arithmetic.hpp>
-#include <utility>
 
 namespace psort::detail::serial {
 
@@ -18,8 +16,7 @@ void merge(const Entry* a, const Entry* a_end, const Entry* b, const Entry* b_en
       a += right ? 0 : 1;
     }
   }
-  std::memcpy(out, a, (a_end - a) * sizeof(Entry));
-  std::memcpy(out + (a_end - a), b, (b_end - b) * sizeof(Entry));
+  std::copy(b, b_end, std::copy(a, a_end, out));
 }
 
 // Sorts `entries`, into `spare` if `moves`. Halves first, so that the short merges stay in the cache.
