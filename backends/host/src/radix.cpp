@@ -83,13 +83,15 @@ void sort_together(team all, const buffers<Items>& data, std::size_t count, Code
                    thread_counters<typename Coder::code>* counters) {
   const auto* keys = data.current.keys;
   if (const team many = all.sized_to_sort(count); many.threads >= least_to_sort_twice && count <= most_sorted_twice) {
-    // Keys that begin in order are likely to go on so, which the steps below find out sooner.
-    const std::size_t begin = least_sorted_together;
+    // Keys in order need no sort. For many, the threads find that out sooner below.
+    const bool is_short = count <= 4 * least_share;
+    const std::size_t begin = is_short ? count : least_sorted_together;
     if (!serial::is_rising(keys, begin, coder) && !serial::is_falling(keys, begin, coder))
       return sort_twice(many, data, count, coder);
+    if (is_short) return serial::radix_sort(data, count, coder);
   }
-  const team crew = all.sized_for(count);
-  if (crew.threads == 1) return serial::radix_sort(data, count, coder);
+  const team crew = all.sized_for(count, least_share / 2);
+  if (crew.threads == 1 || count < 2 * least_share) return serial::radix_sort(data, count, coder);
   const auto for_each_share = [&](auto work) {
     crew.run(crew.size(), [&](std::size_t part, int /*worker*/) {
       const std::size_t first = crew.start(part, count);

@@ -198,9 +198,10 @@ PSORT_DEVICE range segment_at(const segments& parts, u64 s) {
 
 template <class Kind>
 __global__ __launch_bounds__(short_kernel_threads,
-                             sizeof(typename Kind::word) + Kind::payload_bytes == 4
-                                 ? 12
-                                 : 8) void sort_short_segments(const __grid_constant__ arrays data, u32 batch) {
+                             up_to_blocks(sizeof(typename Kind::word) + Kind::payload_bytes == 4 ? 12 : 8,
+                                          short_kernel_threads)) void sort_short_segments(const
+                                                                                          __grid_constant__ arrays data,
+                                                                                          u32 batch) {
   __shared__ warp_slots<Kind> all_slots[short_kernel_threads / warp_size];
   warp_slots<Kind>& slots = all_slots[warp_index()];
   const u32 lane = lane_index();

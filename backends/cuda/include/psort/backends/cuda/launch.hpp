@@ -107,10 +107,10 @@ struct launcher {
 };
 
 #ifdef __CUDACC__
-// For launch bounds, of blocks of 256 threads: sm_75 holds only four.
-PSORT_FUNCTION constexpr int up_to_blocks([[maybe_unused]] int wanted) {
+// For launch bounds: a processor of sm_75 holds only 1,024 threads.
+PSORT_FUNCTION constexpr int up_to_blocks(int wanted, [[maybe_unused]] int threads = 256) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-  return smaller(wanted, 4);
+  return smaller(wanted, 1024 / threads);
 #else
   return wanted;
 #endif

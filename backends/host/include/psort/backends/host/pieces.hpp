@@ -24,12 +24,17 @@ class schedule {
   std::size_t longest() const { return longest_; }
   team crew() const { return crew_; }
 
-  // Calls `work(crew, piece, memory)` for each piece that is not empty.
-  template <class Shape, class Array, class Work>
-  void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work) const {
+  // Calls `work(crew, piece, memory)` for each piece that is not empty, but may leave out one for which `is_done`.
+  template <class Shape, class Array, class Work, class IsDone>
+  void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work, const IsDone& is_done) const {
     const std::size_t pieces = count_pieces(shape, keys);
     if (pieces == 0 || longest_ == 0) return;
     const auto take_alone = [&](const Work& own, std::size_t first, std::size_t last, std::byte* own_memory) {
+      // Where one piece is done, mostly all are, and this loop is the tighter.
+      for (; first < last; ++first) {
+        const piece part = piece_at(shape, keys, first);
+        if (part.count > longest_alone_ || !is_done(part)) break;
+      }
       for (std::size_t p = first; p < last; ++p) {
         const piece part = piece_at(shape, keys, p);
         if (part.count > 0 && part.count <= longest_alone_) own(team{}, part, own_memory);

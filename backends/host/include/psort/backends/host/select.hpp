@@ -73,14 +73,17 @@ void select(const schedule& plan, std::byte* memory, const Keys& keys, const Out
   constexpr division kind = division_of<shape>;
   const std::size_t k = out_indices.extent[Keys::rank - 1];
   if (k == 0) return;
-  plan.run(shape{}, keys.array, memory, [&, keys = borrowed_keys(keys)](team crew, const piece& row, std::byte* own) {
-    with_index_type(row.count, [&]<class Index>(Index /*type*/) {
-      select_indices<Index>(crew, keys_in<kind>(keys, row), k, own);
-      const auto* order = reinterpret_cast<const Index*>(own);
-      host::permute<kind>(crew, order, {row.row, 0, k}, nullptr, order_sink<Indices>{out_indices});
-      gather_keys(crew, order, keys_in<kind>(keys, row), keys_in<kind>(out_keys, row));
-    });
-  });
+  plan.run(
+      shape{}, keys.array, memory,
+      [&, keys = borrowed_keys(keys)](team crew, const piece& row, std::byte* own) {
+        with_index_type(row.count, [&]<class Index>(Index /*type*/) {
+          select_indices<Index>(crew, keys_in<kind>(keys, row), k, own);
+          const auto* order = reinterpret_cast<const Index*>(own);
+          host::permute<kind>(crew, order, {row.row, 0, k}, nullptr, order_sink<Indices>{out_indices});
+          gather_keys(crew, order, keys_in<kind>(keys, row), keys_in<kind>(out_keys, row));
+        });
+      },
+      [](const piece& /*row*/) { return false; });
 }
 
 }  // namespace psort::detail::host

@@ -117,6 +117,10 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
             return serial::sort_short_row(part.first, keys_in<kind>(keys, part), part_of<kind>(values, part)...);
         }
         sort_piece<kind>(crew, part, own, longest, keys, values...);
+      },
+      [keys = borrowed_keys(keys)](const piece& part) {
+        return Keys::coded && !(is_order_sink<Values> || ...) &&
+               serial::is_sorted(keys_in<division_of<Shape>>(keys, part));
       });
   if constexpr (division_of<Shape> == division::bins) write_starts(plan.crew(), shape.offsets, keys.array);
 }
