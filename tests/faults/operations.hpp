@@ -54,8 +54,8 @@ void check_failing_allocations(const Policy& policy, Make make) {
     auto expected = given;
     const auto host = [&](int a) { return psort::host_span(expected[a].data(), expected[a].size()); };
     run_operation(which, psort::reference, host(0), host(1), host(2), host(3));
-    bool fired = true;
-    for (int after = 0; fired; ++after) {
+    for (int after = 0;; ++after) {
+      bool fired = true;
       INFO("operation ", which, ", allocation ", after);
       const std::array arrays{make(given[0]), make(given[1]), make(given[2]), make(given[3])};
       const auto call = [&] {
@@ -76,6 +76,7 @@ void check_failing_allocations(const Policy& policy, Make make) {
       // A fold leaves at least four runs.
       for (int a = 0; a < 4; ++a)
         CHECK(std::equal(expected[a].begin(), expected[a].begin() + 4, arrays[a].read().begin()));
+      if (!fired) break;
     }
   }
   CHECK(failures >= operations - 1);  // gather needs no memory on the host.

@@ -154,8 +154,8 @@ TEST_CASE("huge: one-byte keys past 2^32, and a fold of 2^31 items with 8 keys")
   fill([](u64 i) { return i * 77; });
   psort::sort(psort::par_host, keys);
   CHECK(std::ranges::is_sorted(keys));
-  CHECK(std::ranges::equal_range(keys, 77).size() == (1 << 24) + 1);
-  CHECK(std::ranges::equal_range(keys, -128).size() == 1 << 24);
+  CHECK(std::ranges::upper_bound(keys, 77) - std::ranges::lower_bound(keys, 77) == (1 << 24) + 1);
+  CHECK(std::ranges::upper_bound(keys, -128) - keys.begin() == 1 << 24);
 
   keys.resize(u64{1} << 31);
   fill([](u64 i) { return i % 8; });

@@ -1,6 +1,5 @@
 #include <cstdlib>
 #include <numeric>
-#include <ranges>
 
 #include "mpi/suite.hpp"
 
@@ -41,5 +40,6 @@ TEST_CASE("huge: two ranks swap more than 2^31 bytes") {
   std::vector<test::u64> keys(n);
   std::iota(keys.begin(), keys.end(), (1 - rank) * n);
   psort::sort(psort::distributed(MPI_COMM_WORLD, psort::par), keys);
-  CHECK(std::ranges::equal(keys, std::views::iota(rank * n, (rank + 1) * n)));
+  CHECK(keys[0] == rank * n);
+  CHECK(std::ranges::adjacent_find(keys, [](test::u64 a, test::u64 b) { return a + 1 != b; }) == keys.end());
 }
