@@ -124,22 +124,25 @@ void run_across(sort_call call, const across_ranks<Local>& ranks, const memory_s
 
 }  // namespace PSORT_COMPILER
 
+// `reference` takes its memory as it goes, so the ranks could not agree on it first. `seq` gives the same bits.
+template <class Local>
+auto with_known_memory(const Local& local) {
+  if constexpr (Local::who == executor::reference) {
+    return policy<executor::seq, 0, 1, flag::host_only | flag::host_instance>{local.where, local.memory};
+  } else {
+    return local;
+  }
+}
+
 template <class Given>
 auto distributed_policy(MPI_Comm communicator, const Given& given, bool sends_device_memory) {
-  const auto& local = policy_of(given);
-  using local_type = std::remove_cvref_t<decltype(local)>;
-  // `reference` takes its memory as it goes, so the ranks could not agree on it first. `seq` gives the same bits.
-  if constexpr (local_type::who == executor::reference) {
-    return detail::distributed_policy(
-        communicator, policy<executor::seq, 0, 1, flag::host_only | flag::host_instance>{local.where, local.memory},
-        false);
-  } else {
-    using context = across_ranks<local_type>;
-    static_assert(!local_type::in_team && local_type::who != executor::distributed,
-                  "psort: the local policy of distributed must be one for host code on one rank.");
-    return policy<executor::distributed, 0, 1, flag::host_only, context>{
-        {}, {}, context{local, communicator, sends_device_memory}};
-  }
+  const auto local = detail::with_known_memory(policy_of(given));
+  using local_type = std::remove_const_t<decltype(local)>;
+  using context = across_ranks<local_type>;
+  static_assert(!local_type::in_team && local_type::who != executor::distributed,
+                "psort: the local policy of distributed must be one for host code on one rank.");
+  return policy<executor::distributed, 0, 1, flag::host_only, context>{
+      {}, {}, context{local, communicator, sends_device_memory}};
 }
 
 }  // namespace detail
