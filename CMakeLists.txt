@@ -57,7 +57,7 @@ endfunction()
 
 psort_add_part(core arguments.cpp dense.cpp error.cpp region.cpp snapshot.cpp workspace.cpp)
 psort_add_part(backends/reference)
-psort_add_part(backends/serial vector_sort.cpp)
+psort_add_part(backends/serial short_sorts.cpp vector_sort.cpp)
 psort_add_part(backends/host memory.cpp radix.cpp team.cpp)
 include(backends/host/options.cmake)
 psort_add_part(backends/group)

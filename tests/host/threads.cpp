@@ -54,6 +54,29 @@ TEST_CASE("one long row among many short ones") {
   CHECK_NOTHROW(psort::segmented_sort(psort::validated(with_threads(5)), offsets, keys, std::vector<int>(keys)));
 }
 
+TEST_CASE("one pair out of order is found among sorted rows, some of them empty") {
+  std::vector<int> offsets{2};
+  for (int row = 0; row < 700; ++row) offsets.push_back(offsets.back() + static_cast<int>(test::mix(row) % 5));
+  std::vector<int> given(offsets.back() + 2);
+  for (std::size_t row = 1; row < offsets.size(); ++row) {
+    for (int i = offsets[row - 1]; i < offsets[row]; ++i) given[i] = i - offsets[row - 1];
+  }
+  for (std::size_t i = 1; i < given.size(); ++i) {
+    std::vector<int> keys = given;
+    std::swap(keys[i - 1], keys[i]);
+    CHECK_NOTHROW(psort::segmented_sort(psort::validated(with_threads(i % 50 == 0 ? 3 : 1)), offsets, keys));
+  }
+}
+
+TEST_CASE_TEMPLATE("short arrays of keys that cluster at every scale", Key, u32, u64, double) {
+  for (std::size_t n = 2; n <= 1025; n += n < 70 || n > 1000 ? 1 : 31) {
+    for (const distribution kind : {distribution::sparse_bits, distribution::every_scale, distribution::clusters}) {
+      CHECK_NOTHROW(psort::sort_by_key(psort::validated(psort::seq), test::make_keys<Key>(kind, n, n),
+                                       test::random_permutation<u32>(n, 1)));
+    }
+  }
+}
+
 TEST_CASE("a call keeps to its threads, and works inside a parallel region") {
   std::mutex mutex;
   std::set<std::thread::id> seen;

@@ -5,40 +5,12 @@
 #include <utility>
 
 #include "radix_items.hpp"
+#include "short_sorts.hpp"
 
 namespace psort::detail::serial {
 
 inline constexpr std::size_t cached_bytes = 512 << 10;
 inline constexpr int widest_digit = 12;
-
-// Up to here, comparing every key with every other beats clearing and scanning counters. It takes no branch.
-template <class Code>
-inline constexpr std::size_t ranked_limit = sizeof(Code) == sizeof(u32) ? 48 : 16;
-
-template <class Items, class Coder>
-void sort_by_ranks(const buffers<Items>& data, std::size_t count, Coder coder) {
-  using code = typename Coder::code;
-  using signed_code = std::make_signed_t<code>;  // Every vector unit compares these.
-  constexpr std::size_t lanes = 8;
-  constexpr std::size_t limit = ranked_limit<code>;
-  signed_code codes[limit + lanes];
-  for (std::size_t i = 0; i < count; ++i)
-    codes[i] = static_cast<signed_code>(coder(data.current.keys[i]) ^ codec<code>::sign);
-  std::fill_n(codes + count, lanes, 0);
-  u32 ranks[limit];
-  for (std::size_t first = 0; first < count; first += lanes) {
-    u32 before[lanes] = {};
-    for (std::size_t j = 0; j < count; ++j) {
-#pragma GCC unroll 1
-      for (std::size_t k = 0; k < lanes; ++k) before[k] += codes[j] < codes[first + k] ? 1 : 0;
-    }
-    std::copy_n(before, lanes, ranks + first);
-  }
-  u8 ties[limit] = {};
-  for (std::size_t i = 0; i < count; ++i)
-    data.other.set(ranks[i] + ties[ranks[i]]++, data.current.keys[i], data.current, i);
-  if (data.ends_in_current) data.current.copy(data.other, count);
-}
 
 // Orders `home` by the digit, which has up to twice `bits` bits. Not inlined, so the counters leave the stack.
 template <class Items, class Digit>
@@ -107,6 +79,39 @@ bool split_off_outliers(const buffers<Items>& data, std::size_t count, Coder cod
   return true;
 }
 
+// Whether different keys of a small sample share their digit, which among evenly spread keys hardly happens. Such
+// keys need level after level of passes.
+template <class Key, class Digit>
+bool are_clustered(const Key* keys, std::size_t count, const Digit& digit) {
+  constexpr std::size_t samples = 16;
+  const std::size_t step = count / samples;
+  int pairs = 0;
+  for (std::size_t a = 1; a < samples; ++a) {
+    for (std::size_t b = 0; b < a; ++b)
+      pairs += static_cast<int>(digit(keys[a * step]) == digit(keys[b * step])) &
+               static_cast<int>(keys[a * step] != keys[b * step]);
+  }
+  return pairs > 2;
+}
+
+// The items are at home in the order of their digits. Sorts each run that shares one.
+template <class Items, class Coder>
+void sort_ties(const buffers<Items>& data, std::size_t count, const top_digit<Coder> digit) {
+  const buffers<Items> at_home{data.home(), data.spare(), true};
+  const Items home = at_home.current;
+  for (std::size_t i = 1; digit.shift > 0 && i < count; ++i) {
+    const std::size_t shared = digit(home.keys[i - 1]);
+    if (digit(home.keys[i]) != shared) continue;
+    const std::size_t first = i - 1;
+    while (i < count && digit(home.keys[i]) == shared) ++i;
+    if (i - first > 2) {
+      radix_sort(at_home.from(first), i - first, digit.coder);
+    } else if (digit.coder(home.keys[first + 1]) < digit.coder(home.keys[first])) {
+      home.from(first).mirror(0, 1, 2);
+    }
+  }
+}
+
 template <class Items, class Coder>
 void sort_in_cache(const buffers<Items>& data, std::size_t count, Coder coder,
                    const survey<typename Coder::code>& seen) {
@@ -115,28 +120,24 @@ void sort_in_cache(const buffers<Items>& data, std::size_t count, Coder coder,
                    : seen.bits() <= 2 * affordable
                        ? divide_up(seen.bits(), 2)
                        : smaller((bit_width(count) + 5) / 2, smaller(affordable + 1, widest_digit));
-  const top_digit digit(coder, seen, 2 * bits);
-  const buffers<Items> at_home{data.home(), data.spare(), true};
-  const Items home = at_home.current;
-  home.copy(data.current, count);  // In sequence, which also brings both buffers into the cache.
-  sort_by_two_digits(home, at_home.other, count, digit, bits);
-  for (std::size_t i = 1; digit.shift > 0 && i < count; ++i) {
-    const std::size_t shared = digit(home.keys[i - 1]);
-    if (digit(home.keys[i]) != shared) continue;
-    const std::size_t first = i - 1;
-    while (i < count && digit(home.keys[i]) == shared) ++i;
-    if (i - first > 2) {
-      radix_sort(at_home.from(first), i - first, coder);
-    } else if (coder(home.keys[first + 1]) < coder(home.keys[first])) {
-      home.from(first).mirror(0, 1, 2);
-    }
+  top_digit digit(coder, seen, 2 * bits);
+  if (count <= short_limit ||
+      (count <= most_as_words && digit.shift > 0 && are_clustered(data.current.keys, count, digit))) {
+    digit = {coder, seen, 64 - index_bits};
+    sort_by_words(data, count, digit);
+  } else {
+    data.home().copy(data.current, count);  // In sequence, which also brings both buffers into the cache.
+    sort_by_two_digits(data.home(), data.spare(), count, digit, bits);
   }
+  sort_ties(data, count, digit);
 }
 
 template <class Items, class Coder>
 void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder) {
   if (count <= 1) return data.home().copy(data.current, count);
-  if (count <= ranked_limit<typename Coder::code>) return sort_by_ranks(data, count, coder);
+  if constexpr (sizeof(typename Coder::code) == sizeof(u32)) {
+    if (count <= short_limit) return sort_by_ranks(data, count, coder);
+  }
   const auto seen = look_at(data.current.keys, count, coder);
   if (seen.falls) data.current.mirror(0, count / 2, count);
   if (seen.rises || seen.falls) return data.home().copy(data.current, count);

@@ -15,11 +15,12 @@ namespace psort::detail {
 // The largest `measure(i)`.
 template <class Measure>
 u64 largest(host::team crew, std::size_t count, const Measure& measure) {
-  std::atomic<u64> all = 0;
+  using number = decltype(measure(count));
+  std::atomic<number> all = 0;
   crew.share(count, [&](std::size_t first, std::size_t last) {
-    u64 own = 0;
+    number own = 0;
     for (std::size_t i = first; i < last; ++i) own = larger(own, measure(i));
-    for (u64 seen = all; seen < own && !all.compare_exchange_weak(seen, own);) {
+    for (number seen = all; seen < own && !all.compare_exchange_weak(seen, own);) {
     }
   });
   return all;
@@ -39,16 +40,22 @@ template <class Shape, class Keys>
 std::size_t check_contents([[maybe_unused]] const char* operation, [[maybe_unused]] host::team crew, const Shape& shape,
                            const Keys& keys) {
   if constexpr (division_of<Shape> == division::segments) {
+    using element = std::remove_const_t<typename decltype(shape.offsets)::element>;
+    using difference = std::make_unsigned_t<element>;  // No wider, so that the loop makes good vector code.
+    constexpr difference doubtful = ~difference{0};
     const auto offset = [&](std::size_t s) { return static_cast<u64>(shape.offsets[s]); };
-    const auto previous = [&](std::size_t s) { return offset(larger(s, 1) - 1); };
     const std::size_t length = keys.array.size();
-    const u64 longest = detail::largest(crew, shape.offsets.size(), [&](std::size_t s) {
-      return offset(s) > length || offset(s) < previous(s) ? ~u64{0} : offset(s) - previous(s);
+    const std::size_t count = shape.offsets.size();
+    if (count == 0) return 0;
+    const u64 longest = detail::largest(crew, count - 1, [offsets = shape.offsets](std::size_t s) {
+      const difference step = static_cast<difference>(offsets[s + 1]) - static_cast<difference>(offsets[s]);
+      return step | (doubtful * (offsets[s + 1] < offsets[s] ? 1 : 0));
     });
-    for (std::size_t s = 0; longest > smaller(length, Keys::bound); ++s) {
-      fault found = check_offset(s, previous(s), offset(s), length, Keys::bound);
+    if (longest < doubtful && longest <= Keys::bound && larger(offset(0), offset(count - 1)) <= length) return longest;
+    for (std::size_t s = 0; s < count; ++s) {
+      fault found = check_offset(s, offset(larger(s, 1) - 1), offset(s), length, Keys::bound);
       found.operation = operation;
-      found.is_signed = std::is_signed_v<typename decltype(shape.offsets)::element>;
+      found.is_signed = std::is_signed_v<element>;
       if (found.kind != fault_kind::none) throw_fault(found);
     }
     return longest;

@@ -24,20 +24,26 @@ class schedule {
   std::size_t longest() const { return longest_; }
   team crew() const { return crew_; }
 
-  // Calls `work(crew, piece, memory)` for each piece that is not empty, but may leave out one for which `is_done`.
-  template <class Shape, class Array, class Work, class IsDone>
-  void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work, const IsDone& is_done) const {
+  // Calls `work(crew, piece, memory)` for each piece that is not empty, but may leave out a batch of short segments for
+  // which `are_done(first, last)`.
+  template <class Shape, class Array, class Work, class AreDone>
+  void run(const Shape& shape, const Array& keys, std::byte* memory, const Work& work, const AreDone& are_done) const {
     const std::size_t pieces = count_pieces(shape, keys);
     if (pieces == 0 || longest_ == 0) return;
     const auto take_alone = [&](const Work& own, std::size_t first, std::size_t last, std::byte* own_memory) {
-      // Where one piece is done, mostly all are, and this loop is the tighter.
-      for (; first < last; ++first) {
-        const piece part = piece_at(shape, keys, first);
-        if (part.count > longest_alone_ || !is_done(part)) break;
-      }
-      for (std::size_t p = first; p < last; ++p) {
-        const piece part = piece_at(shape, keys, p);
-        if (part.count > 0 && part.count <= longest_alone_) own(team{}, part, own_memory);
+      bool hopeful = division_of<Shape> == division::segments;  // Where one batch is not done, mostly none is.
+      for (std::size_t end = 0; first < last; first = end) {
+        end = smaller(first + batch, last);
+        if (hopeful) {
+          const piece closing = piece_at(shape, keys, end - 1);
+          const bool is_short = closing.first + closing.count - piece_at(shape, keys, first).first <= batch_elements;
+          if (is_short && are_done(first, end)) continue;
+          hopeful = !is_short;
+        }
+        for (std::size_t p = first; p < end; ++p) {
+          const piece part = piece_at(shape, keys, p);
+          if (part.count > 0 && part.count <= longest_alone_) own(team{}, part, own_memory);
+        }
       }
     };
     if (crew_.threads == 1) return take_alone(work, 0, pieces, memory);
@@ -66,6 +72,9 @@ class schedule {
   }
 
  private:
+  static constexpr std::size_t batch = 128;
+  static constexpr std::size_t batch_elements = 8192;  // They stay in the cache for a second look.
+
   team crew_;
   std::size_t longest_;
   std::size_t longest_alone_;

@@ -83,7 +83,7 @@ void select(const schedule& plan, std::byte* memory, const Keys& keys, const Out
           gather_keys(crew, order, keys_in<kind>(keys, row), keys_in<kind>(out_keys, row));
         });
       },
-      [](const piece& /*row*/) { return false; });
+      [](std::size_t /*first*/, std::size_t /*last*/) { return false; });
 }
 
 }  // namespace psort::detail::host

@@ -118,9 +118,12 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
         }
         sort_piece<kind>(crew, part, own, longest, keys, values...);
       },
-      [keys = borrowed_keys(keys)](const piece& part) {
-        return Keys::coded && !(is_order_sink<Values> || ...) &&
-               serial::is_sorted(keys_in<division_of<Shape>>(keys, part));
+      [shape, keys = borrowed_keys(keys)]([[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t last) {
+        if constexpr (division_of<Shape> == division::segments && Keys::coded && !(is_order_sink<Values> || ...)) {
+          return serial::are_sorted(keys, shape.offsets.slice(first, last - first + 1));
+        } else {
+          return false;
+        }
       });
   if constexpr (division_of<Shape> == division::bins) write_starts(plan.crew(), shape.offsets, keys.array);
 }

@@ -42,4 +42,17 @@ bool is_sorted(const Keys& keys) {
   return true;
 }
 
+// Whether the keys, fewer than 2^32, descend only where a segment starts. It has no loop for each segment.
+template <class Keys, class Offsets>
+bool are_sorted(const Keys keys, const Offsets offsets) {
+  const auto start_of = [&](std::size_t s) { return static_cast<std::size_t>(offsets[s]); };
+  const std::size_t end = start_of(offsets.size() - 1);
+  u32 descents = 0;
+  for (std::size_t i = start_of(0) + 1; i < end; ++i) descents += precedes_at(keys, i, i - 1) ? 1 : 0;
+  for (std::size_t s = 1, previous = start_of(0); start_of(s) < end; previous = start_of(s++)) {
+    if (start_of(s) != previous) descents -= precedes_at(keys, start_of(s), start_of(s) - 1) ? 1 : 0;
+  }
+  return descents == 0;
+}
+
 }  // namespace psort::detail::serial
