@@ -5,6 +5,7 @@
 #include <psort/psort.hpp>
 
 #include "conformance/operations.hpp"
+#include "radix/planning.hpp"
 #include "select/planning.hpp"
 #include "support/gpu.hpp"
 #include "support/inputs.hpp"
@@ -21,6 +22,19 @@ template <class Key>
 __global__ void fill(Key* keys, u64 count, distribution kind, u64 seed) {
   for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
     const u64 bits = test::key_bits(kind, i, count, sizeof(Key) * 8, psort::detail::exponent_bits<Key>, seed);
+    memcpy(keys + i, &bits, sizeof(Key));
+  }
+}
+
+// Keys from all over the type, each about `copies` times. Some have a twin that differs in its last bit, or in a bit
+// that neither a bin nor a surrogate need show, and a few stand alone.
+template <class Key>
+__global__ void fill_with_copies(Key* keys, u64 count, u64 copies) {
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+    const u64 random = test::mix(i + copies);
+    const u64 value = random % (count / copies + 1);
+    const u64 twin = value % 64 < 2 ? random >> 63 << value % 64 * 7 : 0;
+    const u64 bits = i % 100003 == 0 ? random : test::mix(value) ^ twin;
     memcpy(keys + i, &bits, sizeof(Key));
   }
 }
@@ -131,6 +145,48 @@ TEST_CASE_TEMPLATE("large: every distribution agrees with CUB", Key, int, float,
       psort::sort(psort::par, psort::descending(keys.span()));
       CHECK(keys.differences(expected_keys) == 0);
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("large: copies of wide keys agree with CUB", Key, int, float, u64) {
+  for (const u64 count : {u64{70001}, u64{2500003}, u64{1} << 24}) {
+    if (test::quick() && count != 70001 && (count != 2500003 || !std::is_same_v<Key, int>)) continue;
+    const filled<Key> keys(count, distribution::equal, 0);
+    const filled<Key> expected_keys(count, distribution::equal, 0);
+    const filled<u32> order(count, distribution::equal, 0);
+    const filled<u32> expected_order(count, distribution::equal, 0);
+    for (u64 copies = 2; copies < count; copies = copies * (test::quick() ? 7 : 3) / 2) {
+      CAPTURE(count);
+      CAPTURE(copies);
+      for (const filled<Key>* target : {&keys, &expected_keys})
+        fill_with_copies<<<2048, 256>>>(target->data(), count, copies);
+      psort::sort_by_key(psort::vendor(psort::par), expected_keys.span(), psort::order_into(expected_order.span()));
+      psort::argsort(psort::par, keys.span(), order.span());
+      CHECK(order.differences(expected_order) == 0);
+      psort::sort(psort::par, keys.span());
+      CHECK(keys.differences(expected_keys) == 0);
+    }
+  }
+}
+
+TEST_CASE("large: distinct keys that the sample's hash takes for copies") {
+  std::vector<u64> given = test::random_permutation<u64>(300000, 1);
+  for (u64& key : given)
+    key = key << 32 | (psort::detail::cuda::radix::high_half_weight * (0U - static_cast<u32>(key)));
+  REQUIRE(psort::detail::cuda::radix::scrambled(given[0]) == psort::detail::cuda::radix::scrambled(given[1]));
+  CHECK_NOTHROW(
+      psort::sort_by_key(psort::validated(psort::par), device_array(given).span(), device_array(given).span()));
+}
+
+TEST_CASE_TEMPLATE("large: copies of wide keys in segments of every class", Key, int, double) {
+  const u64 count = 40000;
+  const device_array offsets(std::vector<int>{0, 300, 1388, 3000, 7352, 16056, 25000, 40000});
+  const filled<Key> keys(count, distribution::equal, 0);
+  const filled<u64> values(count, distribution::random, 0);
+  for (u64 copies = 2; copies < count; copies *= test::quick() ? 5 : 2) {
+    CAPTURE(copies);
+    fill_with_copies<<<64, 256>>>(keys.data(), count, copies);
+    CHECK_NOTHROW(psort::segmented_sort(psort::validated(psort::par), offsets.span(), keys.span(), values.span()));
   }
 }
 

@@ -29,7 +29,9 @@ TEST_CASE_TEMPLATE("linear buckets are ordered, in range, and part the extremes 
     const Word width = static_cast<Word>(mix(seed)) >> seed % (8 * sizeof(Word));
     const Word low = seed % 3 == 0 ? ~width : static_cast<Word>(mix(seed + 1)) & ~width;
     if (!radix::is_wide_enough<Word>(low, low + width, buckets)) continue;
-    const auto bucket_of = radix::linear_buckets<Word>::around(low, low + width, radix::least_samples, buckets);
+    const bool guarded = buckets > 4 && seed % 2 == 0;
+    const auto bucket_of =
+        radix::linear_buckets<Word>::around(low, low + width, radix::least_samples, buckets, guarded);
     REQUIRE(bucket_of(0) == 0);
     REQUIRE(bucket_of(low) <= bucket_of(low + width / 2));
     REQUIRE(bucket_of(low) < bucket_of(low + width));
@@ -86,13 +88,26 @@ TEST_CASE("samples stay inside their job, and a level inside its lists") {
       const u32 runs = samples / radix::sample_run;
       REQUIRE(samples >= buckets * radix::sample_items);
       REQUIRE(radix::sample_position(size, runs, runs - 1, static_cast<u32>(size)) + radix::sample_run <= size);
-      REQUIRE(radix::linear_bucket_count(size, capacity, false) >= 2);
+      REQUIRE(radix::linear_bucket_count(size, capacity, 0, false) >= 2);
+      u32 in_use = std::max(buckets, radix::linear_bucket_count(size, capacity, static_cast<float>(size), true) + 2);
+      for (u32 values = 1; radix::lists_values(values, size, capacity); ++values)
+        in_use = std::max(in_use, 2 * values + 2);
       // As many such jobs as fit, each with every bucket in use and all its keys copied besides.
       const auto most = radix::level_limits::of(1000 * size, capacity, 4096);
-      REQUIRE(1000 * (buckets + size / capacity) <= most.pieces);
+      REQUIRE(1000 * (in_use + size / capacity) <= most.pieces);
       REQUIRE(1000 * psort::detail::divide_up(size, 4096) <= most.tiles);
     }
   }
+}
+
+TEST_CASE("copies of a key leave more room in a bucket, unless every value of the range has them") {
+  const u64 size = 350000;
+  const u32 repeats = 24 * 16;  // Among 4,096 samples of keys with 16 copies each.
+  const float scattered = radix::copies_of_a_key(size, 0x1p26F, 4096, repeats);
+  CHECK(scattered == doctest::Approx(16).epsilon(0.1));
+  CHECK(radix::copies_of_a_key(size, 21875, 4096, repeats) == 0);
+  CHECK(radix::linear_bucket_count(size, 8704, 0, false) == 43);
+  CHECK(radix::linear_bucket_count(size, 8704, scattered, false) > 50);
 }
 
 TEST_CASE("surrogates order by key and then by index") {

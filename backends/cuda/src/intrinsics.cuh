@@ -98,6 +98,13 @@ PSORT_DEVICE T block_exclusive_sum(T value, T* slots) {
   return inclusive - value + warp_sum(lane_index() < warp_index() ? slots[lane_index()] : T{0});
 }
 
+PSORT_DEVICE u32 block_sum(u32 value, u32* slots) {
+  value = warp_sum(value);
+  if (lane_index() == 0) slots[warp_index()] = value;
+  __syncthreads();
+  return warp_sum(lane_index() < warp_count() ? slots[lane_index()] : 0);
+}
+
 template <class Word>
 struct extremes {
   Word low = ~Word{0};

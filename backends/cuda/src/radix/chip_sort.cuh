@@ -2,6 +2,8 @@
 // read while this one's are written.
 #pragma once
 
+#include "radix/chip_crowds.cuh"
+#include "radix/chip_ties.cuh"
 #include "radix/chip_words.cuh"
 
 namespace psort::detail::cuda::radix {
@@ -52,18 +54,26 @@ PSORT_DEVICE void order_piece(const chip& piece, const Word (&codes)[chip_items]
   PSORT_UNROLL
   for (u32 i = 0; i < chip_items; ++i) {
     const Word distance = codes[i] - offset.lowest;
-    words[i] = Kind::indexed ? surrogate(distance, own + i * warp_size) : static_cast<u32>(distance);
+    words[i] = Kind::indexed ? recomputed(surrogate(distance, own + i * warp_size)) : static_cast<u32>(distance);
   }
   const int bits = bit_width(width);
-  if (bits > 0 && sort_by_bins(piece, words, Kind::indexed ? surrogate.top : static_cast<u32>(width))) {
-    if (!Kind::indexed || surrogate.dropped_bits == 0 || settle_ties(piece, surrogate.index_mask(), offset)) return;
+  if (bits > 0 && sort_by_bins<Kind::indexed>(piece, words, Kind::indexed ? surrogate.top : static_cast<u32>(width),
+                                              Kind::indexed ? surrogate.index_bits : 0)) {
+    const u32 mask = surrogate.index_mask();
+    const auto key_of = [&](u32 word) { return offset(word & mask); };
+    if (!Kind::indexed || surrogate.dropped_bits == 0 || settle_ties<Kind>(piece, mask, offset.coder, key_of)) return;
   }
-  if (piece.busy()) {
+  if (piece.busy() && (Kind::indexed || bits == 0)) {
     const u32 position = recomputed(piece.own());
     PSORT_UNROLL
     for (u32 i = 0; i < chip_items; ++i) {
-      (piece.stage() + position)[i * warp_size] = Kind::indexed ? position + i * warp_size : words[i];
+      (piece.stage() + position)[i * warp_size] = Kind::indexed ? position + i * warp_size : 0;
     }
+  }
+  if constexpr (8 * sizeof(Word) > most_digit_bits) {
+    const Word* kept = shared_at<Word>(piece.layout().keys());
+    const auto merge = [&](auto encode) { sort_by_merges(piece, [&](u32 index) { return encode(kept[index]); }); };
+    if (bits > most_digit_bits) return with_encoder<Kind>(offset.coder, merge);
   }
   sort_by_digits(piece, bits, offset);
 }
@@ -139,7 +149,10 @@ PSORT_DEVICE void sort_pieces(const arrays& data, const piece* list, const u32& 
     chip{{where.count()}}.load(keys, in_global<const word>(data.at(where.in()).keys) + where.first());
   };
   start_loading(list[blockIdx.x]);
-  if (thread_index() == 0) slots[0] = list[blockIdx.x].packed;
+  if (thread_index() == 0) {
+    slots[0] = list[blockIdx.x].packed;
+    *shared_at<bool>(copies_offset) = false;
+  }
   __syncthreads();
 
   for (u32 side = 0; piece{slots[side]}.count() > 0; side ^= 1) {

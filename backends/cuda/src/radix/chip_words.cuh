@@ -6,7 +6,8 @@
 //   stage    | . . . . . . . . | . . . . . . . . | . . .      each thread sorts its 17 words,
 //                    | . . . . . . . . | . . . . . . . .      then merges across the boundary, until nothing moves
 //
-// Where the bins are too crowded for that, radix passes take over.
+// Copies of a key crowd one bin, and are placed in nearly their order to begin with. Where different keys crowd a bin,
+// the sorts of chip_crowds.cuh take over.
 #pragma once
 
 #include <psort/backends/group/thread_network.hpp>
@@ -82,28 +83,94 @@ PSORT_DEVICE void settle_window(u32* window) {
   for (u32 i = 0; i < chip_items; ++i) window[i] = words[i];
 }
 
-PSORT_DEVICE void settle_bins(const chip& piece, u32 fullest) {
+PSORT_DEVICE bool is_in_order(const u32* window) {
+  bool ordered = true;
+  PSORT_UNROLL
+  for (u32 i = 1; i < chip_items; ++i) ordered &= window[i - 1] <= window[i];
+  return ordered;
+}
+
+// Returns false if it gave up. A word moves by about a window in each round.
+PSORT_DEVICE bool settle_bins(const chip& piece, u32 fullest) {
   constexpr int half = (chip_items + 1) / 2;
   u32* window = piece.stage() + thread_index() * chip_items;
   const bool has_next = (thread_index() + 1) * chip_items < piece.count;
   const bool has_words = thread_index() * chip_items < piece.count;
-  if (has_words) settle_window<0>(window);
+  if (has_words && (fullest <= crowded_bin || !is_in_order(window))) settle_window<0>(window);
   __syncthreads();
-  for (;;) {
+  for (u32 rounds_left = 2 * most_strangers / chip_items;; --rounds_left) {
     if (has_next && window[chip_items - 1] > window[chip_items]) settle_window<chip_items - half>(window + half);
     __syncthreads();
-    if (fullest <= half) return;  // Every bin lay within one of the two windows.
+    if (fullest <= half) return true;  // Every bin lay within one of the two windows.
     const bool disordered = has_words && window[half - 1] > window[half];
-    if (__syncthreads_or(disordered) == 0) return;
+    if (__syncthreads_or(disordered) == 0) return true;
+    if (rounds_left == 0) return false;
     if (disordered) settle_window<half>(window);
     __syncthreads();
   }
 }
 
-// Leaves the words, none above `top`, sorted in the stage. The bins must be clear. Returns false, with the stage free
-// to be written, if they are too crowded.
-PSORT_DEVICE bool sort_by_bins(const chip& piece, const u32 (&words)[chip_items], u32 top) {
-  const spread bin_of = spread::over(top, piece.warps() * warp_size * chip_bins);
+// After the scan, a bin's word has its start in the low half.
+struct scanned_bin {
+  u16 start;
+  u16 mark;
+};
+
+// Whether the full bins hold mostly copies of their first key, as far as the 16 bits of a word above `shift` can tell.
+// `places` are rank << 16 | bin. Ends with a barrier.
+PSORT_DEVICE bool crowds_are_copies(const chip& piece, const u32 (&words)[chip_items], u32 shift,
+                                    const u32 (&places)[chip_items]) {
+  auto* bins = reinterpret_cast<scanned_bin*>(piece.stage());
+  piece.for_each_key([&](int i) {
+    if (places[i] <= 0xffff) bins[places[i]].mark = static_cast<u16>(words[i] >> shift);
+  });
+  __syncthreads();
+  u32 strangers = 0;
+  u32 deepest = 0;
+  if (piece.busy()) {
+    PSORT_UNROLL
+    for (u32 i = 0; i < chip_items; ++i) {
+      const u32 mark = bins[places[i] & 0xffff].mark;
+      const u32 place = (((mark << shift) ^ words[i]) & (0xffffU << shift)) != 0 ? places[i] : 0;
+      strangers += place >= chip_items << 16 ? 1 : 0;
+      deepest = larger(deepest, place);
+    }
+  }
+  // One in a long bin has far to go.
+  return block_sum(deepest >> 16 > 2 * most_strangers ? most_strangers : strangers, shared_at<u32>(0)) < most_strangers;
+}
+
+// The warps take their places one after the other, which leaves each bin in the order of the indices, but for the
+// lanes of one atomic. Only speed rests on that: the bins are settled all the same.
+PSORT_DEVICE void place_in_turn(const chip& piece, u32 (&places)[chip_items]) {
+  // A lone warp is slow, so its turn holds nothing but the atomics. Those of absent keys go past the bins.
+  const auto stage = static_cast<u32>(__cvta_generic_to_shared(piece.stage()));
+  const int left = recomputed(static_cast<int>(piece.count - piece.own()));
+  PSORT_UNROLL
+  for (int i = 0; i < static_cast<int>(chip_items); ++i) {
+    const u32 bin = i * warp_size < left ? places[i] & 0xffff : blockDim.x * chip_bins + lane_index();
+    places[i] = stage + bin * sizeof(u32);
+  }
+  // Unlike __syncthreads, this barrier may be met at different instructions.
+  const auto wait_for = [](u32 turns) {
+    PSORT_NO_UNROLL
+    for (; turns > 0; --turns) __barrier_sync(0);
+  };
+  const u32 turn = smaller(warp_index(), piece.warps() - 1);
+  wait_for(turn);
+  PSORT_UNROLL
+  for (u32& place : places) asm volatile("atom.shared.add.u32 %0, [%0], 1;" : "+r"(place)::"memory");
+  wait_for(piece.warps() - 1 - turn);
+  PSORT_UNROLL
+  for (u32& place : places) place &= 0xffff;
+}
+
+// Returns whether the stage has the words, none above `top`, in order. If not, and not Indexed, it has them in any
+// order. The bins must be clear.
+template <bool Indexed>
+PSORT_DEVICE bool sort_by_bins(const chip& piece, const u32 (&words)[chip_items], u32 top, u32 index_bits) {
+  const u32 bins = piece.warps() * warp_size * chip_bins;
+  const spread bin_of = spread::over(top, bins);
   u32* stage = piece.stage();
   u32 places[chip_items] = {};  // At first, rank << 16 | bin.
   piece.for_each_key([&](int i) {
@@ -112,87 +179,25 @@ PSORT_DEVICE bool sort_by_bins(const chip& piece, const u32 (&words)[chip_items]
   });
   __syncthreads();
   const u32 fullest = scan_bins(piece);
-  if (fullest > crowded_bin && bin_of.whole == 0) return false;
-  if (piece.busy()) {
+  const bool crowded = fullest > crowded_bin && bin_of.whole == 0;
+  bool* had_copies = shared_at<bool>(copies_offset);  // Then the next piece mostly has too, and the look is saved.
+  const auto only_copies = [&] { return *had_copies || crowds_are_copies(piece, words, index_bits, places); };
+  const bool may_settle = Indexed || !crowded || only_copies();
+  // A narrower bin has the words of only a warp or two.
+  if (Indexed && (crowded || (fullest > full_bin && top > bins * 2 * chip_items_per_warp))) {
+    if (crowded && !only_copies()) return false;
+    place_in_turn(piece, places);
+  } else if (piece.busy()) {
     PSORT_UNROLL
-    for (u32& place : places) place = (place >> 16) + stage[place & 0xffff];
+    for (u32& place : places) place = (place >> 16) + reinterpret_cast<const scanned_bin*>(stage)[place & 0xffff].start;
   }
   __syncthreads();
   piece.for_each_key([&](int i) { stage[places[i]] = words[i]; });
   if (piece.count + thread_index() < round_up(piece.count, chip_items)) stage[piece.count + thread_index()] = ~0U;
   __syncthreads();
-  if (bin_of.whole == 0) settle_bins(piece, fullest);
-  return true;
-}
-
-// Sorts the stage stably by the low `bits` of `number(word)`, a digit a pass. Each thread has just written its own
-// positions.
-template <class Number>
-PSORT_DEVICE void sort_by_digits(const chip& piece, int bits, const Number& number) {
-  u32* stage = piece.stage();
-  u32* counts = stage + warp_index() * chip_items_per_warp;  // While the warp's words are in its registers.
-  PSORT_NO_UNROLL
-  for (int shift = 0; shift < bits; shift += 8) {
-    u32 words[chip_items] = {};
-    u32 ranked[chip_items] = {};  // rank << 8 | digit
-    if (piece.busy()) {
-      piece.load(words, stage);
-      __syncwarp();
-      clear_warp_counts(counts);
-      PSORT_UNROLL
-      for (u32 i = 0; i < chip_items; ++i) ranked[i] = static_cast<u32>(number(words[i]) >> shift) % max_buckets;
-      rank_stably(ranked, piece, counts);
-    }
-    __syncthreads();
-    scan_counts(stage, piece.warps(), chip_items_per_warp, divide_up(max_buckets, blockDim.x));
-    __syncthreads();
-    if (piece.busy()) {
-      PSORT_UNROLL
-      for (u32& entry : ranked) entry = (entry >> 8) + counts[entry % max_buckets];
-    }
-    __syncthreads();
-    piece.for_each_key([&](int i) { stage[ranked[i]] = words[i]; });
-    __syncthreads();
-  }
-}
-
-// Orders each run of sorted surrogates that differ only in their index, by `number(index)`. Such runs are rare and
-// short unless the keys cluster; returns false if one took too many moves.
-template <class Number>
-PSORT_DEVICE bool settle_ties(const chip& piece, u32 index_mask, const Number& number) {
-  u32* stage = piece.stage();
-  u32* ties = shared_at<u32>(piece.layout().ties());  // Bit i of entry t: word 17 t + i ties with the one before.
-  const u32 first = thread_index() * chip_items;
-  u32 tied = 0;
-  if (first < piece.count) {
-    u32 before = first > 0 ? stage[first - 1] : ~stage[0];
-    PSORT_UNROLL
-    for (u32 i = 0; i < chip_items; ++i) {
-      const u32 word = stage[first + i];
-      if ((word ^ before) <= index_mask) tied |= 1U << i;
-      before = word;
-    }
-    tied &= (1U << smaller(piece.count - first, chip_items)) - 1;
-  }
-  ties[thread_index()] = tied;
-  __syncthreads();
-
-  int moves_left = 4 * chip_items;
-  const u32 continued = thread_index() > 0 ? ties[thread_index() - 1] >> (chip_items - 1) : 0;
-  for (u32 seconds = tied & ~(tied << 1 | continued); seconds != 0 && moves_left > 0; seconds &= seconds - 1) {
-    const u32 head = first + __ffs(static_cast<int>(seconds)) - 2;
-    u32 next = head + 1;
-    do {
-      const u32 word = stage[next];
-      const auto key = number(word & index_mask);
-      u32 place = next;
-      for (; place > head && key < number(stage[place - 1] & index_mask); --place, --moves_left)
-        stage[place] = stage[place - 1];
-      stage[place] = word;
-      ++next;
-    } while (moves_left > 0 && next < piece.count && (ties[next / chip_items] >> (next % chip_items) & 1) != 0);
-  }
-  return __syncthreads_or(moves_left <= 0) == 0;
+  const bool sorted = bin_of.whole != 0 || (may_settle && settle_bins(piece, fullest));
+  if (crowded && thread_index() == 0) *had_copies = sorted;
+  return sorted;
 }
 
 }  // namespace psort::detail::cuda::radix

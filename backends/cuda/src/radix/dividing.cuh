@@ -50,6 +50,26 @@ PSORT_DEVICE void add_pieces(const work_lists& lists, source in, u64 first, u64 
   }
 }
 
+// A block takes nearly as long over a short piece as over a full one. So neighbouring buckets that `may_join` are
+// joined as far as they fit: the first gets the size of all, and the others 0.
+PSORT_DEVICE u64 joined_size(u64 first, u64 size, bool may_join, u32 capacity) {
+  const u32 willing = __ballot_sync(all_lanes, may_join);
+  const u32 with_next = __ballot_sync(all_lanes, size + __shfl_down_sync(all_lanes, size, 1) <= capacity);
+  const u64 end = first + size;
+  for (u32 leaders = willing & willing >> 1 & with_next; leaders != 0;) {
+    const int leader = __ffs(static_cast<int>(leaders)) - 1;
+    const u32 earlier = (1U << leader) - 1;
+    const u64 origin = __shfl_sync(all_lanes, first, leader);
+    const u32 in_reach = (willing & __ballot_sync(all_lanes, end - origin <= capacity)) | earlier;
+    const u32 taken = in_reach & ~(in_reach + 1);  // The lanes up to the first that is not.
+    const u64 joint_end = __shfl_sync(all_lanes, end, bit_width(taken) - 1);
+    if (((taken & ~earlier) >> lane_index() & 1) != 0)
+      size = lane_index() == static_cast<u32>(leader) ? joint_end - origin : 0;
+    leaders &= ~taken;
+  }
+  return size;
+}
+
 // Finds where a job's buckets start, and lists each for the next level: as a piece, or as a job if it is too long.
 // A bucket of one value is sorted already, and at most has to be copied home.
 template <class Word>
@@ -70,8 +90,11 @@ PSORT_DEVICE void divide_job(const partition_state& state, const level& now, u32
   const bool too_long = !settled && size > state.lists.capacity;
   const bool at_home = settled && now.to() == source::home;
   if (too_long) state.lists.add_job(now.side() ^ 1, first, size);
-  add_pieces(state.lists, now.to(), first, size,
-             too_long || at_home ? 0 : static_cast<u32>(divide_up(size, state.lists.capacity)));
+  // With few tiles, there are blocks to spare.
+  const u64 length =
+      now.tiles > gridDim.x ? joined_size(first, size, !settled && !too_long, state.lists.capacity) : size;
+  add_pieces(state.lists, now.to(), first, length,
+             too_long || at_home ? 0 : static_cast<u32>(divide_up(length, state.lists.capacity)));
 }
 
 }  // namespace psort::detail::cuda::radix

@@ -1,6 +1,7 @@
 // The radix sort's arithmetic, in plain functions that run on the host too.
 #pragma once
 
+#include <cmath>
 #include <psort/detail/arithmetic.hpp>
 
 #include "radix/tuning.hpp"
@@ -35,9 +36,11 @@ struct linear_buckets {
   spread bins;
 
   // The extremes of a sample lie about one gap inside those of the keys. A margin of several keeps what lies beyond
-  // from overfilling the outer buckets.
-  PSORT_FUNCTION static linear_buckets around(Word lowest, Word highest, u32 samples, u32 buckets) {
-    const Word margin = (highest - lowest) / samples * 6;
+  // from overfilling the outer buckets. If `guarded`, those are left to far outliers, which would crowd all other keys
+  // of their piece into one bin.
+  PSORT_FUNCTION static linear_buckets around(Word lowest, Word highest, u32 samples, u32 buckets, bool guarded) {
+    const Word margin =
+        (highest - lowest) / samples * 6 + (guarded ? (highest - lowest) >> (bit_width(buckets - 2) - 1) : 0);
     const Word first = lowest - smaller(margin, lowest);
     const Word extent = highest + smaller(margin, ~highest) - first;
     // With more than 23 bits left, the scale would be so small a number that rounding it skews the buckets.
@@ -78,22 +81,50 @@ PSORT_FUNCTION bool is_balanced(u32 fullest, u32 samples, u32 buckets) {
   return fullest <= mean || (fullest - mean) * (fullest - mean) <= 36 * mean;
 }
 
+// Uneven buckets serve too, if the fullest is a small part of the job and a block can hold it with room to spare.
+PSORT_FUNCTION bool fits_on_chip(u32 fullest, u32 samples, u64 size, u32 capacity) {
+  return fullest <= samples / 8 && size * (fullest + fullest / 8) <= u64{capacity} * samples;
+}
+
+// How many more copies a key has than it would among keys drawn evenly from all the `values` in its range. `repeats`
+// samples equal an earlier one, a few of them perhaps only in their hash.
+PSORT_FUNCTION float copies_of_a_key(u64 size, float values, u32 samples, u32 repeats) {
+  const auto all = static_cast<float>(samples);
+  const auto again = static_cast<float>(larger(repeats, 4) - 4);
+  // The share of the keys that equal a given one: by the pairs if few repeat, and by the distinct ones if most do.
+  const float share = again / all * (2 - again / all) / (all - again) - 1.25F / values;
+  return larger(share, 0.0F) * static_cast<float>(size);
+}
+
 // At the first level nothing is known of the density, so buckets aim at half of what a block holds. Deeper, a range
-// is a narrow slice of the distribution and nearly flat, and they aim just under it. A job that needs two levels
-// shares the buckets between them, since a pass slows down as its runs shorten.
-PSORT_FUNCTION u32 linear_bucket_count(u64 size, u32 capacity, bool first_level) {
-  const u64 pieces = divide_up(size, capacity - capacity / 18);
-  if (pieces <= max_buckets)
-    return static_cast<u32>(first_level ? smaller(divide_up(size, capacity / 2), max_buckets) : pieces);
+// is a narrow slice of the distribution and nearly flat, and they aim five standard deviations under it, which is
+// further where keys come in copies. A job that needs two levels shares the buckets between them, since a pass slows
+// down as its runs shorten.
+PSORT_FUNCTION u32 linear_bucket_count(u64 size, u32 capacity, float copies, bool first_level) {
+  const auto margin = [&](float clump) {
+    return static_cast<u32>(smaller(5.2F * std::sqrt(static_cast<float>(capacity) * clump), 0.75F * capacity));
+  };
+  const u64 least_pieces = divide_up(size, capacity - margin(1));
+  const u64 pieces = divide_up(size, capacity - margin(1 + copies));
+  if (least_pieces <= max_buckets)
+    return static_cast<u32>(smaller(larger(pieces, first_level ? divide_up(size, capacity / 2) : 0), max_buckets));
   u32 buckets = max_buckets;
-  if (pieces > max_buckets * max_buckets) return buckets / 2;
-  while (u64{buckets - 16} * (buckets - 16) >= pieces) buckets -= 16;
+  if (least_pieces > max_buckets * max_buckets) return buckets / 2;
+  // Keys with this many copies get a bucket each at the next level, if its jobs have few enough of them.
+  const bool lists_next = copies * listed_per_piece >= 0.8F * capacity;
+  const u64 least = lists_next ? size / static_cast<u64>(copies) / (most_listed * 2 / 3) : 0;
+  while (u64{buckets - 16} * (buckets - 16) >= pieces && buckets - 16 >= least) buckets -= 16;
   return buckets;
 }
 
 // A power of two, for the search tree. At least 4, so that a repeated splitter can enclose its value.
 PSORT_FUNCTION u32 searched_bucket_count(u64 size, u32 capacity) {
   return power_of_two_at_least(static_cast<u32>(larger(smaller(divide_up(size, capacity / 2), max_buckets), 4)));
+}
+
+// Whether each of a sample's few `values` should get a bucket of its own, and each gap between them one.
+PSORT_FUNCTION bool lists_values(u32 values, u64 size, u32 capacity) {
+  return values <= most_listed && u64{values} * capacity <= size * listed_per_piece;
 }
 
 // Long tiles write long runs. But an array with too few of those for all blocks is sooner done in short ones.
@@ -106,12 +137,19 @@ PSORT_FUNCTION u32 sample_count(u32 searched_buckets, u32 threads) {
   return smaller(larger(searched_buckets * samples_per_bucket, least_samples), threads * sample_items);
 }
 
+inline constexpr u32 high_half_weight = 0x27d4eb2f;
+
+template <class Word>
+PSORT_FUNCTION u32 scrambled(Word word) {
+  u32 hash = (static_cast<u32>(word) + static_cast<u32>(u64{word} >> 32) * high_half_weight) * 0x9e3779b1U;
+  hash = (hash ^ hash >> 15) * 0x85ebca6bU;
+  return (hash ^ hash >> 13) * 0xc2b2ae35U;
+}
+
 // The start of a run at a random place in each of `samples` equal strata, a power of two of them, so that sorted
 // input is sampled as well as shuffled.
 PSORT_FUNCTION u64 sample_position(u64 size, u32 samples, u32 sample, u32 seed) {
-  u32 hash = (sample + seed) * 0x9e3779b1U;
-  hash = (hash ^ hash >> 15) * 0x85ebca6bU;
-  hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
+  const u32 hash = scrambled(sample + seed);
   const int bits = bit_width(samples) - 1;
   return (size * sample >> bits) +
          multiply_high(hash, static_cast<u32>(smaller((size >> bits) - (sample_run - 1), ~u32{0})));
@@ -172,8 +210,8 @@ struct level_limits {
 
   static level_limits of(u64 count, u32 capacity, u32 tile) {
     const u64 jobs = count / (capacity + 1);
-    // A job has fewer than 2 * (size / (capacity / 2) + 1) buckets, and buckets of one value come in full pieces.
-    return {jobs, count / tile + jobs, 5 * divide_up(count, capacity) + 2 * jobs + 1};
+    // A job has the most buckets in use if its values are listed, and buckets of one value come in full pieces.
+    return {jobs, count / tile + jobs, (2 * listed_per_piece + 1) * divide_up(count, capacity) + 2 * jobs + 1};
   }
 };
 

@@ -7,18 +7,26 @@
 
 namespace psort::detail::cuda::radix {
 
-// Every kernel's shared memory begins with the slots of the block primitives, two for pieces, and the level.
+// Every kernel's shared memory begins with the slots of the block primitives, two for pieces, the level, and
+// whether the last crowded piece was one of copies.
 inline constexpr std::size_t slot_bytes = 512;
 inline constexpr std::size_t piece_slots_offset = slot_bytes + most_warps * 2 * sizeof(u64);
 inline constexpr std::size_t level_offset = piece_slots_offset + 2 * sizeof(piece);
+inline constexpr std::size_t copies_offset = level_offset + sizeof(level);
 inline constexpr std::size_t header_bytes = 2 * slot_bytes;
+
+// Bit i is about a thread's i-th sorted word.
+struct alignas(8) tie_marks {
+  u32 tied;      // It differs from the word before only in its index.
+  u32 doubtful;  // And its key may go before that word's.
+};
 
 struct chip_layout {
   u32 threads;
 
   PSORT_FUNCTION constexpr std::size_t stage() const { return header_bytes; }
   PSORT_FUNCTION constexpr std::size_t ties() const { return stage() + sizeof(u32) * threads * chip_items; }
-  PSORT_FUNCTION constexpr std::size_t keys() const { return ties() + sizeof(u32) * threads; }
+  PSORT_FUNCTION constexpr std::size_t keys() const { return ties() + sizeof(tie_marks) * threads; }
   template <class Kind>
   constexpr std::size_t bytes() const {
     return keys() + (Kind::indexed ? sizeof(typename Kind::word) * threads * chip_items : 0);

@@ -16,8 +16,18 @@ inline constexpr u32 chip_items = 17;
 inline constexpr u32 chip_items_per_warp = chip_items * warp_size;
 // Its bins for them: fewer cost more merging, more cost more scanning. Odd for the same reason.
 inline constexpr u32 chip_bins = 11;
-// A bin with more keys than this takes longer to merge than radix passes take.
+// Equal keys in a bin this full are sooner placed in their order than settled into it.
+inline constexpr u32 full_bin = 48;
+// A bin with more keys than this takes longer to settle than sorting anew takes, unless few bins need settling: those
+// with up to so many strangers in all, which differ from the first key of their bin.
 inline constexpr u32 crowded_bin = 128;
+inline constexpr u32 most_strangers = 320;
+// Up to so many bits, radix passes are faster than merging.
+inline constexpr int most_digit_bits = 40;
+// A thread sorts a run of tied surrogates up to this long. A warp sorts longer ones, if it is done in so many steps.
+inline constexpr u32 inserted_ties = 12;
+inline constexpr u32 selected_ties = 8 * warp_size;
+inline constexpr int most_tie_steps = 32;
 
 // Segments up to this long are sorted by lanes of a warp, up to 8 keys to a lane.
 inline constexpr u32 lane_items = 8;
@@ -38,6 +48,9 @@ inline constexpr u32 sample_run = 4;    // Neighbouring keys, which cost one rea
 // Linear buckets are judged by this many samples each, and splitters are drawn from at least half as many.
 inline constexpr u32 samples_per_bucket = 32;
 inline constexpr u32 least_samples = 512;
+// A sample's values are its splitters if they are no more than this, in all and among as many keys as fill a piece.
+inline constexpr u32 most_listed = max_buckets / 2 - 1;
+inline constexpr u32 listed_per_piece = 16;
 
 // The keys that a thread of a partition holds at once: what 64 registers and half a processor's shared memory allow.
 PSORT_FUNCTION constexpr u32 tile_items(std::size_t key_bytes, std::size_t payload_bytes, bool stable) {

@@ -51,7 +51,8 @@ std::size_t check_contents([[maybe_unused]] const char* operation, [[maybe_unuse
       const difference step = static_cast<difference>(offsets[s + 1]) - static_cast<difference>(offsets[s]);
       return step | (doubtful * (offsets[s + 1] < offsets[s] ? 1 : 0));
     });
-    if (longest < doubtful && longest <= Keys::bound && larger(offset(0), offset(count - 1)) <= length) return longest;
+    if (longest <= smaller(u64{doubtful - 1}, Keys::bound) && larger(offset(0), offset(count - 1)) <= length)
+      return longest;
     for (std::size_t s = 0; s < count; ++s) {
       fault found = check_offset(s, offset(larger(s, 1) - 1), offset(s), length, Keys::bound);
       found.operation = operation;
