@@ -59,6 +59,14 @@ PSORT_DEVICE void fold_peers(Stretch& own, u32 peers, const Join& join) {
   }
 }
 
+// Among up to few_limit values, about 30 of these samples, or more, have an equal in their warp. All blocks draw the
+// same ones, on every run.
+PSORT_DEVICE bool may_have_few_keys(const shortcut& state) {
+  const u64 seed = (threadIdx.x + 1) * 0x9e3779b97f4a7c15U;
+  const u64 key = state.keys.load(__umul64hi((seed ^ seed >> 32) * 0xbf58476d1ce4e5b9U, state.length));
+  return __syncthreads_count(__popc(__match_any_sync(~0U, key)) > 1) > 6;
+}
+
 // Operator is `absent` if there are no values.
 template <class T, class Operator>
 __global__ __launch_bounds__(fold_threads, 4) void fold_into_tables(few_state state, Operator combine) {
@@ -68,8 +76,9 @@ __global__ __launch_bounds__(fold_threads, 4) void fold_into_tables(few_state st
   __shared__ u8 present[few_warps][few_slots];
   const u32 lane = threadIdx.x % warp_size;
   const u32 warp = threadIdx.x / warp_size;
-  if (grid_rank() == 0) state.table->tried = *state.done == 0 ? 1 : 0;
-  if (*state.done != 0) return;
+  const bool tries = *state.done == 0 && may_have_few_keys(state);
+  if (grid_rank() == 0) state.table->tried = tries ? 1 : 0;
+  if (!tries) return;
   const auto join = [&](const words& a, [[maybe_unused]] const words& b) {
     words both = a;
     if constexpr (!is_absent<Operator>) {

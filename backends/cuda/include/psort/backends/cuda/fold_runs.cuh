@@ -85,6 +85,9 @@ struct warp_stretch {
   // Elements too large for shared memory stay in a register of their lane.
   static constexpr bool is_staged = sizeof(T) <= fold_staged_bytes;
 
+  // So few elements a lane are sooner written by that lane than by all.
+  static constexpr u32 few_kept = 6;
+
   line array;
   u64 first;
   u32 count;
@@ -95,36 +98,45 @@ struct warp_stretch {
   }
   PSORT_DEVICE T& operator[](u32 i) const { return stage[is_staged ? i : 0]; }
 
+  // A lane works on `rows` consecutive elements, from this one on.
+  PSORT_DEVICE static u32 own() { return threadIdx.x % warp_size * rows; }
+  PSORT_DEVICE u32 own_count() const { return smaller(count - smaller(own(), count), rows); }
+
   PSORT_DEVICE void load() const {
     const u32 lane = threadIdx.x % warp_size;
     const std::byte* from = reinterpret_cast<const std::byte*>(address(first + lane));
     __syncwarp();
-#pragma unroll 8
-    for (u32 i = lane; i < count; i += warp_size, from += warp_size * array.stride) {
-      if constexpr (is_staged) {
+    if constexpr (!is_staged) {
+      if (lane < count) group::store_element(stage, *reinterpret_cast<const T*>(from));
+    } else if (count == rows * warp_size) {
+      PSORT_UNROLL
+      for (u32 r = 0; r < rows; ++r, from += warp_size * array.stride)
+        start_copy(stage + lane + r * warp_size, reinterpret_cast<const T*>(from));
+    } else {
+      PSORT_NO_UNROLL
+      for (u32 i = lane; i < count; i += warp_size, from += warp_size * array.stride)
         start_copy(stage + i, reinterpret_cast<const T*>(from));
-      } else {
-        group::store_element(stage, *reinterpret_cast<const T*>(from));
-      }
     }
     finish_copies();
     __syncwarp();
   }
 
-  // Writes the marked elements from `place` on. Lane r has the marks of row r.
-  PSORT_DEVICE void store_marked(u32 own_marks, u64 place) const {
-    const u32 lane = threadIdx.x % warp_size;
-    std::byte* to = reinterpret_cast<std::byte*>(address(place));
+  // Writes the first `kept` of each lane's elements from its `place` on. The lanes' places follow each other.
+  PSORT_DEVICE void store_fronts(u32 kept, u64 place) const {
     __syncwarp();
-    u32 written = 0;
-#pragma unroll 4
-    for (u32 r = 0; r < rows; ++r) {
-      const u32 row = __shfl_sync(~0U, own_marks, r);
-      if ((row >> lane & 1) != 0) {
-        const u32 target = written + __popc(row & (lanes_up_to_own() >> 1));
-        group::store_element(reinterpret_cast<T*>(to + target * array.stride), (*this)[r * warp_size + lane]);
-      }
-      written += __popc(row);
+    if (rows <= few_kept || __all_sync(~0U, kept <= few_kept)) {
+      PSORT_NO_UNROLL
+      for (u32 i = 0; i < kept; ++i) group::store_element(address(place + i), (*this)[own() + i]);
+      return;
+    }
+    const u32 lane = threadIdx.x % warp_size;
+    std::byte* to = reinterpret_cast<std::byte*>(address(__shfl_sync(~0U, place, 0) + lane));
+#pragma unroll 8
+    for (u32 source = 0; source < warp_size; ++source) {
+      const u32 its_kept = __shfl_sync(~0U, kept, source);
+      const group::held<T> element(stage[source * rows + smaller(lane, rows - 1)]);
+      if (lane < its_kept) group::store_element(reinterpret_cast<T*>(to), element.value);
+      to += its_kept * array.stride;
     }
   }
 };
@@ -157,12 +169,23 @@ PSORT_DEVICE u32 load_marks(const run_marks& marks, u64 first) {
   return word * warp_size < marks.length ? marks.heads[word] : 0;
 }
 
-// Each lane folds consecutive elements, and leaves the fold of each run in the run's last element.
+// From those of the rows, the marks of 32 elements from this lane's first on.
+template <class T>
+PSORT_DEVICE u32 marks_of_lane(u32 row_marks) {
+  const u32 own = warp_stretch<T>::own();
+  return __funnelshift_r(__shfl_sync(~0U, row_marks, own / warp_size), __shfl_sync(~0U, row_marks, own / warp_size + 1),
+                         own);
+}
+
+// Each lane folds its elements, and leaves the folds of its runs at their front.
 template <class T, class Operator>
 __global__ __launch_bounds__(fold_threads,
-                             sizeof(T) <= sizeof(u64) ? up_to_blocks(5) : 1) void fold_marked_runs(run_marks marks,
-                                                                                                   line values,
-                                                                                                   Operator combine) {
+                             sizeof(T) > sizeof(u64)
+                                 ? 1
+                                 : up_to_blocks(sizeof(T) > sizeof(u32) ? 5
+                                                                        : 6)) void fold_marked_runs(run_marks marks,
+                                                                                                    line values,
+                                                                                                    Operator combine) {
   using part = group::stretch<T>;
   constexpr u32 rows = fold_rows<T>;
   if (marks.skipped()) return;
@@ -172,31 +195,33 @@ __global__ __launch_bounds__(fold_threads,
     // The end counts as the head of one more run.
     if (items.count > 0 && marks.length - items.first <= rows * warp_size && items.count / warp_size == lane)
       row_marks |= 1U << items.count % warp_size;
-    const u32 own = lane * rows;
-    const u32 count = smaller(items.count - smaller(own, items.count), rows);
-    const u32 own_marks = __funnelshift_r(__shfl_sync(~0U, row_marks, own / warp_size),
-                                          __shfl_sync(~0U, row_marks, own / warp_size + 1), own);
+    const u32 own = items.own();
+    const u32 count = items.own_count();
+    const u32 own_marks = marks_of_lane<T>(row_marks);
     const u32 heads = own_marks & ((1U << count) - 1);
 
     typename part::type last{};
     if (count > 0) {
       group::held<T> total(items[own]);
-#pragma unroll 4
+      T* front = &items[own];
+      u32 later_heads = heads;
+#pragma unroll 6
       for (u32 i = 1; i < count; ++i) {
         const T next = items[own + i];
-        group::store_element(&total.value,
-                             (heads >> i & 1) != 0 ? next : static_cast<T>(combine(T(total.value), T(next))));
-        group::store_element(&items[own + i], total.value);
+        const bool is_head = ((later_heads >>= 1) & 1) != 0;
+        group::store_element(&total.value, is_head ? next : static_cast<T>(combine(T(total.value), T(next))));
+        if (is_head) ++front;
+        group::store_element(front, total.value);
       }
       last = part::of(__popc(heads), total.value);
     }
     const auto earlier = before_thread(last, marks.totals, round, typename part::template joining<Operator>{combine},
                                        grid_barrier{marks.barrier});
-    if (const u32 tail = __ffs(static_cast<int>(own_marks >> 1)) - 1; tail < count && (heads & 1) == 0) {
-      group::store_element(&items[own + tail], static_cast<T>(combine(part::value(earlier), T(items[own + tail]))));
+    const u32 ended = __popc(own_marks >> 1 & ((1U << count) - 1));
+    if (ended > 0 && (heads & 1) == 0) {
+      group::store_element(&items[own], static_cast<T>(combine(part::value(earlier), T(items[own]))));
     }
-    const u32 tails = __funnelshift_r(row_marks, __shfl_down_sync(~0U, row_marks, 1), 1);
-    items.store_marked(tails, __shfl_sync(~0U, part::heads(earlier) + (heads & 1) - 1, 0));
+    items.store_fronts(ended, part::heads(earlier) + (heads & 1) - 1);
   });
 }
 
