@@ -10,6 +10,8 @@
 namespace psort::detail::serial {
 
 inline constexpr std::size_t short_row = 10;
+// Shorter rows are in order by chance so often that a test for it is mispredicted.
+inline constexpr std::size_t least_tested_row = 5;
 
 // Whether a row of it is a row of small, plain elements.
 template <class Array, int Rank>
@@ -40,7 +42,8 @@ u32 rank_among(const Code* codes, std::index_sequence<I...> /*all*/) {
 template <std::size_t... I, class Keys, class... Values>
 void sort_known_length(std::index_sequence<I...> all, std::size_t first, const Keys& keys, const Values&... values) {
   const code_word<Keys> codes[] = {code_at(keys, I)...};
-  if (!(is_order_sink<Values> || ...) && (u32{codes[I > 0 ? I - 1 : 0] > codes[I]} | ...) == 0) return;
+  constexpr bool may_skip = sizeof...(I) >= least_tested_row && !(is_order_sink<Values> || ...);
+  if (may_skip && (u32{codes[I > 0 ? I - 1 : 0] > codes[I]} | ...) == 0) return;
   const u32 ranks[] = {serial::rank_among<I>(codes, all)...};
   keys.apply([&](const auto&... parts) { (serial::place_by_ranks(ranks, first, parts.array, all), ...); });
   (serial::place_by_ranks(ranks, first, values, all), ...);
