@@ -39,6 +39,25 @@ PSORT_DEVICE tie_marks mark_ties(const chip& piece, u32 index_mask, const codec<
   return {tied, tied & inverted};
 }
 
+// Nearly all ties by chance are runs of two. Sorts those that this thread has marked, and returns its other marks.
+template <class KeyOf>
+PSORT_DEVICE u32 settle_pairs(const chip& piece, const tie_marks* marks, tie_marks own, const KeyOf& key_of) {
+  const u32 t = thread_index();
+  const u32 before = t > 0 ? marks[t - 1].tied >> (chip_items - 1) : 0;
+  const u32 after = t + 1 < blockDim.x ? marks[t + 1].tied << (chip_items - 1) : 0;
+  const u32 in_longer_runs = own.tied << 1 | before | own.tied >> 1 | after;
+  for (u32 left = own.doubtful & ~in_longer_runs; left != 0; left &= left - 1) {
+    u32* pair = piece.stage() + t * chip_items + __ffs(static_cast<int>(left)) - 2;
+    const u32 first = pair[0];
+    const u32 second = pair[1];
+    if (key_of(second) < key_of(first)) {
+      pair[0] = second;
+      pair[1] = first;
+    }
+  }
+  return own.doubtful & in_longer_runs;
+}
+
 struct tied_run {
   u32 head;
   u32 length;
@@ -114,7 +133,8 @@ PSORT_DEVICE bool settle_ties(const chip& piece, u32 index_mask, const codec<typ
   if (__syncthreads_or(own.doubtful != 0) == 0) return true;
 
   int steps_left = most_tie_steps;
-  for (u32 left = own.doubtful; steps_left >= 0 && __any_sync(all_lanes, left != 0); left &= left - 1) {
+  u32 left = settle_pairs(piece, marks, own, key_of);
+  for (; steps_left >= 0 && __any_sync(all_lanes, left != 0); left &= left - 1) {
     const tied_run run = left != 0 ? run_to_sort(marks, __ffs(static_cast<int>(left)) - 1) : tied_run{0, 0};
     if (run.length <= inserted_ties) insert_each(piece.stage() + run.head, run.length, key_of);
     for (u32 owners = __ballot_sync(all_lanes, run.length > inserted_ties); owners != 0; owners &= owners - 1) {
