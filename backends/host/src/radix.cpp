@@ -82,16 +82,16 @@ template <class Items, class Coder>
 void sort_together(team all, const buffers<Items>& data, std::size_t count, Coder coder,
                    thread_counters<typename Coder::code>* counters) {
   const auto* keys = data.current.keys;
-  if (const team many = all.sized_to_sort(count); many.threads >= least_to_sort_twice && count <= most_sorted_twice) {
-    // Keys in order need no sort. For many, the threads find that out sooner below.
-    const bool is_short = count <= 4 * least_share;
-    const std::size_t begin = is_short ? count : least_sorted_together;
-    const bool falls = serial::is_falling(keys, begin, coder);
-    if (!falls && !serial::is_rising(keys, begin, coder)) return sort_twice(many, data, count, coder);
-    if (is_short) {
-      if (falls) data.current.mirror(0, count / 2, count);
-      return data.home().copy(data.current, count);
-    }
+  // Keys in order need no sort. For many, the threads find that out sooner below.
+  const bool is_short = count <= 4 * least_share;
+  const std::size_t begin = is_short ? count : least_sorted_together;
+  const bool falls = serial::is_falling(keys, begin, coder);
+  if (!falls && !serial::is_rising(keys, begin, coder)) {
+    const team many = all.sized_to_sort(count);
+    if (many.threads >= least_to_sort_twice && count <= most_sorted_twice) return sort_twice(many, data, count, coder);
+  } else if (is_short) {
+    if (falls) data.current.mirror(0, count / 2, count);
+    return data.home().copy(data.current, count);
   }
   const team crew = all.sized_for(count, least_share / 2);
   if (crew.threads == 1 || count < 2 * least_share) return serial::radix_sort(data, count, coder);
