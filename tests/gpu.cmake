@@ -11,6 +11,8 @@ psort_add_test(device test_device --test-case-exclude=huge*)
 psort_add_test(device_huge test_device --test-case=huge*)
 # Both look at how much of the GPU's memory is free.
 set_tests_properties(device device_huge PROPERTIES RUN_SERIAL ON)
+# In a process of its own, where no earlier case has configured the kernels.
+psort_add_test(device_first_call test_device --test-case=*pending*)
 
 psort_add_suite(test_device_faults faults/device.cpp)
 target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})

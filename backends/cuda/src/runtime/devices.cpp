@@ -14,6 +14,19 @@ struct registry {
   std::map<std::tuple<int, const void*, u32, std::size_t>, u32> resident;
 };
 
+cudaError_t allow_all_shared_memory(const void* kernel, const device_facts& device) {
+  constexpr cudaFuncAttribute limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
+  const int bytes = static_cast<int>(device.shared_bytes_per_block);
+#if CUDART_VERSION >= 13000
+  // cudaFuncSetAttribute would clear an error that the caller left pending.
+  cudaKernel_t handle = nullptr;
+  const cudaError_t found = cudaGetKernel(&handle, kernel);
+  return found != cudaSuccess ? found : cudaKernelSetAttributeForDevice(handle, limit, bytes, device.index);
+#else
+  return cudaFuncSetAttribute(kernel, limit, bytes);
+#endif
+}
+
 }  // namespace
 
 void check(const char* operation, const char* step, cudaError_t status) {
@@ -51,9 +64,7 @@ u32 launcher::resident_blocks(const void* kernel, u32 threads, std::size_t share
   const std::tuple key{device->index, kernel, threads, shared_bytes};
   if (const auto found = known.resident.find(key); found != known.resident.end()) return found->second;
   const outside_capture relaxed;
-  check(operation, "configuring a kernel",
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(device->shared_bytes_per_block)));
+  check(operation, "configuring a kernel", allow_all_shared_memory(kernel, *device));
   int blocks = 0;
   check(operation, "configuring a kernel",
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, static_cast<int>(threads), shared_bytes));
