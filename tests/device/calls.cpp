@@ -62,7 +62,9 @@ TEST_CASE("an error that the caller left pending is not psort's") {
   const device_array keys(test::make_keys<int>(distribution::random, 30000, 1));
   REQUIRE(cudaSetDevice(-5) != cudaSuccess);
   CHECK_NOTHROW(psort::sort(psort::validated(psort::par_device), keys.span()));
+#if CUDART_VERSION >= 13000  // Before, configuring a kernel may clear it.
   CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
+#endif
   CHECK_NOTHROW(psort::sort(psort::vendor(psort::par_device), keys.span()));
 }
 
