@@ -54,7 +54,11 @@ template <class Flags>
 __global__ void spin(Flags* flags, long long cycles) {
   if (threadIdx.x == 0) {
     flags->has_started = 1;
-    for (const long long start = clock64(); clock64() - start < cycles && flags->must_stop == 0;) __nanosleep(2000);
+    for (const long long start = clock64(); clock64() - start < cycles && flags->must_stop == 0;) {
+      // The warp computes between its looks at the flag, and never sleeps.
+      for (const long long look = clock64(); clock64() - look < 100000;) {
+      }
+    }
     flags->has_stopped = 1;
   }
   __syncthreads();

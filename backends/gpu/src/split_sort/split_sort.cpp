@@ -6,7 +6,7 @@ namespace psort::detail::gpu::split_sort {
 namespace {
 
 // With a larger share of outliers than this, a full sort is as fast. It would move wide rows twice.
-constexpr double most_outliers(std::size_t row_bytes) { return row_bytes > 16 ? 0.45 : 0.24; }
+constexpr double most_outliers(std::size_t row_bytes) { return row_bytes > 16 ? 0.38 : 0.24; }
 
 // The sort of the outliers is laid out for any number of them, and tuned for this share.
 constexpr u32 usual_keys_per_outlier = 12;
