@@ -25,8 +25,8 @@ psort_add_suite(test_device_faults faults/device.cpp)
 target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})
 psort_add_test(device_faults test_device_faults)
 
-psort_add_suite(test_kernel kernel/block.cu kernel/known_shapes.cu kernel/memory_kinds.cu kernel/seq.cu kernel/vendor.cu
-                kernel/warp.cu)
+psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/known_shapes.cu kernel/memory_kinds.cu
+                kernel/seq.cu kernel/vendor.cu kernel/warp.cu)
 target_link_libraries(test_kernel PRIVATE test_gpu_main)
 psort_add_test(kernel test_kernel)
 

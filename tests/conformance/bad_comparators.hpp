@@ -289,6 +289,48 @@ void check_bad_folds(const Backend& backend, const std::vector<std::size_t>& len
   });
 }
 
+template <class Rank, int N>
+struct sort_registers_with_flaw {
+  flaw kind;
+
+  template <class Policy, class Keys, class Values>
+  PSORT_DEVICE void operator()(const Policy& policy, Keys keys, Values values) const {
+    float own_keys[N];
+    u32 own_values[N];
+    const std::size_t first = std::size_t{Rank{}()} * N;
+    for (int i = 0; i < N; ++i) {
+      own_keys[i] = keys.elements[first + i];
+      own_values[i] = values.elements[first + i];
+    }
+    call_with_flaw<bad_call::sort>{kind}(policy, psort::registers(own_keys), psort::registers(own_values));
+    for (int i = 0; i < N; ++i) {
+      keys.elements[first + i] = own_keys[i];
+      values.elements[first + i] = own_values[i];
+    }
+  }
+};
+
+// For backends that run a group. `Rank{}()` is the calling member's number.
+template <class Rank, class Backend>
+void check_bad_registers(const Backend& backend, std::size_t members) {
+  constexpr int items = 3;
+  for_each_flaw({members * items}, true, [&](std::size_t n, flaw kind, u64 seed) {
+    require_pairs_kept<float, 1>(
+        {n}, {0, static_cast<u32>(n)}, keys_for<float>(kind, n, seed), seed,
+        [&](auto&... all) { backend.run(sort_registers_with_flaw<Rank, items>{kind}, all...); });
+  });
+}
+
+// A group changes its method at its size times a power of two.
+inline std::vector<std::size_t> lengths_around_tiles(std::size_t members, std::size_t longest) {
+  std::vector<std::size_t> lengths{0, 2, longest};
+  for (std::size_t edge = members; edge < longest; edge *= 2) {
+    if (!quick()) lengths.insert(lengths.end(), {edge - 1, edge});
+    lengths.push_back(edge + 1);
+  }
+  return lengths;
+}
+
 template <class Backend>
 void check_bad_comparators(const Backend& backend, const std::vector<std::size_t>& lengths) {
   check_bad_pair_sorts(backend, lengths);

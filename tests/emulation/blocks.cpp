@@ -1,3 +1,4 @@
+#include "conformance/bad_comparators.hpp"
 #include "conformance/registers.hpp"
 #include "emulation/backend.hpp"
 
@@ -15,4 +16,10 @@ TEST_CASE("blocks of other sizes") {
 TEST_CASE("registers") {
   for (const unsigned members : {1, 7, 32, 100, 1024})
     test::check_registers<test::fiber_rank>(block{members, 0}, members);
+}
+
+TEST_CASE("bad comparators in a block") {
+  test::check_bad_comparators(block{100, 0}, test::lengths_around_tiles(100, 1700));
+  test::check_bad_pair_sorts(block{96, 0, 2000}, test::lengths_around_tiles(96, 2000));
+  for (const unsigned members : {7, 100, 300}) test::check_bad_registers<test::fiber_rank>(block{members, 0}, members);
 }

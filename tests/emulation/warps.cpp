@@ -1,3 +1,4 @@
+#include "conformance/bad_comparators.hpp"
 #include "emulation/backend.hpp"
 #include "support/messages.hpp"
 
@@ -12,6 +13,14 @@ TEST_CASE("one thread") {
   test::keys_agree<float, true, double>(thread, SIZE_MAX);
   test::check_bounds(thread);
   test::check_selection(thread);
+}
+
+TEST_CASE("bad comparators in a warp and in one thread") {
+  test::check_bad_comparators(warp{32, 0}, test::lengths_around_tiles(32, 1100));
+  test::check_bad_comparators(warp{11, 0, 400}, test::lengths_around_tiles(11, 400));
+  const test::emulated<1, false> thread{1, 0, 40};
+  test::check_bad_pair_sorts(thread, test::lengths_around_tiles(1, 300));
+  test::check_bad_selection(thread, test::lengths_around_tiles(1, 300));
 }
 
 TEST_CASE("a bad call stops before it writes") {

@@ -1,5 +1,11 @@
+#include "conformance/bad_comparators.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the device", test::portable_backend<test::device_space>{300001})
 
 TEST_CASE("portable on the device: bad calls, and memory") { test::check_portable_errors<test::device_space>(); }
+
+TEST_CASE("portable on the device: bad comparators") {
+  test::check_bad_pair_sorts(test::portable_backend<test::device_space>{0}, {2, 8, 9, 100, 12000});
+  test::check_bad_segments(test::portable_backend<test::device_space>{0}, {0, 2, 8, 9, 100, 12000});
+}

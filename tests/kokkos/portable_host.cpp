@@ -1,11 +1,17 @@
 #include <stdexcept>
 #include <string>
 
+#include "conformance/bad_comparators.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the host", test::portable_backend<test::host_space>{12000})
 
 TEST_CASE("portable on the host: bad calls, and memory") { test::check_portable_errors<test::host_space>(); }
+
+TEST_CASE("portable on the host: bad comparators") {
+  test::check_bad_comparators(test::portable_backend<test::host_space>{0},
+                              {0, 1, 2, 100, 1023, 1024, 1025, 2049, 12000});
+}
 
 TEST_CASE("portable on the host: strings, and a comparator that throws") {
   std::vector<std::string> names;
@@ -17,10 +23,6 @@ TEST_CASE("portable on the host: strings, and a comparator that throws") {
   };
   CHECK_THROWS_AS(psort::sort(psort::portable(test::host_space{}), psort::ordered_by(names, fails)), std::range_error);
   CHECK(names == given);
-  std::vector<int> numbers = test::random_permutation<int>(20000, 1);
-  const auto no_order = [](int a, int b) { return test::mix(a + 3 * b) % 2 == 0; };
-  CHECK_THROWS_AS(psort::sort(psort::portable(test::host_space{}), psort::ordered_by(numbers, no_order)), psort::error);
-  CHECK(numbers == test::random_permutation<int>(20000, 1));
   const auto policy = psort::validated(psort::portable(test::host_space{}));
   CHECK_NOTHROW(psort::select_k(policy, names, std::vector<std::string>(50), std::vector<int>(50)));
   CHECK(psort::sort_reduce_by_key(policy, names, std::vector(given)) == 99);

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "conformance/bad_comparators.hpp"
 #include "support/allocations.hpp"
 
 namespace {
@@ -45,7 +46,7 @@ TEST_CASE("each allocation of one rank fails in turn") {
   CHECK(std::ranges::is_sorted(keys));
 }
 
-TEST_CASE("a comparator that throws on one rank, or is no order, hangs nobody and loses nothing") {
+TEST_CASE("a comparator that throws on one rank hangs nobody and loses nothing") {
   const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
   const std::vector<int> original = test::make_keys<int>(test::distribution::random, 300, rank);
   for (int allowed = 0, thrown = 1; thrown != 0; allowed += 150) {
@@ -63,9 +64,22 @@ TEST_CASE("a comparator that throws on one rank, or is no order, hangs nobody an
     }
     CHECK(checksum_of_all(keys) == checksum_of_all(original));
   }
-  std::vector<int> keys = original;
-  test::error_of([&] {
-    psort::sort(world(), psort::ordered_by(keys, [&](int a, int b) { return test::mix(rank + (a ^ b)) % 2 == 0; }));
+}
+
+TEST_CASE("a comparator that is no strict weak order hangs nobody and loses nothing") {
+  const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
+  test::for_each_flaw({1, 7, 100, 3000, 20000}, true, [&](std::size_t n, test::flaw kind, test::u64 seed) {
+    const std::vector<float> all = test::keys_for<float>(kind, n, seed);
+    const std::vector<std::size_t> starts = test::make_starts(n, test::size_of(MPI_COMM_WORLD), seed);
+    std::vector<test::u32> origins(starts[rank + 1] - starts[rank]);
+    std::iota(origins.begin(), origins.end(), starts[rank]);
+    std::vector<float> keys = test::gathered(all, origins);
+    psort::sort_by_key(world(), psort::ordered_by(keys, test::bad_comparator{kind}), origins);
+
+    CHECK(test::array_of(keys).storage == test::array_of(test::gathered(all, origins)).storage);
+    std::vector<int> copies(n);
+    for (const test::u32 origin : origins) ++copies[origin];
+    MPI_Allreduce(MPI_IN_PLACE, copies.data(), static_cast<int>(n), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    CHECK(copies == std::vector<int>(n, 1));
   });
-  CHECK(checksum_of_all(keys) == checksum_of_all(original));
 }

@@ -90,6 +90,18 @@ class global_sort {
 
   int search() { return search_.run(starts_, std::span(memory_.on_host).first(parts_), local_); }
 
+  // A comparator that is no strict weak order leaves each rank with its own elements. Built-in keys have an order, so
+  // there the ranks have asked for different ones.
+  bool has_cuts() {
+    if (search_.found()) return true;
+    all_.attempt([&] {
+      if (local_.has_built_in_order())
+        throw_error(all_.operation(), "the order of the keys is not the same on all ranks");
+    });
+    all_.agree();
+    return false;
+  }
+
   void exchange() {
     const std::span<const u64> cuts = search_.cuts();
     for (std::size_t r = 0; r < all_.count(); ++r) sent_[r] = cuts[r + 1] - cuts[r];
@@ -183,10 +195,12 @@ void sort(const sort_request& wanted, local_work& local) {
   times.local_sort = lap();
   times.rounds = steps->search();
   times.search = lap();
-  steps->exchange();
-  times.exchange = lap();
-  steps->merge();
-  times.merge = lap();
+  if (steps->has_cuts()) {
+    steps->exchange();
+    times.exchange = lap();
+    steps->merge();
+    times.merge = lap();
+  }
   if (wanted.times != nullptr) *wanted.times = times;
 }
 

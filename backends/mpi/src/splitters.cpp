@@ -2,16 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <psort/error.hpp>
 
 namespace psort::detail::mpi {
 namespace {
 
 constexpr int most_rounds = 100;  // Enough for far more than 2^64 keys.
-
-[[noreturn]] void throw_no_order(const ranks& all) {
-  throw_error(all.operation(), "the order of the keys is not one strict weak order on all ranks");
-}
 
 }  // namespace
 
@@ -47,10 +42,9 @@ int splitter_search::run(std::span<const u64> starts, std::span<const raw_array>
     narrow(starts);
   }
   cuts_.back() = length_;
-  all_.attempt([&] {
-    if (!open_.empty() || !std::ranges::is_sorted(cuts_)) throw_no_order(all_);
-  });
-  all_.agree();
+  int found = open_.empty() && std::ranges::is_sorted(cuts_) ? 1 : 0;
+  all_.check(MPI_Allreduce(MPI_IN_PLACE, &found, 1, MPI_INT, MPI_MIN, all_.communicator()));
+  found_ = found == 1;
   return round;
 }
 
@@ -109,7 +103,6 @@ void splitter_search::draw_probes(std::span<const raw_array> parts, int round) {
 void splitter_search::count_before_probes(std::span<const raw_array> parts, const local_work& local) {
   for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
     const window& own = windows_[open_[probe / probes_each]];
-    if (own.low > own.high) throw_no_order(all_);
     const u64 owner = record(probe)[0];
     const std::size_t key = length_ + probe;
     const auto is_before = [&](u64 i) {

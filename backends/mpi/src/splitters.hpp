@@ -28,6 +28,9 @@ class splitter_search {
   // probes after this rank's keys. Returns the number of rounds.
   int run(std::span<const u64> starts, std::span<const raw_array> parts, const local_work& local);
 
+  // Whether the search has found the cuts. It fails, on all ranks, only if their keys have no common order.
+  bool found() const { return found_; }
+
   // Rank r gets this rank's keys from cuts()[r] up to cuts()[r + 1].
   std::span<const u64> cuts() const { return cuts_; }
 
@@ -47,6 +50,7 @@ class splitter_search {
 
   ranks& all_;
   std::size_t length_ = 0;
+  bool found_ = false;
   std::size_t record_words_;  // A record has the owner of a probe, its position there, and its key.
   std::vector<window> windows_;
   std::vector<std::size_t> open_;  // The boundaries that are not settled.

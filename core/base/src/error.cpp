@@ -32,8 +32,6 @@ void throw_fault(const char* operation, const fault& found) {
       throw_error(operation, "bins[%zu] is %s, but offsets has room for %zu bins", position, value, limit);
     case fault_kind::index_outside:
       throw_error(operation, "order[%zu] is %s, outside the %zu elements", position, value, limit);
-    case fault_kind::contradictory_order:
-      throw_error(operation, "the order of the keys is not a strict weak order");
     default:
       throw_error(operation, "order is not a permutation: order[%zu] repeats index %s", position, value);
   }

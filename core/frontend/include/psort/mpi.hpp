@@ -67,6 +67,8 @@ class rank_work final : public mpi::local_work {
     return detail::precedes_at(detail::dense_copies(operation_.keys, parts), i, j);
   }
 
+  bool has_built_in_order() const override { return decltype(Operation::keys)::built_in; }
+
  private:
   template <class Policy>
   void sort_with(const Policy& policy) const {

@@ -12,8 +12,7 @@ enum class fault_kind : u8 {
   segment_too_long,
   bin_outside,
   index_outside,
-  index_repeats,
-  contradictory_order
+  index_repeats
 };
 
 struct fault {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <psort/backends/reference/reference.hpp>
+#include <psort/frontend/check_order.hpp>
 #include <psort/frontend/snapshot.hpp>
 
 namespace psort::detail {
 
-// The reference goes first, so bad contents throw before anything has changed.
+// The reference goes first, so bad contents and bad comparators throw before anything has changed.
 template <class Backend, operation_type Operation>
 void execute_validated(Backend& backend, const Operation& operation, const call_context& call) {
   constexpr bool folds = requires { operation.runs; };
@@ -20,6 +21,7 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
         !bitwise<element> || (std::has_unique_object_representations_v<element> && exponent_bits<element> == 0);
     copies.redirect(const_cast<Array&>(array), exact || !folds || named.purpose != role::value);
   });
+  detail::check_comparators(model, call);
   std::size_t expected = 0;
   if constexpr (folds) model.runs = &expected;
   reference::backend{call}.run(model);

@@ -66,18 +66,17 @@ struct claim_index {
 
 struct owns_index {
   claim_index claims;
-  fault_kind otherwise;
 
   PSORT_FUNCTION fault operator()(u64 i) const {
     const u64 index = claims.order.load(i);
-    return claims.owners.load(index) == i ? fault{} : fault{otherwise, false, nullptr, i, index, 0};
+    return claims.owners.load(index) == i ? fault{} : fault{fault_kind::index_repeats, false, nullptr, i, index, 0};
   }
 };
 
 template <class Backend>
-void check_distinct(Backend& backend, u64 count, const claim_index& indices, fault_kind otherwise) {
+void check_distinct(Backend& backend, u64 count, const claim_index& indices) {
   backend.for_each(count, indices);
-  backend.check(count, owns_index{indices, otherwise});
+  backend.check(count, owns_index{indices});
 }
 
 }  // namespace psort::detail

@@ -47,8 +47,7 @@ struct permute_operation {
     const auto lay_out = [&](arena& memory) { return memory.take(count * larger(widest_moved(*this), indices.bytes)); };
     backend.with_memory(lay_out, [&](std::byte* buffer) {
       check_contents(backend);
-      detail::check_distinct(backend, count, {indices, dense_integers(buffer, indices.bytes)},
-                             fault_kind::index_repeats);
+      detail::check_distinct(backend, count, {indices, dense_integers(buffer, indices.bytes)});
       detail::permute_arrays(backend, *this, indices, {0, count}, 0, buffer);
     });
   }

@@ -70,7 +70,14 @@ PSORT_DEVICE std::size_t fold_runs(const Group& group, const Keys& keys, [[maybe
     fold_step step{i, runs + heads.inclusive.pair(0) - 1, exists, begins, false};
     PSORT_ASSERT(!exists || step.run <= i);
     if constexpr (!is_absent<Values>) {
-      step.writes = exists && (i + 1 == length || group.rank() + 1 == group.size() || differ_at(source, i, i + 1));
+      const bool ends_round = i + 1 == length || group.rank() + 1 == group.size();
+      if constexpr (Keys::built_in) {
+        step.writes = exists && (ends_round || differ_at(source, i, i + 1));
+      } else {  // A comparator might answer differently if it were asked again.
+        const u32 next = smaller(group.rank() + 1, group.size() - 1);
+        const bool next_begins = item_of_member(group, packed_item<1>{{begins ? 1U : 0U}}, next).word[0] != 0;
+        step.writes = exists && (ends_round || next_begins);
+      }
       fold_round(group, step, values);
     }
     keys.apply([&](const auto&... parts) { (keep_heads(group, step, parts.array), ...); });

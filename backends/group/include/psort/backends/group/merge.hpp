@@ -4,11 +4,15 @@
 // With scratch, the passes merge indices, and each member finds its share of the output along the merge path. Without
 // scratch, the merges are done in place by rotations, as in Dudzinski and Dydek, "On a Stable Minimum Storage Merging
 // Algorithm" (1981), but with cuts that halve the output.
+//
+// A comparator may contradict itself. Members that search on their own then take the same element, so the group checks
+// that their shares join, and leaves the runs as they are if they do not.
 #pragma once
 
 #include <cstddef>
 #include <psort/backends/group/move.hpp>
 #include <psort/backends/group/reader.hpp>
+#include <psort/backends/group/scan.hpp>
 #include <psort/base/merge_path.hpp>
 
 namespace psort::detail::group {
@@ -22,6 +26,22 @@ struct less_at {
   }
 };
 
+// Returns whether each member's share of a merge begins where that of the member before it ends. Both places are given
+// by how much of the left run is used up there.
+template <class Reader, class Group>
+PSORT_DEVICE bool shares_join([[maybe_unused]] const Group& group, [[maybe_unused]] u32 begin,
+                              [[maybe_unused]] u32 end) {
+  if constexpr (Reader::built_in) {
+    return true;
+  } else {
+    constexpr u32 broken = ~0U;
+    const auto join = [](const packed_item<2>& a, const packed_item<2>& b) {
+      return packed_item<2>{{a.word[0], a.word[1] == b.word[0] ? b.word[1] : broken}};
+    };
+    return group::scan(group, packed_item<2>{{begin, end}}, join).total.word[1] != broken;
+  }
+}
+
 // Merges two runs that fit the registers together.
 template <int Items, class Group, class Reader, class... Arrays>
 PSORT_DEVICE void merge_tile(const Group& group, u32 middle, const Reader& reader, const Arrays&... arrays) {
@@ -30,11 +50,13 @@ PSORT_DEVICE void merge_tile(const Group& group, u32 middle, const Reader& reade
   PSORT_ASSERT(middle <= count && count <= group.size() * Items);
   const int own = own_items<Items>(group, count);
   auto cursor = merge_cursor<u32>::at(0, middle, count, smaller(group.rank() * Items, count), less);
+  const u32 begin = cursor.a;
   u32 sources[Items] = {};
   PSORT_UNROLL
   for (int i = 0; i < Items; ++i) {
     if (i < own) sources[i] = cursor.next(less);
   }
+  if (!shares_join<Reader>(group, begin, cursor.a)) return;
   move_tile(group, sources, count, reader.storage);
   (move_tile(group, sources, count, arrays), ...);
   group.sync();
@@ -53,12 +75,24 @@ PSORT_DEVICE void rotate(const Group& group, std::size_t first, std::size_t midd
   group.sync();
 }
 
+// Returns what `decide()` gives, which is the same for all members: if it asks a comparator, only the first one calls
+// it.
+template <class Reader, class Group, class Decide>
+PSORT_DEVICE auto decided_once([[maybe_unused]] const Group& group, const Decide& decide) {
+  if constexpr (Reader::built_in) {
+    return decide();
+  } else {
+    const u64 own = group.rank() == 0 ? decide() : 0;
+    return static_cast<decltype(decide())>(item_of_member(group, words_for(own), 0).pair(0));
+  }
+}
+
 // Merges the two halves of the 2^top tiles from `origin` on, in O(n log n) moves and no memory. A rotation turns one
 // merge into two of half the size, until one fits a tile:
 //
 //   | A1 | A2 | B1 | B2 |  ->  | A1 | B1 || A2 | B2 |
 //
-// All members take the same decisions from the same keys, so they meet at the same barriers.
+// All members take the same decisions, so they meet at the same barriers.
 template <int Items, class Group, class Reader, class... Arrays>
 PSORT_DEVICE void merge_in_place(const Group& group, std::size_t origin, int top, const Reader& reader,
                                  const Arrays&... arrays) {
@@ -74,14 +108,16 @@ PSORT_DEVICE void merge_in_place(const Group& group, std::size_t origin, int top
   for (;;) {
     const std::size_t first = origin + done * tile;
     const std::size_t last = smaller(first + (tile << level), reader.storage.size());
-    if (first < middle && middle < last && less(middle, middle - 1)) {
+    if (first < middle && middle < last && decided_once<Reader>(group, [&] { return less(middle, middle - 1); })) {
       if (level > 0) {
         level = level - 1;
-        const auto cut =
-            merge_cursor<std::size_t>::at(first, middle, last, smaller(first + (tile << level), last), less);
-        rotate(group, cut.a, middle, cut.b, reader.storage, arrays...);
-        waiting[level] = cut.b;
-        middle = cut.a;
+        const std::size_t half = smaller(first + (tile << level), last);
+        const std::size_t left_cut = decided_once<Reader>(
+            group, [&] { return merge_cursor<std::size_t>::at(first, middle, last, half, less).a; });
+        const std::size_t right_cut = middle + (half - left_cut);
+        rotate(group, left_cut, middle, right_cut, reader.storage, arrays...);
+        waiting[level] = right_cut;
+        middle = left_cut;
         continue;
       }
       merge_tile<Items>(group, static_cast<u32>(middle - first), slice(reader, first, last - first),
@@ -109,15 +145,20 @@ PSORT_DEVICE void merge_through_scratch(const Group& group, u32 tile, u32* scrat
   for (u32 i = group.rank(); i < count; i += group.size()) order[i] = i;
   group.sync();
   for (u32 width = tile; width < count; width *= 2) {
+    u32 begin = 0;  // Both are 0 between two merges.
+    u32 end = 0;
     for (u32 out = own_first; out < own_last;) {
       const u32 first = out / (2 * width) * (2 * width);
       const u32 middle = smaller(first + width, count);
       const u32 last = smaller(middle + width, count);
       auto cursor = merge_cursor<u32>::at(first, middle, last, out, less);
+      if (out == own_first) begin = cursor.a - first;
       PSORT_NO_UNROLL
       for (; out < smaller(last, own_last); ++out) spare[out] = order[cursor.next(less)];
+      end = out < last ? cursor.a - first : 0;
     }
     group.sync();
+    if (!shares_join<Reader>(group, begin, end)) continue;
     u32* const merged = spare;
     spare = order;
     order = merged;

@@ -10,6 +10,9 @@
 //
 // A member past the last therefore stands for +infinity, and its partner simply keeps what it has. That is why
 // any number of members works.
+//
+// With a built-in order, both members of an exchange compare for themselves. A comparator might give them different
+// answers, and both would then keep the same item, so only one of them asks it.
 #pragma once
 
 #include <psort/backends/group/limits.hpp>
@@ -38,11 +41,21 @@ PSORT_DEVICE void step_in_warp(const Group& group, Item (&items)[N], u32 distanc
   for (int i = 0; i < (Mirror ? (N + 1) / 2 : N); ++i) {
     const int j = Mirror ? N - 1 - i : i;
     const Item for_i = shuffle(group, items[j], source);
-    if (i != j) {
+    if constexpr (Ranking::built_in) {
+      if (i != j) {
+        const Item for_j = shuffle(group, items[i], source);
+        if (paired) items[j].replace_if(ranking.takes(items[j], for_j, upper), for_j);
+      }
+      if (paired || !Mirror) items[i].replace_if(ranking.takes(items[i], for_i, upper), for_i);
+    } else if (i != j) {  // Each member decides one of the two exchanges.
       const Item for_j = shuffle(group, items[i], source);
-      if (paired) ranking.keep(items[j], for_j, upper);
+      const bool swap = paired && ranking.takes(items[i], for_i, upper);
+      items[i].replace_if(swap, for_i);
+      items[j].replace_if(group.shuffle(swap ? 1 : 0, source) != 0, for_j);
+    } else {
+      const bool swap = paired && !upper && ranking.takes(items[i], for_i, false);
+      items[i].replace_if(group.shuffle(swap ? 1 : 0, upper ? source : rank) != 0, for_i);
     }
-    if (paired || !Mirror) ranking.keep(items[i], for_i, upper);
   }
 }
 
@@ -64,24 +77,43 @@ PSORT_DEVICE void step_across_warps(const Group& group, Item (&items)[N], u32 di
       group.exchange_buffer() + pair % pairs + (upper ? 0 : pairs) + (mirror ? (N - 1) * Item::words * row : 0);
   const int next = (mirror ? -row : row) * Item::words;
 
+  const auto offer = [&](int i, const Item& item) {
+    PSORT_UNROLL
+    for (int w = 0; w < Item::words; ++w) mine[(i * Item::words + w) * row] = item.word[w];
+  };
+  const auto offered_for = [&](int i) {
+    Item other;
+    PSORT_UNROLL
+    for (int w = 0; w < Item::words; ++w) other.word[w] = theirs[i * next + w * row];
+    return other;
+  };
+
   for (u32 first = 0; first < round_up(used, 2 * distance) / 2; first += pairs) {
     const bool my_turn = larger(rank, partner) < used && pair - first < pairs;
-    if (my_turn) {
+    if (my_turn && (Ranking::built_in || upper)) {
       PSORT_UNROLL
-      for (int w = 0; w < N * Item::words; ++w) mine[w * row] = items[w / Item::words].word[w % Item::words];
+      for (int i = 0; i < N; ++i) offer(i, items[i]);
     }
     group.sync();
-    if (my_turn) {
+    if (my_turn && (Ranking::built_in || !upper)) {
       PSORT_UNROLL
       for (int i = 0; i < N; ++i) {
-        Item other;
-        PSORT_UNROLL
-        for (int w = 0; w < Item::words; ++w) other.word[w] = theirs[i * next + w * row];
-        ranking.keep(items[i], other, upper);
+        Item other = offered_for(i);
+        if constexpr (Ranking::built_in) {
+          items[i].replace_if(ranking.takes(items[i], other, upper), other);
+        } else {  // The lower member decides, and hands the later item back.
+          ranking.order(items[i], other);
+          offer(i, other);
+        }
       }
     }
     group.sync();
+    if (!Ranking::built_in && my_turn && upper) {
+      PSORT_UNROLL
+      for (int i = 0; i < N; ++i) items[i] = offered_for(i);
+    }
   }
+  if constexpr (!Ranking::built_in) group.sync();
 }
 
 // Sorts the items of the first `used` members. All members call it; the others must hold padding.

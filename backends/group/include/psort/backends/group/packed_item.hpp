@@ -54,10 +54,16 @@ struct packed_item {
     return result.value;
   }
 
+  PSORT_DEVICE void replace_if(bool wanted, const packed_item& other) {
+    PSORT_UNROLL
+    for (int w = 0; w < Words; ++w) word[w] = wanted ? other.word[w] : word[w];
+  }
+
   PSORT_DEVICE u64 pair(int first) const { return u64{word[first + 1]} << 32 | word[first]; }
 };
 
-// The two forms of a compare-exchange, for a ranking that has `before(a, b)`.
+// The two forms of a compare-exchange, for a ranking that has `before(a, b)`. A ranking also says whether it is
+// `built_in`. If it is not, two calls with the same items may give different answers.
 template <class Derived>
 struct ranking_steps {
   template <int Words>
@@ -76,12 +82,10 @@ struct ranking_steps {
     }
   }
 
-  // This is one side of an exchange between two threads. The upper one keeps the later item.
+  // Returns whether one side of an exchange between two threads takes the other's item. The upper one keeps the later.
   template <int Words>
-  PSORT_DEVICE void keep(packed_item<Words>& mine, const packed_item<Words>& other, bool upper) const {
-    const bool swap = static_cast<const Derived&>(*this).before(other, mine) != upper;
-    PSORT_UNROLL
-    for (int w = 0; w < Words; ++w) mine.word[w] = swap ? other.word[w] : mine.word[w];
+  PSORT_DEVICE bool takes(const packed_item<Words>& mine, const packed_item<Words>& other, bool upper) const {
+    return static_cast<const Derived&>(*this).before(other, mine) != upper;
   }
 };
 
@@ -89,6 +93,8 @@ struct ranking_steps {
 // the real keys.
 template <int Significant>
 struct by_words : ranking_steps<by_words<Significant>> {
+  static constexpr bool built_in = true;
+
   template <int Words>
   PSORT_DEVICE bool before(const packed_item<Words>& a, const packed_item<Words>& b) const {
     if constexpr (Significant == 1) {
@@ -101,10 +107,12 @@ struct by_words : ranking_steps<by_words<Significant>> {
   }
 };
 
-// Padding has an index of `count` or more, and never reaches the comparator. Both sides of an exchange make the same
-// call, so even a comparator that is no strict weak order cannot make them lose an item.
+// Padding has an index of `count` or more, and never reaches the comparator. It therefore ends up last, whatever the
+// comparator answers.
 template <class Reader>
 struct by_comparator : ranking_steps<by_comparator<Reader>> {
+  static constexpr bool built_in = Reader::built_in;
+
   const Reader& reader;
   u32 count;
 

@@ -2,6 +2,7 @@
 //
 //   item, load(i), less(a, b)   what stands for key i in registers, and their order
 //   coded                       whether the item is an unsigned code
+//   built_in                    whether the order is psort's own; any other may contradict itself
 //   storage                     the array that moves when keys do
 //   invertible                  whether `storage` can be written from the codes alone
 #pragma once
@@ -19,6 +20,7 @@ template <class Keys, std::size_t HeldBytes = held_key_bytes>
 struct key_items {
   using key = typename Keys::key;
   static constexpr bool coded = false;
+  static constexpr bool built_in = Keys::built_in;
   static constexpr bool points = sizeof(key) > HeldBytes;
   using item = std::conditional_t<points, const key*, held<key>>;
 
@@ -58,6 +60,7 @@ struct key_items<Keys, HeldBytes> {
   using coder = typed_codec<key, Keys::descending>;
   using item = typename coder::word;
   static constexpr bool coded = true;
+  static constexpr bool built_in = true;
 
   natural compare;
 
@@ -80,6 +83,7 @@ template <class Keys, std::size_t HeldBytes>
 struct keys_at<Keys, HeldBytes> {
   using item = code_word<Keys>;
   static constexpr bool coded = true;
+  static constexpr bool built_in = true;
 
   Keys keys;
 
@@ -94,6 +98,7 @@ template <class Keys, std::size_t HeldBytes>
 struct keys_at<Keys, HeldBytes> {
   using item = std::size_t;
   static constexpr bool coded = false;
+  static constexpr bool built_in = Keys::built_in;
   static constexpr bool points = true;
 
   keys_at<typename Keys::head_type> head;

@@ -45,6 +45,22 @@ PSORT_DEVICE scanned<Words> scan(const Group& group, packed_item<Words> own, [[m
   }
 }
 
+// Returns the item of member `source`, which may be in another warp. All members call it.
+template <class Group, int Words>
+PSORT_DEVICE packed_item<Words> item_of_member(const Group& group, packed_item<Words> own, u32 source) {
+  if constexpr (Group::spans_warps) {
+    static_assert(Words * 1024 <= exchange_words);
+    auto* items = reinterpret_cast<packed_item<Words>*>(group.exchange_buffer());
+    items[group.rank()] = own;
+    group.sync();
+    own = items[source];
+    group.sync();
+    return own;
+  } else {
+    return shuffle(group, own, source);
+  }
+}
+
 PSORT_DEVICE packed_item<2> words_for(u64 count) { return {{static_cast<u32>(count), static_cast<u32>(count >> 32)}}; }
 
 struct add_counts {

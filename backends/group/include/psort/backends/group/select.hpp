@@ -22,6 +22,7 @@ template <class Source>
 struct candidates : ranking_steps<candidates<Source>> {
   using item = typename Source::item;
   using type = packed_item<2 + words_of<item>>;
+  static constexpr bool built_in = Source::built_in;
 
   const Source& keys;
 
@@ -36,7 +37,6 @@ struct candidates : ranking_steps<candidates<Source>> {
     return result;
   }
 
-  // Both sides of an exchange make the same call, so a comparator that is no strict weak order loses no candidate.
   PSORT_DEVICE bool before(const type& a, const type& b) const {
     const bool a_came_first = position(a) < position(b);
     if (!exists(a) || !exists(b)) return a_came_first;
@@ -181,9 +181,12 @@ PSORT_DEVICE void select_and_sort(const Group& group, Scratch memory, const Keys
     if (chosen && place < indices.size()) set_index(indices, place, i);
     listed += counts.total.pair(0);
   }
-  // Only a comparator that is no strict weak order leaves the list short.
-  for (std::size_t i = listed + group.rank(); i < indices.size(); i += group.size()) set_index(indices, i, 0);
   group.sync();
+  // Only a comparator that is no strict weak order leaves the list short. Any k different keys will then do.
+  if (!Keys::built_in && listed < indices.size()) {
+    for (std::size_t i = group.rank(); i < indices.size(); i += group.size()) set_index(indices, i, i);
+    group.sync();
+  }
   compact_algorithm::sort<unbounded>(group, memory, indirect_reader<Keys, Indices>{keys_at<Keys>(keys), indices});
 }
 

@@ -4,6 +4,9 @@
 // merges neighbouring runs. Only the segment that spans the boundary of two runs has anything to merge, and all other
 // indices are copied. Each work item writes a fixed share of the output, and finds its inputs along the merge path
 // (psort/base/merge_path.hpp).
+//
+// The work items search on their own, so two of them can take the same index if a comparator contradicts itself. A
+// segment in which that has happened is left in the order in which it came.
 #pragma once
 
 #include <psort/base/compare.hpp>
@@ -68,6 +71,35 @@ struct merge_share {
   }
 };
 
+// Works on the active range, once each position has claimed its index (psort/operations/contents.hpp).
+struct find_repeats {
+  claim_index claims;
+  segments parts;
+  u64 first;
+  bool* spoiled;  // For the first position of each segment.
+
+  PSORT_FUNCTION void operator()(u64 i) const {
+    if (claims.owners.load(claims.order.load(i)) != i) spoiled[segment_around(parts, first + i).first] = true;
+  }
+};
+
+struct undo_spoiled {
+  integer_view order;
+  segments parts;
+  u64 first;
+  const bool* spoiled;
+
+  PSORT_FUNCTION void operator()(u64 i) const {
+    if (spoiled[segment_around(parts, first + i).first]) order.store(first + i, first + i);
+  }
+};
+
+struct clear_flag {
+  bool* flags;
+
+  PSORT_FUNCTION void operator()(u64 i) const { flags[i] = false; }
+};
+
 // The passes alternate between two sides, and start on the side from which the last one ends in `order`.
 template <class Backend, class Keys>
 auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const segments& parts, u64 count,
@@ -75,7 +107,8 @@ auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const se
   const std::size_t code_bytes = Keys::coded ? power_of_two_at_least(Keys::bytes) : 0;
   const sorted_runs sides[] = {{order, take_integers(memory, count, code_bytes)},
                                {take_integers(memory, count, order.bytes), take_integers(memory, count, code_bytes)}};
-  return [&backend, keys, parts, sides](range active) {
+  auto* spoiled = reinterpret_cast<bool*>(memory.take(Keys::built_in ? 0 : count));
+  return [=, &backend](range active) {
     constexpr u64 share = Backend::on_device ? 8 : 1024;
     PSORT_ASSERT(active.size() > 0);
     int passes = bit_width(active.size() - 1);
@@ -91,10 +124,12 @@ auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const se
         merge_by(flat_order<Backend::on_device, Keys>{keys});
       }
     }
-    // The shares search on their own, so they can take the same index if the comparator contradicts itself.
     if constexpr (!Keys::built_in) {
-      detail::check_distinct(backend, active.size(), {sides[0].order.from(active.first), sides[1].order},
-                             fault_kind::contradictory_order);
+      const claim_index claims{sides[0].order.from(active.first), sides[1].order};
+      backend.for_each(active.last, clear_flag{spoiled});
+      backend.for_each(active.size(), claims);
+      backend.for_each(active.size(), find_repeats{claims, parts, active.first, spoiled});
+      backend.for_each(active.size(), undo_spoiled{sides[0].order, parts, active.first, spoiled});
     }
   };
 }

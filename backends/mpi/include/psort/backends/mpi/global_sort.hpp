@@ -21,6 +21,7 @@ class local_work {
   virtual void sort(scratch memory) const = 0;
   // Compares two keys of dense host copies of the parts.
   virtual bool precedes(const raw_array* parts, std::size_t i, std::size_t j) const = 0;
+  virtual bool has_built_in_order() const = 0;
 
  protected:
   ~local_work() = default;

@@ -76,12 +76,27 @@ bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
   }
 }
 
+// A bottom-up merge sort. Unlike std::stable_sort, it stays in bounds and keeps every index whatever the comparator
+// answers.
 template <class Keys>
-void find_order(const Keys& keys, std::vector<std::size_t>& order) {
-  order.resize(keys.array.size());
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t i, std::size_t j) { return reference::precedes_at(keys, i, j); });
+void find_order(const Keys& keys, std::vector<std::size_t>& order, std::vector<std::size_t>& spare) {
+  const std::size_t count = keys.array.size();
+  order.resize(count);
+  spare.resize(count);
+  for (std::size_t i = 0; i < count; ++i) order[i] = i;
+  for (std::size_t width = 1; width < count; width *= 2, order.swap(spare)) {
+    const std::size_t* const from = order.data();
+    std::size_t* const to = spare.data();
+    for (std::size_t first = 0; first < count; first += 2 * width) {
+      const std::size_t middle = std::min(first + width, count);
+      const std::size_t last = std::min(middle + width, count);
+      const bool in_order = middle == last || !reference::precedes_at(keys, from[middle], from[middle - 1]);
+      for (std::size_t a = first, b = middle, out = first; out < last; ++out) {
+        const bool right = a == middle || (!in_order && b < last && reference::precedes_at(keys, from[b], from[a]));
+        to[out] = from[right ? b++ : a++];
+      }
+    }
+  }
 }
 
 template <class T, class From>
@@ -182,11 +197,13 @@ struct backend {
     const Keys& keys = operation.keys;
     operation.check_contents(*this);
     std::vector<std::size_t> order;
+    std::vector<std::size_t> spare;
     order.reserve(operation.length());
+    spare.reserve(operation.length());
     for (std::size_t p = 0; p < count_segments(operation.shape, keys.array); ++p) {
       const segment part = segment_at(operation.shape, keys.array, p);
       fill_targets<kind == division::rows>(operation, part);
-      find_order(keys_in<kind>(keys, part), order);
+      find_order(keys_in<kind>(keys, part), order, spare);
       operation.values.apply([&](const Values&... values) { (record<kind>(order, part, values), ...); });
       rearrange<kind == division::rows>(operation, part, order);
     }
@@ -254,10 +271,11 @@ struct backend {
   void run(const select_operation<Keys, OutKeys, Indices>& operation) const {
     constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
     std::vector<std::size_t> order;
+    std::vector<std::size_t> spare;
     for (std::size_t r = 0; r < (Keys::rank == 2 ? operation.keys.array.size() : 1); ++r) {
       const segment row{r, 0, 0};
       const auto keys = keys_in<kind>(operation.keys, row);
-      find_order(keys, order);
+      find_order(keys, order, spare);
       for (std::size_t i = 0; i < operation.k(); ++i) {
         part_of<kind>(operation.out_indices, row)[i] = static_cast<typename Indices::element>(order[i]);
         for_each_part(keys, keys_in<kind>(operation.out_keys, row),

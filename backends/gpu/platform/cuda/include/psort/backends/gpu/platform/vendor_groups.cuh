@@ -1,5 +1,6 @@
 // vendor(seq), vendor(warp) and vendor(block): the toolkit sorts the same items that psort's network would, so the
-// results are the same. Past one tile, psort merges.
+// results are the same. Past one tile, psort merges. Keys with a comparator get psort's own algorithm, since the
+// toolkit's may lose elements or leave the array if the comparator is no strict weak order.
 #pragma once
 
 #include <thrust/execution_policy.h>
@@ -78,7 +79,9 @@ template <class Derived>
 struct or_own_algorithm {
   template <std::size_t Bound, class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static void sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
-    if (Derived::try_sort(group, memory, reader, arrays...)) return;
+    if constexpr (Reader::built_in) {
+      if (Derived::try_sort(group, memory, reader, arrays...)) return;
+    }
     compact_algorithm::sort<Bound>(group, memory, reader, arrays...);
   }
 };
