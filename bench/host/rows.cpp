@@ -1,4 +1,4 @@
-// One array (H1 to H4, H6), `par` against `seq` (H8), the distributions of D12 (HD), and the rows of a sparse matrix
+// One array (H1 to H6), `par` against `seq` (H8), the distributions of D12 (HD), and the rows of a sparse matrix
 // (HR).
 #include "host/rows.hpp"
 
@@ -127,6 +127,30 @@ std::vector<host_contender> pairs_against_vqsort() {
   return entrants;
 }
 
+// Structs of 16 bytes, by a comparator that looks at one member.
+std::vector<host_contender> structs_by_comparator() {
+  struct item {
+    u32 key;
+    u32 position;
+    double mass;
+  };
+  constexpr int count = 1 << 24;
+  const auto input = input_of(make_keys<u32>("uniform", count), {0, count});
+  const auto precedes = [](const item& a, const item& b) { return a.key < b.key; };
+  const auto measure = [input](const auto& sort) {
+    std::vector<item> items(count);
+    const auto restore = [&] {
+      for (u32 i = 0; i < count; ++i) items[i] = {input->keys[i], i, 1.0};
+    };
+    const double time = median_of(restore, [&] { sort(items); });
+    const auto as_pair = [](const item& own) { return std::pair{own.key, own.position}; };
+    return host_timing{time, std::ranges::equal(items, input->expected, {}, as_pair)};
+  };
+  const auto peer = [=](auto& items) { __gnu_parallel::stable_sort(items.begin(), items.end(), precedes); };
+  const auto own = [=](auto& items) { psort::sort(psort::par_host, psort::ordered_by(items, precedes)); };
+  return {{"gnu_parallel", true, [=] { return measure(peer); }}, {"psort", false, [=] { return measure(own); }}};
+}
+
 template <class Key>
 void add_distributions(std::vector<host_row>& rows, bool pairs, bool parallel) {
   const std::string items =
@@ -151,6 +175,7 @@ std::vector<host_row> host_rows() {
       add_distributions<u64>(rows, pairs, parallel);
     }
   }
+  rows.push_back({"H5", structs_by_comparator});
   rows.push_back({"H6", pairs_against_vqsort});
   rows.push_back({"H7", time_step});
   for (const bool pairs : {false, true}) {

@@ -12,6 +12,8 @@ using test::on_host;
 TEST_CASE("bad comparators: par_host") {
   test::check_bad_comparators(on_host(test::with_threads(1), 0), test::lengths_up_to(5000));
   test::check_bad_comparators(on_host(test::with_threads(5), 0), test::lengths_up_to(20000));
+  // Its buckets are long enough to be divided again.
+  test::check_bad_pair_sorts(on_host(test::with_threads(3), 0), {600001});
 }
 
 TEST_CASE("bad comparators: reference") {

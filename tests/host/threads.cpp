@@ -109,6 +109,44 @@ TEST_CASE("a call keeps to its threads, and works inside a parallel region") {
   for (const std::vector<int>& keys : arrays) CHECK(keys == test::sorted_copy(given));
 }
 
+TEST_CASE("comparators on one and two levels of buckets") {
+  struct item {
+    test::u32 key;
+    test::u32 position;
+  };
+  const auto by_key = [](const item& a, const item& b) { return a.key < b.key; };
+  for (int kind = 0; kind < test::distributions; ++kind) {
+    for (const std::size_t n : {1024, 2047, 2048, 20000, 600001}) {
+      INFO(n, " keys, distribution ", kind);
+      const int threads = std::array{1, 3, 16}[(kind + n) % 3];
+      psort::detail::sampling_seed = kind;
+      std::vector<test::u32> keys = test::make_keys<test::u32>(static_cast<distribution>(kind), n, n);
+      std::vector<item> items(n);
+      for (test::u32 i = 0; i < n; ++i) items[i] = {keys[i], i};
+      std::vector<test::u32> order(n);
+      psort::argsort(psort::seq, keys, order);
+      psort::sort(with_threads(threads), psort::ordered_by(items, by_key));
+      CHECK(std::ranges::equal(items, order, {}, &item::position));
+    }
+  }
+}
+
+TEST_CASE("a comparator that throws at its last call leaves the keys as they were") {
+  const std::vector<int> given = test::random_permutation<int>(20000, 1);
+  std::atomic<int> left = 0;
+  const auto sort = [&](std::vector<int>& keys) {
+    psort::detail::sampling_seed = 1;
+    const auto fails = [&](int a, int b) { return --left == 0 ? throw std::range_error("enough") : a < b; };
+    psort::sort(with_threads(4), psort::ordered_by(keys, fails));
+  };
+  std::vector<int> keys = given;
+  sort(keys);
+  left = -left;
+  keys = given;
+  CHECK_THROWS_AS(sort(keys), std::range_error);
+  CHECK(keys == given);
+}
+
 TEST_CASE("a comparator that throws, or that is no order at all, loses no element") {
   const std::vector<int> given = test::random_permutation<int>(100000, 1);
   const std::vector<int> offsets{0, 10, 30000, 30001, 100000};

@@ -1,7 +1,8 @@
 // Sorts host data, one segment at a time as the schedule deals them out. Very short segments are sorted by ranking.
-// Contiguous built-in keys go to the radix sort where they are, and carry a single value or an index along. Other keys
-// yield an order, which is then applied to every array. Keys of a copy_into are first copied to their target, and so
-// are values that move with the keys rather than by an order.
+// Contiguous built-in keys go to the radix sort where they are, and carry a single value or an index along. Small keys
+// with a comparator are sorted with an index if they have values, and else alone. Other keys yield an order, which is
+// then applied to every array. Keys of a copy_into are first copied to their target, and so are values that move with
+// the keys rather than by an order.
 #pragma once
 
 #include <cstddef>
@@ -80,6 +81,7 @@ schedule plan_sort(thread_team all, std::size_t longest, const Keys& keys, const
               return (aligned(held * Keys::bytes) + ... + aligned(held * sizeof(typename Values::element))) +
                      radix_counter_bytes(team, held);
             }
+            if (carries_keys<Keys> && sizeof...(Values) == 0) return compared_bytes<Keys>(team, held, 0);
             return bytes_to_sort_by_order<Keys>(team, held, index_bytes(longest),
                                                 widest_moved<division_of<Shape>>(keys, values...));
           }};
@@ -97,7 +99,12 @@ void sort_by_order(thread_team team, const segment& part, std::byte* memory, con
     const key_format format = format_of<typename Keys::key>(Keys::descending);
     if (keys_moved) radix_sort(team, {format, part.count, own.array.data, sources, sizeof(Index)}, buffer);
   }
-  if (!keys_moved) order_by<Index>(team, own, part.count, memory);
+  if constexpr (carries_keys<Keys>) {
+    order_by_comparing<Index, true>(team, own, part.count, memory);
+    keys_moved = true;
+  } else if (!keys_moved) {
+    order_by<Index>(team, own, part.count, memory);
+  }
 
   found_order<Index> order{sources, nullptr};
   std::optional<local_moves> local;
@@ -120,8 +127,8 @@ void sort_by_order(thread_team team, const segment& part, std::byte* memory, con
 
 // It is not inlined, so that the loop over short rows stays tight.
 template <division Division, class Keys, class... Values>
-[[gnu::noinline]] void sort_segment(thread_team team, const segment& part, std::byte* memory, std::size_t longest,
-                                    const Keys& keys, const Values&... values) {
+[[gnu::noinline]] void sort_segment(thread_team team, const segment& part, std::byte* memory,
+                                    [[maybe_unused]] std::size_t longest, const Keys& keys, const Values&... values) {
   if (team.threads == 1 && host::is_sorted(keys_in<Division>(keys, part))) {
     return (host::permute<Division>(team, identity{}, part, memory, values), ...);
   }
@@ -135,8 +142,12 @@ template <division Division, class Keys, class... Values>
       return radix_sort(team, task, memory);
     }
   }
-  with_index_type(longest,
-                  [&](auto index) { sort_by_order<decltype(index), Division>(team, part, memory, keys, values...); });
+  if constexpr (carries_keys<Keys> && sizeof...(Values) == 0) {
+    host::sort_by_comparing(team, keys_in<Division>(keys, part), memory);
+  } else {
+    with_index_type(longest,
+                    [&](auto index) { sort_by_order<decltype(index), Division>(team, part, memory, keys, values...); });
+  }
 }
 
 template <class Offsets, class Bins>
