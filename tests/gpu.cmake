@@ -3,8 +3,8 @@ psort_add_objects(test_gpu_main support/main.cpp)
 target_compile_definitions(test_gpu_main PRIVATE PSORT_TEST_NEEDS_GPU)
 target_compile_options(test_gpu_main PRIVATE -Og)
 
-psort_add_suite(test_device device/calls.cpp device/comparators.cu device/huge.cu device/large.cu
-                device/large_folds.cu device/launched_groups.cpp device/long_arrays.cu device/par_device.cpp
+psort_add_suite(test_device device/calls.cpp device/comparators.cu device/containers.cu device/huge.cu
+                device/large.cu device/large_folds.cu device/launched_groups.cpp device/long_arrays.cu device/par_device.cpp
                 device/streams.cu differential/device.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
 target_link_libraries(test_device PRIVATE test_gpu_main)
@@ -29,6 +29,11 @@ psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/kno
                 kernel/seq.cu kernel/vendor.cu kernel/warp.cu)
 target_link_libraries(test_kernel PRIVATE test_gpu_main)
 psort_add_test(kernel test_kernel)
+
+psort_add_test(compile_errors_device ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CUDA_COMPILER}
+               "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:psort,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>>"
+               -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_cases.cu
+               -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_check.cmake)
 
 psort_add_suite(test_traps kernel/traps.cu)
 foreach(case "lengths:length 3 instead of 4" "aliasing:share memory" "offsets:the offset 5 is not in"

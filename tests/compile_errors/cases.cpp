@@ -1,5 +1,6 @@
 // Calls that must not compile. check.cmake builds each on its own, and looks for its sentence in the first error.
 #include <psort/psort.hpp>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -7,13 +8,18 @@ struct unordered {
   int field;
 };
 
+struct bare_container {
+  int* data() const;
+  std::size_t size() const;
+};
+
 void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* pointer) {
   [[maybe_unused]] const psort::device_span device(pointer, 1);
-#if CASE == 1  // this policy runs on the device, but an array is host data.
+#if CASE == 1  // this policy runs on the device, but an array is host data
   psort::sort(psort::par_device, host);
 #elif CASE == 2   // this policy runs on the host, but an array is device data.
   psort::sort(psort::reference, device);
-#elif CASE == 3   // host data and device data cannot be mixed in one call.
+#elif CASE == 3   // host data and device data cannot be mixed in one call
   psort::sort_by_key(psort::par, device, host);
 #elif CASE == 4   // the keys must have rank 1.
   psort::sort(psort::par, psort::host_span(pointer, 2, 2));
@@ -23,12 +29,22 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::argsort(psort::par, host, std::vector<short>{});
 #elif CASE == 7   // these keys need an operator< or a comparator.
   psort::sort(psort::par, std::vector<unordered>{});
-#elif CASE == 8   // keys and values on the device must be trivially copyable.
+#elif CASE == 8   // values on the device must be trivially copyable, so for others get the order from psort::argsort
   psort::sort_by_key(psort::par, device, psort::device_span<std::string>(nullptr, 0));
 #elif CASE == 9   // long double works only on the host.
   psort::sort(psort::par, psort::device_span<long double>(nullptr, 0));
 #elif CASE == 10  // a comparator or a key type of your own needs nvcc to run on the device.
   psort::sort(psort::par, psort::ordered_by(device, [](int a, int b) { return a < b; }));
+#elif CASE == 40  // keys on the device must be trivially copyable.
+  psort::sort(psort::par, psort::device_span<std::string>(nullptr, 0));
+#elif CASE == 41  // a transform view is no array
+  psort::sort(psort::par, host | std::views::transform([](int a) { return -a; }));
+#elif CASE == 42  // std::vector<bool> holds bits, not an array
+  psort::sort_by_key(psort::par, host, std::vector<bool>{});
+#elif CASE == 43  // this container's memory may be on either side
+  psort::sort(psort::par, bare_container{});
+#elif CASE == 44  // the device cannot compare std::string_view
+  psort::sort(psort::par, psort::device_span<std::string_view>(nullptr, 0));
 #elif CASE == 11  // wrap a pointer or a C array in psort::host_span or psort::device_span.
   psort::sort(psort::par, pointer);
 #elif CASE == 12  // the first argument must be a policy or a Kokkos execution space instance.
@@ -47,7 +63,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::select_k(psort::par, psort::lexicographic(host, host), host, host);
 #elif CASE == 19  // ordered_by wraps one array; put it inside lexicographic.
   psort::sort(psort::par, psort::ordered_by(psort::lexicographic(host, host), std::less<>{}));
-#elif CASE == 20  // host data and device data cannot be mixed in one call.
+#elif CASE == 20  // host data and device data cannot be mixed in one call
   psort::sort(psort::par, psort::lexicographic(host, device));
 #elif CASE == 21  // the operator must take two values, by value or by const reference, and return one.
   psort::reduce_by_key(psort::par, host, host, 0);

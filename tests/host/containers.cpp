@@ -1,5 +1,6 @@
 // The containers and element types that only the host has.
 #include <doctest/doctest.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cmath>
@@ -8,6 +9,9 @@
 #include <span>
 #include <string>
 #include <vector>
+
+#include "support/bare_vector.hpp"
+#include "support/messages.hpp"
 
 using ints = std::vector<int>;
 using strings = std::vector<std::string>;
@@ -87,4 +91,27 @@ TEST_CASE("the registers of a host thread") {
   psort::sort_by_key(psort::seq, psort::registers(keys), psort::order_into(psort::registers(order)));
   CHECK(ints(keys, keys + 3) == ints{1, 2, 3});
   CHECK(ints(order, order + 3) == ints{1, 2, 0});
+}
+
+TEST_CASE("a container with an allocator of its own is sorted only if the host can read it") {
+  ints readable{3, 1, 2};
+  psort::sort(psort::par, test::bare_vector{readable.data(), 3});
+  CHECK(readable == ints{1, 2, 3});
+
+  // To the host, device memory is a range of addresses that it may not access.
+  void* const reserved = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(reserved != MAP_FAILED);
+  const test::bare_vector closed{static_cast<int*>(reserved), 3};
+  CHECK(test::error_of([&] { psort::sort(psort::par, closed); }) ==
+        "psort::sort: the host cannot read the memory of keys; if it is on the device, pass "
+        "psort::device_span(container.data(), container.size())");
+  const auto blames = [&](const char* name, const auto& call) {
+    return test::error_of(call).find(std::string("cannot read the memory of ") + name) != std::string::npos;
+  };
+  CHECK(blames("value 1",
+               [&] { psort::sort_by_key(psort::seq, psort::descending(readable), psort::view_list(closed)); }));
+  CHECK(blames("the source of keys", [&] { psort::sort(psort::par, psort::copy_into(closed, readable)); }));
+  CHECK(readable == ints{1, 2, 3});
+  CHECK_NOTHROW(psort::sort(psort::par, test::bare_vector{closed.first, 0}));
+  munmap(reserved, 4096);
 }

@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <limits>
+#include <psort/base/host_address.hpp>
 #include <psort/base/overlap.hpp>
 #include <psort/error.hpp>
 #include <psort/operations/arguments.hpp>
@@ -28,6 +29,10 @@ void check_addresses(const char* operation, bool on_device, std::span<const argu
     }
     if (array.data == nullptr && array.elements() > 0) {
       throw_error(operation, "%s is a null pointer with %zu elements", argument_name(item).text, array.elements());
+    }
+    if (array.data == unreadable_address()) {
+      throw_error(operation, "the host cannot read the memory of %s; if it is on the device, pass %s",
+                  argument_name(item).text, "psort::device_span(container.data(), container.size())");
     }
     if (on_device ? !device_reaches(array.where) : !host_reaches(array.where)) {
       throw_error(operation, "%s is %s data, but the call runs on the %s", argument_name(item).text,

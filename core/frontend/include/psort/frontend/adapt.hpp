@@ -2,10 +2,13 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <psort/base/host_address.hpp>
 #include <psort/base/sort_keys.hpp>
 #include <psort/span.hpp>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 namespace psort::detail {
 
@@ -26,10 +29,41 @@ concept host_container =
     (is_standard_view<std::remove_const_t<Container>> || requires { typename Container::allocator_type; }) &&
     requires(Container& container) { requires std::is_pointer_v<decltype(container.data())>; };
 
+template <class>
+inline constexpr bool is_standard_vector = false;
+template <class T, class Allocator>
+inline constexpr bool is_standard_vector<std::vector<T, Allocator>> = true;
+
+// Whether the allocator might give device memory, as that of AMReX' Gpu::DeviceVector does. A std::vector touches its
+// elements on the host, whatever its allocator.
+template <class Container>
+concept has_unknown_memory =
+    !is_instance_of<typename Container::allocator_type, std::allocator> && !is_standard_vector<Container>;
+
+template <class Container>
+auto host_data_of(Container& container) {
+  if constexpr (has_unknown_memory<std::remove_const_t<Container>>) {
+    return detail::checked_host_address(container.data(), container.size());
+  } else {
+    return container.data();
+  }
+}
+
 template <class Container>
 concept thrust_vector = requires(Container& container) {
   { container.data() } -> wrapped_pointer;
   container.size();
+};
+
+// The pointer of a thrust::universal_vector gives a real reference, and that of a device_vector only a proxy.
+template <class Pointer>
+inline constexpr space space_behind =
+    std::is_reference_v<decltype(*std::declval<Pointer>())> ? space::managed : space::device;
+
+template <class Range>
+concept computes_elements = requires(Range& range) {
+  range.begin();
+  requires requires { range.base(); } || !std::is_reference_v<decltype(*range.begin())>;
 };
 
 // Fails the build if a kernel reaches it.
@@ -50,14 +84,24 @@ PSORT_FUNCTION auto array_of([[maybe_unused]] Given& given) {
     return container_adapter<plain>::array_of(given);
   } else if constexpr (host_container<Given>) {
     using result = span<std::remove_pointer_t<decltype(given.data())>, 1, space::host>;
-    return PSORT_BY_PASS(refuse_in_kernel<result>(), (result{given.data(), {given.size()}, {1}}));
+    return PSORT_BY_PASS(refuse_in_kernel<result>(), (result{detail::host_data_of(given), {given.size()}, {1}}));
   } else if constexpr (thrust_vector<Given>) {
-    using result = span<pointee<decltype(given.data())>, 1, space::device>;
+    using result = span<pointee<decltype(given.data())>, 1, space_behind<decltype(given.data())>>;
     return PSORT_BY_PASS(refuse_in_kernel<result>(), (result{given.data().get(), {given.size()}, {1}}));
   } else if constexpr (is_sort_keys<plain>) {
     static_assert(never<Given>, "psort: descending, ordered_by, lexicographic and at_most apply only to the keys.");
   } else if constexpr (std::is_pointer_v<plain> || std::is_array_v<plain> || wrapped_pointer<plain>) {
     static_assert(never<Given>, "psort: wrap a pointer or a C array in psort::host_span or psort::device_span.");
+  } else if constexpr (is_standard_vector<plain>) {
+    static_assert(never<Given>, "psort: std::vector<bool> holds bits, not an array; use a std::vector<char> instead.");
+  } else if constexpr (requires { requires std::is_pointer_v<decltype(given.data())>; }) {
+    static_assert(never<Given>,
+                  "psort: this container's memory may be on either side; wrap its data() and size() in "
+                  "psort::host_span or psort::device_span, or include <psort/kokkos.hpp> for a Kokkos::View.");
+  } else if constexpr (computes_elements<Given>) {
+    static_assert(never<Given>,
+                  "psort: a transform view is no array; to sort items by a function of each, pass "
+                  "psort::keyed_by(items, function).");
   } else {
     static_assert(never<Given>,
                   "psort: an array must be a Kokkos::View (with <psort/kokkos.hpp>), std::vector, std::span, "

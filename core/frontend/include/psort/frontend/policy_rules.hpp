@@ -38,11 +38,14 @@ PSORT_FUNCTION constexpr bool check_call() {
   PSORT_RULE(
       !suits_operation || !takes_registers<Operation> || (Policy::is_group && !Policy::template has<flag::host_only>),
       "psort: registers need seq, warp or block, without a stream, a workspace or validated.");
-  PSORT_RULE(!(any_host && any_device), "psort: host data and device data cannot be mixed in one call.");
+  PSORT_RULE(!(any_host && any_device),
+             "psort: host data and device data cannot be mixed in one call; a container of device memory whose data() "
+             "is a bare pointer needs psort::device_span.");
   PSORT_RULE(!(insists_on_device<Policy> && insists_on_host<Policy>),
              "psort: this policy cannot run on this execution space.");
   PSORT_RULE(!(insists_on_device<Policy> && any_host),
-             "psort: this policy runs on the device, but an array is host data.");
+             "psort: this policy runs on the device, but an array is host data; a container of device memory whose "
+             "data() is a bare pointer needs psort::device_span.");
   PSORT_RULE(!(insists_on_host<Policy> && any_device),
              "psort: this policy runs on the host, but an array is device data.");
   PSORT_RULE(has_gpu || (uses_kokkos && !validates) || !on_device,

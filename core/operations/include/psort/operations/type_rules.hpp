@@ -4,6 +4,7 @@
 
 #include <psort/base/raw_array.hpp>
 #include <psort/base/sort_keys.hpp>
+#include <string_view>
 #include <type_traits>
 
 #define PSORT_RULE(condition, sentence) \
@@ -17,6 +18,11 @@ concept index_type = std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)
 
 template <class T>
 inline constexpr bool is_long_double = std::is_floating_point_v<T> && exponent_bits<T> == 0;
+
+template <class>
+inline constexpr bool is_string_view = false;
+template <class Character, class Traits>
+inline constexpr bool is_string_view<std::basic_string_view<Character, Traits>> = true;
 
 template <class... Arrays>
 PSORT_FUNCTION constexpr bool check_no_registers() {
@@ -33,7 +39,7 @@ PSORT_FUNCTION constexpr bool check_indices() {
 
 template <bool OnDevice, class T>
 PSORT_FUNCTION constexpr bool check_element() {
-  PSORT_RULE(!OnDevice || bitwise<T>, "psort: keys and values on the device must be trivially copyable.");
+  PSORT_RULE(!OnDevice || bitwise<T>, "psort: keys on the device must be trivially copyable.");
   PSORT_RULE((!OnDevice || !is_long_double<T>), "psort: long double works only on the host.");
   PSORT_RULE(bitwise<T> || (std::is_move_constructible_v<T> && std::is_move_assignable_v<T>),
              "psort: keys and values must be movable.");
@@ -51,6 +57,10 @@ PSORT_FUNCTION constexpr bool check_value() {
   } else if constexpr (!is_array_list<Value>) {
     PSORT_RULE(Value::rank >= KeyRank, "psort: the values of sort_rows must have rank 2 or 3.");
   }
+  PSORT_RULE(
+      !OnDevice || bitwise<element>,
+      "psort: values on the device must be trivially copyable, so for others get the order from psort::argsort or "
+      "psort::order_into, and move them by it yourself.");
   return check_element<OnDevice, std::remove_const_t<element>>();
 }
 
@@ -82,6 +92,10 @@ PSORT_FUNCTION constexpr bool check_keys() {
       constexpr bool has_less = requires(const key& a) { static_cast<bool>(a < a); };
       PSORT_RULE(has_less, "psort: these keys need an operator< or a comparator.");
     }
+    // Under --expt-relaxed-constexpr, nvcc accepts the operator< of a string_view but leaves out its call of memcmp.
+    PSORT_RULE(
+        !(OnDevice && Keys::is_natural && is_string_view<key>),
+        "psort: the device cannot compare std::string_view, so give psort::ordered_by a comparator of your own.");
     return check_element<OnDevice, key>();
   }
 }

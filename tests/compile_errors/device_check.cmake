@@ -1,0 +1,10 @@
+# Needs COMPILER, INCLUDES and SOURCE.
+list(TRANSFORM INCLUDES PREPEND -I)
+foreach(number 1 2 3)
+  execute_process(COMMAND ${COMPILER} -std=c++20 -ptx -o device_case.ptx -DPSORT_HAS_CUDA -DCASE=${number} ${INCLUDES}
+                          ${SOURCE} ERROR_VARIABLE output)
+  string(REGEX MATCH "error: [^\n]*" first "${output}")
+  if(NOT first MATCHES "__host__ function.\"operator")
+    message(SEND_ERROR "case ${number}: expected a call to a host operator, but the first error is \"${first}\"")
+  endif()
+endforeach()
