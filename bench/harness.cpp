@@ -146,6 +146,7 @@ std::vector<row> all_rows() {
   add_segment_rows(rows);
   add_fold_rows(rows);
   add_selection_rows(rows);
+  add_comparator_rows(rows);
   add_sharing_rows(rows);
   return rows;
 }

@@ -40,6 +40,7 @@ void add_time_step_rows(std::vector<row>& rows);
 void add_segment_rows(std::vector<row>& rows);
 void add_fold_rows(std::vector<row>& rows);
 void add_selection_rows(std::vector<row>& rows);
+void add_comparator_rows(std::vector<row>& rows);
 void add_kernel_rows(std::vector<row>& rows);
 // These take their inputs and calls from rows that have been added already.
 void add_sharing_rows(std::vector<row>& rows);

@@ -17,7 +17,7 @@
 namespace psort::detail::gpu {
 namespace {
 
-enum class engine : u8 { none, sample_sort, vendor, comparison };
+enum class engine : u8 { none, sample_sort, vendor, merge_sort, groups };
 
 class plain_sort final : public sort_plan {
  public:
@@ -35,11 +35,12 @@ class plain_sort final : public sort_plan {
       if (item.purpose == role::value) mover_.add(item.array, rows_);
       if (item.purpose == role::indices) orders_.push_back(integers_of(item, rows_));
     }
-    if (moves_keys_ && engine_ != engine::sample_sort && (engine_ != engine::vendor || wanted.formats->exponent > 0)) {
+    if (moves_keys_ && !engine_writes_keys()) {
       for (const argument& part : wanted.call.arguments.first(wanted.parts)) mover_.add(part.array, rows_);
     }
-    if (engine_ == engine::sample_sort) carry_lone_value();
-    if (!mover_.is_empty() || !orders_.empty()) order_.bytes = count_ > u64{1} << 32 ? 8 : 4;
+    if (engine_ == engine::sample_sort || (merges_keys() && !wanted.comparison.has_state)) carry_lone_value();
+    const bool merges_indices = engine_ == engine::merge_sort && !merges_keys();
+    if (!mover_.is_empty() || !orders_.empty() || merges_indices) order_.bytes = count_ > u64{1} << 32 ? 8 : 4;
     // An order that the caller wants anyway can be the engine's own.
     borrows_order_ = engine_ != engine::vendor && !rows_ && !orders_.empty() && orders_.back().bytes == order_.bytes &&
                      orders_.back().place.is_contiguous(order_.bytes);
@@ -50,9 +51,8 @@ class plain_sort final : public sort_plan {
     if (engine_ == engine::sample_sort) {
       key_format widened = *wanted.formats;
       widened.bytes = larger(widened.bytes, 4);
-      const u64 longest = parts_.offsets.exists() ? smaller(count_, wanted.bound) : parts_.length;
       sample_sort_.emplace(
-          launch, sample_sort::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest});
+          launch, sample_sort::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest()});
     }
   }
 
@@ -68,8 +68,10 @@ class plain_sort final : public sort_plan {
       sample_sort_->lay_out(memory, !moves_keys_ && !stages_keys() && !wanted_.copies_keys);
     } else if (engine_ == engine::vendor) {
       lay_out_vendor(memory);
+    } else if (engine_ == engine::merge_sort) {
+      lay_out_merge_sort(memory);
     } else {
-      lay_out_comparison(memory);
+      group_spare_ = memory.take(count_ * 2 * sizeof(u32));
     }
     memory.rewind(engine_memory);
     mover_.lay_out(memory, count_, memory_limit(wanted_.call.memory));
@@ -88,7 +90,7 @@ class plain_sort final : public sort_plan {
 
     if (sample_sort_) run_sample_sort(*sample_sort_, allowed, check);
     if (engine_ == engine::vendor) run_vendor(allowed);
-    if (engine_ == engine::comparison) run_comparison(allowed);
+    if (engine_ == engine::merge_sort || engine_ == engine::groups) run_comparison(allowed);
     if (engine_ != engine::none) {
       mover_.run(launch_, order_, count_, allowed);
       for (const integer_view& order : orders_)
@@ -102,10 +104,22 @@ class plain_sort final : public sort_plan {
  private:
   engine choose_engine() const {
     if (count_ == 0 || parts_.count == 0) return engine::none;
-    if (wanted_.comparison.find != nullptr || wanted_.method.who != scope::device) return engine::comparison;
+    if (wanted_.method.who != scope::device) return engine::groups;
+    if (wanted_.comparison.find != nullptr) return engine::merge_sort;
     const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
     const bool narrow = keys_.bytes < 4 && count_ > launch_.device->limits.least_for_vendor && !wanted_.may_be_skipped;
     return whole && (wanted_.method.vendor || narrow) ? engine::vendor : engine::sample_sort;
+  }
+
+  u64 longest() const { return parts_.offsets.exists() ? smaller(count_, wanted_.bound) : parts_.length; }
+
+  bool merges_keys() const { return engine_ == engine::merge_sort && wanted_.comparison.carried_bytes > 0; }
+
+  // Keys that the engine does not write move with the values.
+  bool engine_writes_keys() const {
+    if (engine_ == engine::vendor) return wanted_.formats->exponent == 0;
+    return engine_ == engine::sample_sort ||
+           (merges_keys() && merge_sort::is_array_of_items(keys_.place, wanted_.comparison.carried_bytes));
   }
 
   // One contiguous value of 4 or 8 bytes travels with its key, and no order is needed.
@@ -153,18 +167,28 @@ class plain_sort final : public sort_plan {
     if (moves_keys_ && !coder.is_float()) convert_keys(launch_, vendor_.codes, keys_, count_, allowed, coder);
   }
 
-  void lay_out_comparison(arena& memory) {
-    const bool merges = wanted_.method.who == scope::device;
-    task_.spare = memory.take(count_ * (merges ? order_.bytes : 2 * sizeof(u32)));
-    if (!merges || wanted_.parts > 1 || key_array_.element_bytes > carried_key_bytes) return;
-    for (std::byte*& keys : task_.carried) keys = memory.take(count_ * key_array_.element_bytes);
+  void lay_out_merge_sort(arena& memory) {
+    merge_sort::problem merged{count_, longest(), parts_.count == 1 && !parts_.offsets.exists()};
+    if (merges_keys()) {
+      merged.item_bytes = wanted_.comparison.carried_bytes;
+      merged.writes_items = moves_keys_ && engine_writes_keys();
+      merged.items = keys_.place.data;
+      merged.payload_bytes = carried_ ? static_cast<u32>(carried_->bytes) : order_.bytes;
+      merged.payloads = (carried_ ? carried_->place : order_.place).data;
+      merged.numbers_payloads = !carried_;
+    } else {
+      merged.item_bytes = order_.bytes;
+      merged.items_are_indices = merged.writes_items = true;
+      merged.items = order_.place.data;
+    }
+    merges_ = merge_sort::lay_out(memory, merged, launch_.device->limits);
   }
 
-  void run_comparison(const guard& allowed) {
-    task_ = {launch_, wanted_.method, count_, allowed, order_, task_.spare, {task_.carried[0], task_.carried[1]}};
-    if (wanted_.comparison.find != nullptr) return wanted_.comparison.find(wanted_.comparison.keys, task_);
+  void run_comparison(const guard& allowed) const {
+    const order_task task{launch_, wanted_.method, allowed, order_, group_spare_, merges_};
+    if (wanted_.comparison.find != nullptr) return wanted_.comparison.find(wanted_.comparison.keys, task);
     const coded_keys keys{keys_, codec<u64>::of(*wanted_.formats)};
-    (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task_);
+    (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task);
   }
 
   const sort_request& wanted_;
@@ -187,7 +211,8 @@ class plain_sort final : public sort_plan {
   std::optional<sample_sort::plan> sample_sort_;
   integer_view staged_;
   vendor_buffers vendor_{};
-  order_task task_{};
+  merge_sort::plan merges_{};
+  std::byte* group_spare_ = nullptr;
 };
 
 }  // namespace

@@ -36,7 +36,8 @@ constexpr tuning small_limits{.longest_leaf = 600,
                               .most_ranked_outliers = 1000,
                               .merge_tile_bytes = 9 << 10,
                               .cached_bytes = 10000,
-                              .nearby_rows = 50};
+                              .nearby_rows = 50,
+                              .most_tile_searches = 40000};
 
 }  // namespace
 

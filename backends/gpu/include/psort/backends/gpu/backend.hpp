@@ -131,7 +131,7 @@ class backend {
 #ifdef PSORT_COMPILES_KERNELS
       require_launchable<Who, Keys>(state_.call.operation);
       wanted.comparison.keys = &keys;
-      if constexpr (Sorts && can_launch<Keys>) wanted.comparison.find = find_by_comparing<Who, Keys>;
+      if constexpr (Sorts && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);
 #else
       static_assert(never<Keys>, "psort: a comparator or a key type of your own needs nvcc to run on the device.");
 #endif

@@ -61,10 +61,16 @@ void require_launchable([[maybe_unused]] const char* operation) {
 template <scope Who, class Keys>
 void find_by_comparing(const void* keys, const order_task& task) {
   if constexpr (Who == scope::device) {
-    merge_sort(compared<carried_key_bytes, Keys>(keys), task);
+    merge_sort::run(flattened(*static_cast<const Keys*>(keys)), task.launch, task.allowed, task.merges);
   } else {
     launch_group_order<Who>(compared<group::held_key_bytes, Keys>(keys), task);
   }
+}
+
+template <scope Who, class Keys>
+order_kernels order_kernels_of(const Keys& keys) {
+  return {&keys, find_by_comparing<Who, Keys>, merge_sort::carried_bytes<Keys>,
+          !std::is_empty_v<typename Keys::compare_type>};
 }
 
 template <class Keys>

@@ -23,10 +23,13 @@ struct sorter {
 struct launcher;
 struct order_task;
 
-// Kernels that find the order of keys that the library does not know.
+// Kernels that sort, or find the order of, keys that the library does not know.
 struct order_kernels {
   const void* keys = nullptr;
   void (*find)(const void* keys, const order_task& task) = nullptr;
+  u32 carried_bytes = 0;  // The size of a key if the merge sort moves the keys themselves, and 0 if it sorts indices.
+  bool has_state =
+      true;  // The comparator may point to the values, which must then stay in place until it has finished.
 };
 
 // The arguments stand in the order in which the operation visits them. The parts of the keys come first.

@@ -1,28 +1,25 @@
-// What the library asks of the order kernels, which find the sorted order of keys without moving them.
+// What the library asks of the kernels that compare keys.
 #pragma once
 
 #include <cstddef>
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/launch.hpp>
+#include <psort/backends/gpu/merge_sort/plan.hpp>
 #include <psort/base/flat_view.hpp>
 
 namespace psort::detail::gpu {
 
-// The device-wide comparison sort copies keys up to this size along with their indices, and looks larger ones up.
-inline constexpr std::size_t carried_key_bytes = 32;
-
-// Asks for `order` to be filled, over the guard's active range, with the flat indices of the keys in sorted order.
+// Asks for the keys in the guard's active range to be sorted.
 struct order_task {
   launcher launch;
   sorter method;
-  u64 count;
   guard allowed;
-  integer_view order;  // Contiguous.
 
-  // For scope::device, `spare` is another array like `order`, and `carried` are two arrays of keys if the keys are
-  // carried. For a group, `spare` has 8 bytes for each key.
-  std::byte* spare;
-  std::byte* carried[2];
+  // A group moves no keys. It fills `order`, which is contiguous, with their flat indices in sorted order.
+  integer_view order;
+  std::byte* spare;  // 8 bytes for each key.
+
+  merge_sort::plan merges;  // For scope::device.
 };
 
 }  // namespace psort::detail::gpu

@@ -54,6 +54,8 @@ struct tuning {
   std::size_t cached_bytes = 24 << 20;
   // L2 easily holds this many rows of values.
   u32 nearby_rows = 1 << 15;
+  // The merge sort ranks each key in every other tile of its segment if that takes no more searches than this.
+  u64 most_tile_searches = 3'000'000;
 };
 
 }  // namespace psort::detail::gpu

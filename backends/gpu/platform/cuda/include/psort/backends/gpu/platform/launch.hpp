@@ -34,6 +34,14 @@ void launch(const char* operation, stream_handle stream, void (*kernel)(Paramete
         cudaLaunchKernelExC(&configuration, reinterpret_cast<const void*>(kernel), pointers));
 }
 
+// Whether await_previous_kernel() does anything in the code of this kernel that the current device runs.
+inline bool can_start_early(const char* operation, const void* kernel) {
+  const outside_capture relaxed;
+  cudaFuncAttributes compiled{};
+  check(operation, "loading a kernel", cudaFuncGetAttributes(&compiled, kernel));
+  return compiled.ptxVersion >= 90;
+}
+
 inline int blocks_per_processor(const char* operation, const void* kernel, u32 threads, std::size_t shared_bytes) {
   const outside_capture relaxed;
   int blocks = 0;

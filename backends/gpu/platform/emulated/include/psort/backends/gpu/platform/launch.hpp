@@ -6,6 +6,8 @@
 
 namespace psort::detail::gpu::platform {
 
+inline bool can_start_early(const char* /*operation*/, const void* /*kernel*/) { return true; }
+
 inline int blocks_per_processor(const char* /*operation*/, const void* /*kernel*/, u32 /*threads*/,
                                 std::size_t /*shared_bytes*/) {
   return emulated::blocks_per_processor;
