@@ -10,6 +10,7 @@ namespace psort::detail::gpu {
 struct coded_keys {
   using item = u64;
   static constexpr bool coded = true;
+  static constexpr bool built_in = true;
 
   integer_view keys;
   codec<u64> coder;
