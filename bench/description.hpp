@@ -61,6 +61,7 @@ struct description {
   std::size_t k = 0;      // Of a selection, from each segment.
   grid space = {};
   motion flow = motion::none;
+  bool keys_in_values = false;  // The first word of each value holds its key, and the array of keys is no result.
 };
 
 // Calls `visit(Key{})`.

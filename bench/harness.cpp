@@ -143,6 +143,7 @@ std::vector<row> all_rows() {
   add_array_rows(rows);
   add_time_step_rows(rows);
   add_kernel_rows(rows);
+  add_key_form_rows(rows);
   add_segment_rows(rows);
   add_fold_rows(rows);
   add_selection_rows(rows);

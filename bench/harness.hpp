@@ -37,6 +37,7 @@ struct row {
 
 void add_array_rows(std::vector<row>& rows);
 void add_time_step_rows(std::vector<row>& rows);
+void add_key_form_rows(std::vector<row>& rows);
 void add_segment_rows(std::vector<row>& rows);
 void add_fold_rows(std::vector<row>& rows);
 void add_selection_rows(std::vector<row>& rows);

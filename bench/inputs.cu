@@ -144,6 +144,10 @@ void fill_input(const description& about, const device_arrays& arrays) {
       fill(arrays.at<u32>(v), {count * about.value_bytes[v - 1] / sizeof(u32), distribution::uniform}, first_seed);
     }
   }
+  if (about.keys_in_values) {
+    for_each(count, [keys = arrays.at<u32>(0), values = arrays.at<u32>(1), words = about.value_bytes[0] / sizeof(u32)]
+             __device__(u64 i) { values[i * words] = keys[i]; });
+  }
   if (about.flow != motion::none) start_motion(about, arrays);
 }
 

@@ -45,6 +45,17 @@ runner psort_bin_into(workload& input) {
   };
 }
 
+runner psort_bin_structures(workload& input) {
+  struct particle {
+    int cell;
+    int number;
+    double values[doubles];
+  };
+  return [&input, all = psort::device_span(input.array<particle>(1), input.about.count)] {
+    psort::bin_by_key(psort::par_device.on(input.stream), starts_of(input), psort::keyed_by(all, &particle::cell));
+  };
+}
+
 runner psort_order(workload& input) {
   return [&input] {
     psort::argsort(psort::par_device.on(input.stream), cells_of(input),
@@ -83,6 +94,10 @@ void add_variants_of_main_row(std::vector<row>& rows) {
   description vectors = moved(5);
   vectors.value_bytes = {3 * sizeof(double), 3 * sizeof(double), sizeof(double)};
   rows.push_back(step_row("M1/vectors", vectors));
+  description structures = moved(5);
+  structures.value_bytes = {(1 + doubles) * sizeof(double)};
+  structures.keys_in_values = true;
+  rows.push_back(step_row("M1/structures", structures, psort_bin_structures));
   rows.push_back(step_row("M1/uneven", particles(distribution::stepped_uneven, 5)));
   rows.push_back(step_row("M1/shear", in_motion(motion::shear)));
   rows.push_back(step_row("M1/collapse", in_motion(motion::collapse)));

@@ -42,11 +42,11 @@ __global__ void hash_words(const u32* words, u64 count, u64 salt, total* sum) {
 }
 
 // A bin starts after the last of the sorted keys that is below it.
-__global__ void count_wrong_starts(const int* starts, int bins, const int* keys, int count, total* wrong) {
+__global__ void count_wrong_starts(const int* starts, int bins, const int* keys, int stride, int count, total* wrong) {
   for (int bin = static_cast<int>(blockIdx.x * threads + threadIdx.x); bin <= bins; bin += blocks * threads) {
     const int start = starts[bin];
-    const bool right =
-        start >= 0 && start <= count && (start == 0 || keys[start - 1] < bin) && (start == count || keys[start] >= bin);
+    const bool right = start >= 0 && start <= count && (start == 0 || keys[(start - 1) * stride] < bin) &&
+                       (start == count || keys[start * stride] >= bin);
     if (!right) atomicAdd(wrong, total{1});
   }
 }
@@ -131,14 +131,16 @@ u64 workload::fingerprint(bool keys_only) const {
   std::vector<std::size_t> bytes = about.value_bytes;
   bytes.insert(bytes.begin(), bytes_of(about.type));
   if (about.k > 0) bytes.push_back(sizeof(u32));  // A selection adds its indices.
+  const std::size_t first = about.keys_in_values ? 1 : 0;
   return total_of([&](total* sum) {
-    for (std::size_t i = 0; i < (keys_only ? 1 : results.size()); ++i) {
+    for (std::size_t i = first; i < (keys_only ? 1 : results.size()); ++i) {
       hash_words<<<blocks, threads>>>(static_cast<const u32*>(results[i]), length * bytes[i] / sizeof(u32), mix(i),
                                       sum);
     }
     if (has_bin_starts_) {
-      count_wrong_starts<<<blocks, threads>>>(as<int>(bin_starts_), static_cast<int>(about.space.cells()),
-                                              static_cast<const int*>(results[0]), static_cast<int>(length), sum);
+      count_wrong_starts<<<blocks, threads>>>(
+          as<int>(bin_starts_), static_cast<int>(about.space.cells()), static_cast<const int*>(results[first]),
+          static_cast<int>(bytes[first] / sizeof(int)), static_cast<int>(length), sum);
     }
   });
 }

@@ -6,6 +6,7 @@ function(psort_add_example name)
 endfunction()
 
 psort_add_example(particles_on_spans particles_on_spans.cpp)
+psort_add_example(structures structures.cpp)
 
 foreach(name coo_to_crs crs_rows nearest_neighbours particles)
   if(Kokkos_FOUND)

@@ -4,8 +4,8 @@ target_compile_definitions(test_gpu_main PRIVATE PSORT_TEST_NEEDS_GPU)
 target_compile_options(test_gpu_main PRIVATE -Og)
 
 psort_add_suite(test_device device/calls.cpp device/comparators.cu device/containers.cu device/huge.cu
-                device/large.cu device/large_folds.cu device/launched_groups.cpp device/long_arrays.cu device/par_device.cpp
-                device/streams.cu differential/device.cu)
+                device/key_forms.cu device/large.cu device/large_folds.cu device/launched_groups.cpp
+                device/long_arrays.cu device/par_device.cpp device/streams.cu differential/device.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
 target_link_libraries(test_device PRIVATE test_gpu_main)
 psort_add_test(device test_device --test-case-exclude=huge*)
@@ -25,8 +25,8 @@ psort_add_suite(test_device_faults faults/device.cpp)
 target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})
 psort_add_test(device_faults test_device_faults)
 
-psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/known_shapes.cu kernel/memory_kinds.cu
-                kernel/seq.cu kernel/vendor.cu kernel/warp.cu)
+psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/key_forms.cu kernel/known_shapes.cu
+                kernel/memory_kinds.cu kernel/seq.cu kernel/vendor.cu kernel/warp.cu)
 target_link_libraries(test_kernel PRIVATE test_gpu_main)
 psort_add_test(kernel test_kernel)
 

@@ -13,5 +13,5 @@ set(PSORT_GPU_SOURCES
     sample_sort/short_segments.cu
     select/chunks.cu select/select.cpp select/threshold.cu
     split_sort/merge.cu split_sort/place.cu split_sort/split.cu split_sort/split_sort.cpp
-    tuple/tuple_sort.cpp tuple/words.cu)
+    tuple/tuple_sort.cpp tuple/word_layout.cpp tuple/words.cu)
 list(TRANSFORM PSORT_GPU_SOURCES PREPEND ${PSORT_GPU_SOURCE_DIR}/)

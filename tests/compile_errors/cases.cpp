@@ -33,7 +33,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort_by_key(psort::par, device, psort::device_span<std::string>(nullptr, 0));
 #elif CASE == 9   // long double works only on the host.
   psort::sort(psort::par, psort::device_span<long double>(nullptr, 0));
-#elif CASE == 10  // a comparator or a key type of your own needs nvcc to run on the device.
+#elif CASE == 10  // a comparator, a function or a key type of your own needs nvcc to run on the device.
   psort::sort(psort::par, psort::ordered_by(device, [](int a, int b) { return a < b; }));
 #elif CASE == 40  // keys on the device must be trivially copyable.
   psort::sort(psort::par, psort::device_span<std::string>(nullptr, 0));
@@ -79,5 +79,13 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::argsort(psort::par, psort::copy_into(host, host), host);
 #elif CASE == 27  // copy_into stands only for keys or values that would be changed in place.
   psort::select_k(psort::par, host, psort::copy_into(host, host), host);
+#elif CASE == 28  // keyed_by needs a member or a function that gives a built-in key
+  psort::keyed_by(host, [](int key) { return std::to_string(key); });
+#elif CASE == 29  // the function of keyed_by must take one element
+  psort::keyed_by(host, [](int a, int b) { return a < b; });
+#elif CASE == 30  // key_bits wraps one array of integers
+  psort::key_bits(std::vector<float>{}, 0, 8);
+#elif CASE == 31  // a comparator, a function or a key type of your own needs nvcc to run on the device.
+  psort::sort(psort::par, psort::keyed_by(device, std::negate<int>{}));
 #endif
 }

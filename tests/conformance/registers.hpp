@@ -5,7 +5,7 @@
 
 namespace test {
 
-enum class register_call : u8 { keys, pairs, argsort, compared, tuple };
+enum class register_call : u8 { keys, pairs, argsort, compared, tuple, bits };
 
 template <class Rank, int N, register_call Call>
 struct sort_in_registers {
@@ -17,6 +17,9 @@ struct sort_in_registers {
     if constexpr (Call == register_call::compared)
       sort_by_key(policy, psort::ordered_by(keys, by_last_digit{}), psort::order_into(values));
     if constexpr (Call == register_call::tuple) sort_by_key(policy, digit_then(keys, values));
+    if constexpr (Call == register_call::bits) {
+      sort_by_key(policy, pair_of(psort::key_bits(keys, 0, 3), psort::key_bits(keys, 28, 32)), values);
+    }
   }
 
   template <class Key, class Value>
@@ -59,6 +62,7 @@ void check_registers(const Backend& backend, std::size_t members) {
   registers_agree<Rank, 1, register_call::argsort, double, int>(backend, members);
   registers_agree<Rank, 5, register_call::compared, u64, u32>(backend, members);
   registers_agree<Rank, 2, register_call::tuple, u64, float>(backend, members);
+  registers_agree<Rank, 3, register_call::bits, int, u32>(backend, members);
 }
 
 }  // namespace test

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "conformance/agree.hpp"
+#include "support/key_forms.hpp"
 #include "support/orderly_inputs.hpp"
 
 namespace test {
@@ -32,12 +33,15 @@ class draws {
   array<T, Rank> keys(std::array<std::size_t, Rank> extents) {
     const auto kind = static_cast<distribution>(below(distributions));
     array<T, Rank> made(extents, strides());
-    if (Rank == 1 && below(3) == 0) {
+    const std::size_t count = Rank == 1 ? extents[0] : extents[0] * extents[Rank - 1];
+    if constexpr (!psort::detail::scalar_key<T>) {
+      return made.holding(make_items<T>(kind, count, any()));
+    } else {
+      if (Rank > 1 || below(3) != 0) return made.holding(make_keys<T>(kind, count, any()));
       const auto orderly = static_cast<disorder>(below(disorders));
-      const u64 cells = up_to(4 * extents[0]) + 1;
-      return made.holding(make_orderly_keys<T>(orderly, extents[0], cells, any()));
+      const u64 cells = up_to(4 * count) + 1;
+      return made.holding(make_orderly_keys<T>(orderly, count, cells, any()));
     }
-    return made.holding(make_keys<T>(kind, Rank == 1 ? extents[0] : extents[0] * extents[Rank - 1], any()));
   }
 
  private:
@@ -56,6 +60,9 @@ struct paired {
 };
 struct compared {
   static auto keys(auto first, auto /*second*/) { return psort::ordered_by(first, by_last_digit{}); }
+};
+struct member_then_long {
+  static auto keys(auto first, auto second) { return pair_of(by_falling_mass::keys(first), second); }
 };
 
 inline psort::view_list chosen(u64 bits, auto... views) {
@@ -146,12 +153,19 @@ void run_case(u64 seed) {
   psort::detail::sampling_seed = seed;
   draws draw(seed);
   const Backend backend = Backend::drawn(draw);
-  constexpr void (*cases[])(const Backend&, draws&) = {
-      run_keyed_case<signed char, falling>, run_keyed_case<u16, rising>,
-      run_keyed_case<int, rising>,          run_keyed_case<float, falling>,
-      run_keyed_case<u64, falling>,         run_keyed_case<double, rising>,
-      run_keyed_case<short, paired, int>,   run_keyed_case<float, paired, u64>,
-      run_keyed_case<u64, compared>,        run_unkeyed_case};
+  constexpr void (*cases[])(const Backend&, draws&) = {run_keyed_case<signed char, falling>,
+                                                       run_keyed_case<u16, rising>,
+                                                       run_keyed_case<int, rising>,
+                                                       run_keyed_case<float, falling>,
+                                                       run_keyed_case<u64, falling>,
+                                                       run_keyed_case<double, rising>,
+                                                       run_keyed_case<short, paired, int>,
+                                                       run_keyed_case<float, paired, u64>,
+                                                       run_keyed_case<u64, compared>,
+                                                       run_keyed_case<int, by_middle_bits>,
+                                                       run_keyed_case<body, member_then_long, i128>,
+                                                       run_keyed_case<body, by_function>,
+                                                       run_unkeyed_case};
   cases[draw.below(std::size(cases))](backend, draw);
 }
 

@@ -33,6 +33,9 @@ struct emulated_group {
 
   template <bool Sorts, class Keys, class Values, class Count>
   std::size_t fold_arrays(const Keys& keys, const Values& values, const Count& count) const {
+    if constexpr (detail::may_share_arrays<Keys>) {
+      if (detail::are_one_array(keys)) return fold_arrays<Sorts>(detail::with_shared_parts_joined(keys), values, count);
+    }
     std::size_t runs = 0;
     run(detail::fold_operation<Sorts, Keys, Values, Count>{"fold", keys, values, count, &runs});
     return runs;
@@ -51,6 +54,10 @@ struct emulated_group {
 
   template <class Shape, class Keys, class... Values>
   void sort(const Shape& shape, const Keys& keys, const Values&... values) const {
+    if constexpr (detail::may_share_arrays<Keys>) {
+      if (Keys::moved && detail::are_one_array(keys))
+        return sort(shape, detail::with_shared_parts_joined(keys), values...);
+    }
     using operation =
         detail::sort_operation<Shape, decltype(detail::keys_of(keys)), decltype(detail::array_of(values))...>;
     run(operation{"sort", shape, detail::keys_of(keys), {detail::array_of(values)...}});

@@ -1,10 +1,12 @@
 #include "conformance/bad_comparators.hpp"
+#include "conformance/key_forms.hpp"
 #include "conformance/registers.hpp"
 #include "emulation/backend.hpp"
 
 using block = test::emulated<0, true>;
 
 PSORT_CONFORMANCE("block of 100", block{100, 2049})
+PSORT_CONFORMANCE_KEY_FORMS("block of 100", block{100, 1025})
 
 TEST_CASE("blocks of other sizes") {
   for (const block& shape : {block{5, 300}, block{96, 5000, 2000}, block{300, 5000}}) {

@@ -1,7 +1,7 @@
 # The GPU's kernels on the emulated platform, which need no GPU and no GPU compiler.
 include(${PROJECT_SOURCE_DIR}/backends/gpu/platform/emulated/target.cmake)
 
-set(suites calls comparators conformance defaults differential methods orderly sharing surroundings)
+set(suites calls comparators conformance defaults differential key_forms methods orderly sharing surroundings)
 list(TRANSFORM suites REPLACE ".+" "emulation/\\0.cpp" OUTPUT_VARIABLE sources)
 add_executable(test_emulated_gpu ${sources})
 target_include_directories(test_emulated_gpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

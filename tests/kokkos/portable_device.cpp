@@ -1,7 +1,12 @@
 #include "conformance/bad_comparators.hpp"
+#include "conformance/key_forms.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the device", test::portable_backend<test::device_space>{300001})
+
+TEST_CASE("portable on the device: key forms") {
+  test::check_some_forms(test::portable_backend<test::device_space>{20000});
+}
 
 TEST_CASE("portable on the device: bad calls, and memory") { test::check_portable_errors<test::device_space>(); }
 

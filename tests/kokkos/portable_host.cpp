@@ -2,9 +2,12 @@
 #include <string>
 
 #include "conformance/bad_comparators.hpp"
+#include "conformance/key_forms.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the host", test::portable_backend<test::host_space>{12000})
+
+TEST_CASE("portable on the host: key forms") { test::check_some_forms(test::portable_backend<test::host_space>{5000}); }
 
 TEST_CASE("portable on the host: bad calls, and memory") { test::check_portable_errors<test::host_space>(); }
 

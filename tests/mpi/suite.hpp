@@ -3,7 +3,7 @@
 
 #include <psort/mpi.hpp>
 
-#include "conformance/agree.hpp"
+#include "conformance/key_forms.hpp"
 
 namespace test {
 
@@ -88,6 +88,8 @@ void check_distributed(MPI_Comm ranks, const Run& run) {
       shares_agree(ranks, run, seed + 3, sort_pairs{}, array_of(random_below<u8>(n, 3, seed)),
                    array_of(make_keys<u64>(kind, n, seed)), array<int>({n}));
       shares_agree(ranks, run, seed, sort_by_digit{}, array_of(make_keys<u64>(kind, n, seed)), array<particle>({n}));
+      shares_agree(ranks, run, seed + 2, sort_form<by_function_then_member>{},
+                   array_of(make_items<body>(kind, n, seed)));
       shares_agree(ranks, run, seed + 1, sort_into_copies{}, array_of(make_keys<int>(kind, n, seed)),
                    array<int>({n}, layout_for(seed)), array<u32, 2>({n, 2}, layout::left), array<u32, 2>({n, 2}),
                    array<u32, 2>({n, 2}));

@@ -27,9 +27,10 @@ struct sorted_arrays {
   std::optional<field> carried;
   std::vector<field> values;
   std::vector<integer_view> orders;
+  bool reads_sources;
 
-  sorted_arrays(const sort_request& wanted, bool reads_sources)
-      : writes_keys(wanted.copies_keys || wanted.call.arguments[0].purpose == role::keys) {
+  sorted_arrays(const sort_request& wanted, bool from_sources)
+      : writes_keys(wanted.copies_keys || wanted.call.arguments[0].purpose == role::keys), reads_sources(from_sources) {
     for (const argument& item : wanted.call.arguments) {
       const raw_array& from = reads_sources && item.source.data != nullptr ? item.source : item.array;
       if (item.purpose == role::keys) sorted_keys = flat_view_of(item.array, false);
@@ -75,11 +76,11 @@ class array_sort final : public sort_plan {
     mover_.fields = arrays_.values;
     if (arrays_.keys.bytes >= 4)
       sample_sort_.emplace(
-          launch, sample_sort::problem{*wanted.formats, arrays_.payload_bytes(), count_, {{}, 1, count_}, count_});
+          launch, sample_sort::problem{*wanted.format, arrays_.payload_bytes(), count_, {{}, 1, count_}, count_});
   }
 
   void lay_out(arena& memory) override {
-    const key_format& format = *wanted_.formats;
+    const key_format& format = *wanted_.format;
     const std::size_t limit = memory_limit(wanted_.call.memory);
     survey_ = {};
     survey_.key_bytes = arrays_.keys.bytes;
@@ -158,6 +159,8 @@ class array_sort final : public sort_plan {
     if (has_bins) search_starts(launch_, {arrays_.sorted_keys, arrays_.keys.bytes, false}, survey_.split);
   }
 
+  bool reads_sources() const override { return arrays_.reads_sources; }
+
  private:
   // An order that the caller wants anyway can be the payload.
   bool borrows_order() const {
@@ -185,7 +188,7 @@ class array_sort final : public sort_plan {
 std::unique_ptr<sort_plan> plan_array_sort(const sort_request& wanted, const launcher& launch, bool reads_sources) {
   constexpr u64 shortest = 1000;  // The survey needs room for its sample.
   const u64 count = wanted.call.arguments[0].array.extent[0];
-  if (wanted.formats == nullptr || wanted.parts > 1 || wanted.method.who != scope::device || wanted.method.vendor ||
+  if (wanted.format == nullptr || wanted.parts > 1 || wanted.method.who != scope::device || wanted.method.vendor ||
       wanted.may_be_skipped || (wanted.kind != division::whole && wanted.kind != division::bins) ||
       count < larger(shortest, launch.device->limits.least_for_vendor) || count > split_sort::plan::longest) {
     return nullptr;

@@ -19,7 +19,7 @@ void check_bins_kernel(fault_report report, integer_view keys, u64 count, u64 bi
 }
 
 PSORT_KERNEL(256)
-void search_starts_kernel(write_start search, u64 bins, const split_sort::gates* gate) {
+void search_starts_kernel(write_start<integer_view> search, u64 bins, const split_sort::gates* gate) {
   await_previous_kernel();
   if (gate->starts != 0) return;
   for (u64 bin = grid_rank(); bin <= bins; bin += grid_threads()) search(bin);

@@ -93,7 +93,7 @@ std::function<void(range)> plan_index_sort(const call_state& state, arena& memor
 }
 
 // The bodies and tests that a file which cannot compile kernels may use.
-template void for_each(const launcher&, const u32*, u64, const write_start&);
+template void for_each(const launcher&, const u32*, u64, const write_start<integer_view>&);
 template void for_each(const launcher&, const u32*, u64, const scan_sweep&);
 template void check(call_state&, u64, const is_below<integer_view>&);
 template void check(call_state&, u64, const is_good_offset<integer_view>&);

@@ -49,7 +49,7 @@ class plain_sort final : public sort_plan {
       orders_.pop_back();
     }
     if (engine_ == engine::sample_sort) {
-      key_format widened = *wanted.formats;
+      key_format widened = *wanted.format;
       widened.bytes = larger(widened.bytes, 4);
       sample_sort_.emplace(
           launch, sample_sort::problem{widened, carried_ ? carried_->bytes : order_.bytes, count_, parts_, longest()});
@@ -98,7 +98,7 @@ class plain_sort final : public sort_plan {
     }
     if (starts != nullptr)
       gpu::for_each(launch_, allowed.failed, starts->array.extent[0],
-                    write_start{keys_, count_, integers_of(*starts, false)});
+                    write_start<integer_view>{keys_, count_, integers_of(*starts, false)});
   }
 
  private:
@@ -117,7 +117,7 @@ class plain_sort final : public sort_plan {
 
   // Keys that the engine does not write move with the values.
   bool engine_writes_keys() const {
-    if (engine_ == engine::vendor) return wanted_.formats->exponent == 0;
+    if (engine_ == engine::vendor) return wanted_.format->exponent == 0;
     return engine_ == engine::sample_sort ||
            (merges_keys() && merge_sort::is_array_of_items(keys_.place, wanted_.comparison.carried_bytes));
   }
@@ -159,7 +159,7 @@ class plain_sort final : public sort_plan {
   }
 
   void run_vendor(const guard& allowed) {
-    const auto coder = codec<u64>::of(*wanted_.formats);
+    const auto coder = codec<u64>::of(*wanted_.format);
     convert_keys(launch_, keys_, vendor_.codes, count_, allowed, coder, order_);
     vendor_sort(launch_, vendor_, count_);
     order_ = vendor_.indices;
@@ -187,7 +187,7 @@ class plain_sort final : public sort_plan {
   void run_comparison(const guard& allowed) const {
     const order_task task{launch_, wanted_.method, allowed, order_, group_spare_, merges_};
     if (wanted_.comparison.find != nullptr) return wanted_.comparison.find(wanted_.comparison.keys, task);
-    const coded_keys keys{keys_, codec<u64>::of(*wanted_.formats)};
+    const coded_keys keys{keys_, codec<u64>::of(*wanted_.format)};
     (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task);
   }
 
@@ -226,16 +226,17 @@ segments segments_of(const sort_request& wanted) {
                                       : segments{integers_of(offsets, false), offsets.array.extent[0] - 1, 0};
 }
 
-std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher& launch) {
-  if (wanted.parts > 1 && wanted.formats != nullptr) return plan_tuple_sort(wanted, launch);
+std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher& launch, bool may_read_sources) {
+  if (wanted.format == nullptr && !wanted.fields.list.empty()) return plan_tuple_sort(wanted, launch, may_read_sources);
+  if (auto plan = may_read_sources ? plan_array_sort(wanted, launch, true) : nullptr) return plan;
   if (auto plan = plan_array_sort(wanted, launch, false)) return plan;
   return std::make_unique<plain_sort>(wanted, launch);
 }
 
-void sort(const sort_request& wanted) {
+void sort(sort_request wanted) {
+  if (needs_no_packing(wanted)) wanted.format = &wanted.fields.list[0].format;
   call_scope scope(wanted.call);
-  if (const auto plan = plan_array_sort(wanted, scope.launch(), true)) return scope.execute(*plan);
-  execute_on_targets(scope, wanted, *plan_sort(wanted, scope.launch()));
+  execute_on_targets(scope, wanted, *plan_sort(wanted, scope.launch(), true));
 }
 
 }  // namespace psort::detail::gpu

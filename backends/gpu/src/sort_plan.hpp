@@ -19,10 +19,12 @@ class sort_plan {
   // A sort of a whole array changes nothing if an earlier kernel has set `skip`, which may be null.
   virtual void run(call_scope& scope, const u32* skip) = 0;
   void run(call_scope& scope) { run(scope, nullptr); }
+  // Whether it reads the sources of copy_into itself, so that they need not be copied first. Ask after lay_out.
+  virtual bool reads_sources() const { return false; }
 };
 
-// The plan refers to both arguments.
-std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher& launch);
+// The plan refers to the first two arguments.
+std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher& launch, bool may_read_sources = false);
 
 // The plan for one long array, or null if the request is not of its kind. It reads the sources of copy_into only if
 // told to.
@@ -47,22 +49,24 @@ class inner_sort {
  public:
   // With a `format`, the first argument is the only part of the keys. Without, the keys are the outer request's.
   void lay_out(arena& memory, const launcher& launch, const sort_request& outer, std::vector<argument> arguments,
-               const key_format* format = nullptr) {
+               const key_format* format = nullptr, bool may_read_sources = false) {
     arguments_ = std::move(arguments);
     request_ = outer;
     request_.call.arguments = arguments_;
     if (format != nullptr) {
       format_ = *format;
       request_.parts = 1;
-      request_.formats = &format_;
+      request_.format = &format_;
+      request_.fields = {};
     }
-    plan_ = plan_sort(request_, launch);
+    plan_ = plan_sort(request_, launch, may_read_sources);
     const std::size_t mark = memory.mark();
     plan_->lay_out(memory);
     memory.rewind(mark);
   }
 
   void run(call_scope& scope, const u32* skip = nullptr) const { plan_->run(scope, skip); }
+  bool reads_sources() const { return plan_->reads_sources(); }
 
  private:
   std::vector<argument> arguments_;

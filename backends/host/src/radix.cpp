@@ -194,9 +194,7 @@ void sort_keys_of(thread_team team, const radix_task& task, std::byte* memory) {
 
 void radix_sort(thread_team team, const radix_task& task, std::byte* memory) {
   with_unsigned(task.format.bytes, [&]<class Key>(Key /*type*/) {
-    if constexpr (sizeof(Key) > 1) {
-      if (task.format.exponent > 0) return sort_keys_of<Key, true>(team, task, memory);
-    }
+    if (task.format.exponent > 0) return sort_keys_of<Key, true>(team, task, memory);
     sort_keys_of<Key, false>(team, task, memory);
   });
 }

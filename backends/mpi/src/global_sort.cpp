@@ -177,6 +177,12 @@ class global_sort {
 
 }  // namespace
 
+bool holds_everywhere(MPI_Comm communicator, bool holds) {
+  const ranks all("distributed", communicator);
+  all.check(MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_CXX_BOOL, MPI_LAND, all.communicator()));
+  return holds;
+}
+
 void sort(const sort_request& wanted, local_work& local) {
   ranks all(wanted.operation, wanted.communicator);
   double last = MPI_Wtime();

@@ -13,10 +13,9 @@ class fold_plan {
         launch_(launch),
         length_(wanted_.call.arguments[0].array.extent[0]),
         steps_{{wanted, launch}, {wanted, launch}} {
-    if (wanted_.formats == nullptr) return;
-    if (wanted_.parts == 1) format_ = *wanted_.formats;
-    if (wanted_.parts == 1 || !wanted.sorts) return;
-    if (const std::vector<key_word> words = words_of_keys(wanted_); words.size() == 1 && words[0].decodes) {
+    if (wanted_.format != nullptr) format_ = *wanted_.format;
+    if (const std::vector<key_word> words = words_of_keys(wanted_);
+        wanted.sorts && words.size() == 1 && words[0].decodes) {
       word_ = words[0];
       format_ = word_.format();
     }
@@ -51,6 +50,8 @@ class fold_plan {
     steps_[0].run(scope, has_gates_ ? &ranges_->skips_wide : nullptr, zeroed, count);
     if (packs()) unpack_word(launch_, word_, integers_of(keys_, false), length_, all, runs_);
   }
+
+  static bool reads_sources() { return false; }
 
   // Good while the scope lasts.
   std::size_t count() const { return returned_ != nullptr ? *returned_ : 0; }

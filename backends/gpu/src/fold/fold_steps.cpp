@@ -9,7 +9,7 @@ fold_steps::fold_steps(const fold_request& wanted, const launcher& launch)
       values_(wanted.values.runs != nullptr ? &argument_for(role::value, wanted.keys.call.arguments) : nullptr),
       kernels_(values_ != nullptr ? wanted.values : keys_only_kernels()),
       length_(parts_[0].array.extent[0]) {
-  if (wanted.keys.formats != nullptr && parts_.size() > 1) words_ = words_of_keys(wanted.keys);
+  if (wanted.mark_heads == nullptr) words_ = words_of_keys(wanted.keys);
 }
 
 bool fold_steps::may_cut_short(const key_format& format) const {

@@ -14,14 +14,14 @@ void copy_sources(const launcher& launch, std::span<const argument> arguments, c
 // `memory`, which the plan is free to use afterwards. Bins are not: the plan checks them in their target.
 void copy_sources(call_scope& scope, const sort_request& wanted, arena memory);
 
-// Does what `scope.execute(plan)` does, and queues the copies before the plan runs.
+// Does what `scope.execute(plan)` does, and queues the copies before a plan that needs them runs.
 template <class Plan>
 void execute_on_targets(call_scope& scope, const sort_request& wanted, Plan& plan) {
   scope.execute_steps([&](arena& memory, bool runs) {
     const arena whole = memory;
     plan.lay_out(memory);
     if (!runs) return;
-    copy_sources(scope, wanted, whole);
+    if (!plan.reads_sources()) copy_sources(scope, wanted, whole);
     plan.run(scope);
   });
 }

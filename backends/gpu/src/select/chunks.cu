@@ -111,10 +111,8 @@ void gather_kernel(integer_view indices, raw_array from, raw_array to) {
 
 void select_in_chunks(const launcher& launch, const chunk_selection& task) {
   with_unsigned(task.format.bytes, [&]<class Key>(Key /*type*/) {
-    auto kernel = select_kernel<Key, code_for<Key>, false>;
-    if constexpr (sizeof(Key) > 1) {
-      if (task.format.exponent > 0) kernel = select_kernel<Key, code_for<Key>, true>;
-    }
+    const auto kernel =
+        task.format.exponent > 0 ? select_kernel<Key, code_for<Key>, true> : select_kernel<Key, code_for<Key>, false>;
     launch.chained(kernel, {divide_up(task.keys.extent[0] * task.chunks, threads / warp_size), threads}, task,
                    codec<code_for<Key>>::of(task.format));
   });

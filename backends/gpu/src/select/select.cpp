@@ -29,8 +29,7 @@ class select_plan {
         length_(as_rows(0).extent[1]),
         k_(as_rows(parts_).extent[1]),
         out_indices_(integers_of(argument_for(role::indices, wanted.call.arguments), wanted.kind == division::rows)) {
-    if (wanted.formats != nullptr && parts_ == 1) format_ = *wanted.formats;
-    if (wanted.formats == nullptr || parts_ == 1) return;
+    if (wanted.format != nullptr) format_ = *wanted.format;
     if (const std::vector<key_word> words = words_of_keys(wanted); words.size() == 1) {
       word_ = words[0];
       format_ = words[0].format();
@@ -178,7 +177,7 @@ class select_plan {
   u64 length_;
   u64 k_;
   integer_view out_indices_;
-  std::optional<key_word> word_;      // It exists if several parts are packed into `keys_`.
+  std::optional<key_word> word_;      // It exists if the fields of the keys are packed into `keys_`.
   std::optional<key_format> format_;  // The format of `keys_`, if that is the whole key and is built in.
 
   raw_array keys_{};

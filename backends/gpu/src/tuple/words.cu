@@ -2,6 +2,7 @@
 
 #include <psort/backends/gpu/collectives.cuh>
 #include <psort/backends/gpu/fold/segmented_reduce.cuh>
+#include <psort/backends/gpu/tuple/word_task.hpp>
 
 namespace psort::detail::gpu {
 namespace {
@@ -16,7 +17,7 @@ struct bit_field {
 };
 
 PSORT_DEVICE bit_field bit_field_of(const key_word& word, int p) {
-  if (word.ranges == nullptr) return {0, 8 * word.parts[p].keys.bytes};
+  if (word.ranges == nullptr) return {0, word.parts[p].bits};
   const u64 low = ~word.ranges->inverted_low[p];
   return {low, bit_width(word.ranges->high[p] - low)};
 }
@@ -27,6 +28,15 @@ PSORT_DEVICE integer_view as_stored(const key_word& word, const integer_view& co
   return word.ranges != nullptr && bits <= 32 ? integer_view{{codes.place.data, sizeof(u32)}, sizeof(u32)} : codes;
 }
 
+PSORT_DEVICE u64 low_bits(int count) { return count == 64 ? ~u64{0} : (u64{1} << count) - 1; }
+
+PSORT_DEVICE u64 load_unaligned(const std::byte* from, int bytes) {
+  u64 bits = 0;
+  PSORT_NO_UNROLL
+  while (bytes-- > 0) bits = bits << 8 | static_cast<u64>(from[bytes]);
+  return bits;
+}
+
 template <u32 N>
 PSORT_DEVICE void load_codes(const key_word::part& part, const u64 (&positions)[N], u64 (&codes)[N]) {
   const int padding = 64 - 8 * part.keys.bytes;
@@ -35,12 +45,17 @@ PSORT_DEVICE void load_codes(const key_word::part& part, const u64 (&positions)[
     for (u32 k = 0; k < N; ++k)
       codes[k] = *reinterpret_cast<const decltype(type)*>(part.keys.place.address(positions[k]));
   };
-  if (part.keys.bytes == 4) load(u32{});
-  if (part.keys.bytes == 8) load(u64{});
-  if (part.keys.bytes == 2) load(u16{});
-  if (part.keys.bytes == 1) load(u8{});
+  if (!part.is_aligned) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) codes[k] = load_unaligned(part.keys.place.address(positions[k]), part.keys.bytes);
+  } else {
+    if (part.keys.bytes == 4) load(u32{});
+    if (part.keys.bytes == 8) load(u64{});
+    if (part.keys.bytes == 2) load(u16{});
+    if (part.keys.bytes == 1) load(u8{});
+  }
   PSORT_UNROLL
-  for (u64& code : codes) code = part.coder.encode(code << padding) >> padding;
+  for (u64& code : codes) code = part.coder.encode(code << padding) >> (padding + part.shift) & low_bits(part.bits);
 }
 
 template <u32 N>
@@ -127,7 +142,7 @@ void unpack_kernel(PSORT_GRID_CONSTANT key_word word, integer_view from, guard a
       const key_word::part& part = word.parts[p];
       const u64 flip = part.coder.flip >> (64 - 8 * part.keys.bytes);
       const bit_field place = bit_field_of(word, p);
-      const u64 mask = (u64{1} << place.bits) - 1;  // A word has several parts, so none has 64 bits.
+      const u64 mask = low_bits(place.bits);
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k)
         part.keys.store(positions[k], ((codes[k] >> shift & mask) + place.low) ^ flip);
@@ -149,22 +164,10 @@ struct words_differ {
 
 }  // namespace
 
-std::vector<key_word> words_of_keys(const sort_request& wanted) {
-  std::vector<key_word> words(1);
-  for (int p = wanted.parts - 1; p >= 0; --p) {
-    const key_format& format = wanted.formats[p];
-    if (words.back().bytes + format.bytes > 8) words.emplace_back();
-    key_word& word = words.back();
-    word.parts[word.count++] = {integers_of(wanted.call.arguments[p], wanted.kind == division::rows),
-                                codec<u64>::of(format)};
-    word.bytes += format.bytes;
-    word.decodes = word.decodes && format.exponent == 0;
-  }
-  return words;
-}
-
 void pack_word(const launcher& launch, const key_word& word, const integer_view& codes, u64 count, const guard& allowed,
                const integer_view& order, bool starts_order) {
+  if (word.pack != nullptr)
+    return word.pack(word.keys, {launch, count, allowed, codes, order, starts_order, word.low_byte, word.from_sources});
   if (word.ranges != nullptr) launch.chained(range_kernel, {u64{5} * launch.device->processors, threads}, word, count);
   launch.chained(pack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, order, starts_order);
 }
@@ -174,7 +177,8 @@ void unpack_word(const launcher& launch, const key_word& word, const integer_vie
   launch.chained(unpack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, limit);
 }
 
-void mark_word_heads(const launcher& launch, const key_word& word, const run_marks& marks, bool adds) {
+void mark_word_heads(const launcher& launch, key_word word, const run_marks& marks, bool adds) {
+  if (word.lone.bytes > 0) word.parts[0].coder = codec<u64>::of(word.lone);  // Equal floats can differ in their bits.
   launch(mark_heads<words_differ>, launch.cover(marks.length), marks, words_differ{word}, adds);
 }
 

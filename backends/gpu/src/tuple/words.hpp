@@ -1,4 +1,6 @@
-// Lexicographic keys of built-in parts, as words of up to 8 bytes in which the codes of the parts stand side by side.
+// Built-in keys as words of up to 8 bytes, in which the codes of their fields stand side by side. The order of the
+// words as unsigned integers is that of the keys. The only field of a key instead keeps its bits and its format, and so
+// takes the same paths as a plain key.
 #pragma once
 
 #include <psort/backends/gpu/fold/fold_task.hpp>
@@ -27,24 +29,34 @@ struct key_word {
   struct part {
     integer_view keys;
     codec<u64> coder;
+    u8 shift;  // Of the code's bits that count.
+    u8 bits;
+    bool is_aligned;
   };
 
   part parts[sizeof(u64)];  // The least significant first.
   int count = 0;
-  int bytes = 0;
-  bool decodes = true;  // Whether the parts can be restored from the word, which holds if none is a float.
+  int bits = 0;
+  bool decodes = false;  // Whether the elements can be restored from the word.
+  key_format lone{};     // Of the key's only field, if the word keeps its bits. Otherwise it has 0 bytes.
   word_ranges* ranges = nullptr;
 
-  key_format format() const { return {bytes > 4 ? 8 : 4, 0, false, false}; }
+  // The caller's kernel, if that packs the word.
+  void (*pack)(const void* keys, const word_task& task) = nullptr;
+  const void* keys = nullptr;
+  int low_byte = 0;
+  bool from_sources = false;
+
+  key_format format() const { return lone.bytes > 0 ? lone : key_format{bits > 32 ? 8 : 4, 0, false, false}; }
 
   bool may_narrow(const sort_request& wanted, const launcher& launch) const {
-    return bytes > 4 && wanted.kind == division::whole && wanted.method.who == scope::device && !wanted.method.vendor &&
-           wanted.call.arguments[0].array.extent[0] >= launch.device->limits.least_to_narrow;
+    return count > 1 && bits > 32 && wanted.kind == division::whole && wanted.method.who == scope::device &&
+           !wanted.method.vendor && wanted.call.arguments[0].array.extent[0] >= launch.device->limits.least_to_narrow;
   }
 };
 
-// Returns the words, with the least significant first.
-std::vector<key_word> words_of_keys(const sort_request& wanted);
+// Returns the words, with the least significant first, or none if the keys have no fields.
+std::vector<key_word> words_of_keys(const sort_request& wanted, bool from_sources = false);
 
 // Sets codes[i] to the word of key order[i], or of key i if there is no order. If `starts_order`, order[i] is first set
 // to i.
@@ -55,6 +67,6 @@ void pack_word(const launcher& launch, const key_word& word, const integer_view&
 void unpack_word(const launcher& launch, const key_word& word, const integer_view& codes, u64 count,
                  const guard& allowed, const u64* limit = nullptr);
 
-void mark_word_heads(const launcher& launch, const key_word& word, const run_marks& marks, bool adds);
+void mark_word_heads(const launcher& launch, key_word word, const run_marks& marks, bool adds);
 
 }  // namespace psort::detail::gpu

@@ -28,6 +28,11 @@ struct across_ranks {
   mpi::report* times = nullptr;
 };
 
+template <class Local>
+bool holds_on_all_ranks(const across_ranks<Local>& ranks, bool holds) {
+  return mpi::holds_everywhere(ranks.communicator, holds);
+}
+
 // The same order over dense host copies of the parts.
 template <class Keys>
 auto dense_copies(const Keys& keys, const raw_array* parts) {

@@ -4,34 +4,39 @@
 #include <psort/base/prologue.hpp>
 //
 #include <cstddef>
-#include <functional>
 #include <psort/base/sort_keys.hpp>
 #include <psort/frontend/adapt.hpp>
+#include <psort/frontend/standard_orders.hpp>
 #include <type_traits>
 
 namespace psort {
 namespace detail {
 
-// std::less and std::greater cannot be called in a kernel; this stands in for them.
-template <class T, bool Greater>
-struct by_operator {
-  template <class Key>
-  PSORT_CALLS_USER bool operator()(const Key& a, const Key& b) const {
-    using operand = std::conditional_t<std::is_void_v<T>, Key, T>;
-    if constexpr (Greater) {
-      return static_cast<const operand&>(a) > static_cast<const operand&>(b);
-    } else {
-      return static_cast<const operand&>(a) < static_cast<const operand&>(b);
-    }
+// Host data may have a function that cannot be copied as bytes.
+template <space Where, class Function>
+PSORT_FUNCTION auto held_for(const Function& function) {
+  if constexpr (Where == space::host && !is_device_lambda<Function> && !std::is_trivially_copyable_v<Function>) {
+    return host_function<Function>{host_object<Function>(function)};
+  } else {
+    return function;
   }
-};
+}
 
-template <class Compare>
-struct kernel_comparator : std::type_identity<void> {};
-template <class T>
-struct kernel_comparator<std::less<T>> : std::type_identity<by_operator<T, false>> {};
-template <class T>
-struct kernel_comparator<std::greater<T>> : std::type_identity<by_operator<T, true>> {};
+// The same array of keys with another ordering.
+template <class Keys, class Ordering>
+PSORT_FUNCTION auto reordered(const Keys& keys, const Ordering& ordering) {
+  return sort_keys<typename Keys::array_type, Ordering, Keys::descending, Keys::bound>{keys.array, ordering};
+}
+
+template <class Keys, class Compare>
+PSORT_FUNCTION auto with_comparator(const Keys& keys, const Compare& compare) {
+  if constexpr (Keys::is_natural) {
+    return detail::reordered(keys, compare);
+  } else {
+    using of_keys = composed<key_comparison_rule, typename Keys::compare_type, Compare>;
+    return detail::reordered(keys, of_keys{keys.compare, compare});
+  }
+}
 
 }  // namespace detail
 
@@ -51,25 +56,23 @@ PSORT_FUNCTION auto lexicographic(First&& first, Rest&&... rest) {
   }
 }
 
-// `compare(a, b)` is a strict weak order that says whether a precedes b. It sees only real keys.
+// `compare(a, b)` is a strict weak order that says whether a precedes b. It sees only real keys. With
+// built-in keys, std::less, std::greater and their kin mean the built-in order.
 template <class Keys, class Given>
 PSORT_FUNCTION auto ordered_by(Keys&& keys, [[maybe_unused]] Given&& compare) {
   using comparator = std::decay_t<Given>;
   const auto inner = detail::keys_of(keys);
   using in = decltype(inner);
-  using array = typename in::array_type;
-  using stand_in = typename detail::kernel_comparator<comparator>::type;
+  using standard = detail::standard_order<comparator>;
+  constexpr detail::space where = in::array_type::where;
   static_assert(in::parts == 1, "psort: ordered_by wraps one array; put it inside lexicographic.");
-  static_assert(in::is_natural, "psort: these keys have a comparator already.");
-  constexpr bool on_host = array::where == detail::space::host;
-  if constexpr (on_host && !detail::is_device_lambda<comparator> && !std::is_trivially_copyable_v<comparator>) {
-    using holder = detail::host_comparator<comparator>;
-    return detail::sort_keys<array, holder, in::descending, in::bound>{
-        inner.array, holder{detail::host_object<comparator>(compare)}};
-  } else if constexpr (on_host || std::is_void_v<stand_in>) {
-    return detail::sort_keys<array, comparator, in::descending, in::bound>{inner.array, compare};
+  static_assert(in::is_natural || in::built_in, "psort: these keys have a comparator already.");
+  if constexpr (standard::template is_built_in_for<typename in::compared>) {
+    return inner.template adjusted<standard::is_greater, detail::unbounded>();
+  } else if constexpr (where != detail::space::host && standard::needs_stand_in) {
+    return detail::with_comparator(inner, typename standard::stand_in{});
   } else {
-    return detail::sort_keys<array, stand_in, in::descending, in::bound>{inner.array, {}};
+    return detail::with_comparator(inner, detail::held_for<where, comparator>(compare));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <psort/copy_into.hpp>
 #include <psort/error.hpp>
 #include <psort/gather.hpp>
+#include <psort/keyed_by.hpp>
 #include <psort/order.hpp>
 #include <psort/permute.hpp>
 #include <psort/policy.hpp>

@@ -32,6 +32,10 @@ PSORT_FUNCTION auto fold(const char* name, const Policy& policy, const Keys& key
                          const Count&... count) {
   constexpr bool ends_well = sizeof...(Count) <= 1 && (is_instance_of<Count, count_sink> && ...);
   static_assert(ends_well, "psort: a fold ends with an operator, count_into, or the two in that order.");
+  if constexpr (may_share_arrays<Keys>) {
+    if (detail::shares_arrays(policy, keys))
+      return detail::fold<Sorts>(name, policy, detail::with_shared_parts_joined(keys), values, count...);
+  }
   std::size_t runs = 0;
   if constexpr (sizeof...(Count) == 0) {
     detail::dispatch(policy, fold_operation<Sorts, Keys, Values, absent>{name, keys, values, {}, &runs});

@@ -13,6 +13,8 @@ using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
+using u128 = __uint128_t;
+using i128 = __int128_t;
 
 // The GPU platform's build may set another number of lanes in a warp.
 #ifndef PSORT_WARP_SIZE

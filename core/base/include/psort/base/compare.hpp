@@ -7,19 +7,9 @@
 
 namespace psort::detail {
 
-// It is compiled in the library, where the caller's -ffast-math cannot make it false.
-bool is_nan(long double value);
-
 template <class Keys, class Key>
 PSORT_CALLS_USER bool key_precedes(const Keys& keys, const Key& a, const Key& b) {
-  if constexpr (!Keys::is_natural) {
-    return static_cast<bool>(Keys::descending ? keys.compare(b, a) : keys.compare(a, b));
-  } else if constexpr (std::is_floating_point_v<Key>) {  // long double has no code
-    if (PSORT_BY_PASS(a != a || b != b, is_nan(a) || is_nan(b))) return !PSORT_BY_PASS(a != a, is_nan(a));
-    return Keys::descending ? b < a : a < b;
-  } else {
-    return static_cast<bool>(Keys::descending ? b < a : a < b);
-  }
+  return detail::precedes_by<Keys::descending>(keys.compare, a, b);
 }
 
 template <class Keys>

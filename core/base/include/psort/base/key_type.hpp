@@ -1,4 +1,4 @@
-// Which key types are built in, and the unsigned codes that order them.
+// The scalars of which built-in keys consist, and the unsigned codes that order them.
 #pragma once
 
 #include <psort/base/arithmetic.hpp>
@@ -17,6 +17,11 @@ template <>
 inline constexpr int exponent_bits<vendor_half> = 5;
 template <>
 inline constexpr int exponent_bits<vendor_bfloat16> = 8;
+template <>
+inline constexpr int exponent_bits<vendor_e5m2> = 5;
+// This format has no infinity, and its only NaN has all bits set. It therefore sorts as if its exponent had 6 bits.
+template <>
+inline constexpr int exponent_bits<vendor_e4m3> = 6;
 #if defined(__FLT16_MAX__) && !PSORT_HAS_PASSES
 template <>
 inline constexpr int exponent_bits<_Float16> = 5;
@@ -26,16 +31,17 @@ template <class T>
 concept integer_key = (std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8;
 
 template <class T>
-concept built_in_key = integer_key<T> || (exponent_bits<T> > 0);
+concept scalar_key = integer_key<T> || (exponent_bits<T> > 0);
 
 struct key_format {
   int bytes;
   int exponent;  // Bits; 0 for integers.
   bool is_signed;
   bool descending;
+  u64 ignored = 0;  // The bits of an unsigned integer that key_bits leaves out. Its highest bit stands at the top.
 };
 
-template <built_in_key T>
+template <scalar_key T>
 PSORT_FUNCTION constexpr key_format format_of(bool descending) {
   if constexpr (std::is_enum_v<T>) {
     return format_of<std::underlying_type_t<T>>(descending);
@@ -47,8 +53,8 @@ PSORT_FUNCTION constexpr key_format format_of(bool descending) {
 // Maps a key's bits to a code, such that codes compare as the contract orders keys. A key narrower than Word stands in
 // the high bits, so the sign is always the top bit.
 //
-// An integer's code is its bits with some flipped, and gives the key back. A float's does not: both zeros have one
-// code, and every NaN has the highest.
+// An integer's code is its bits with some flipped, and gives the key back unless bits are ignored. A float's does not:
+// both zeros have one code, and every NaN has the highest.
 template <class Word>
 struct codec {
   static constexpr int bits = sizeof(Word) * 8;
@@ -57,15 +63,17 @@ struct codec {
   Word flip;
   Word infinity;  // 0 for integers.
   Word plain_flip;
+  Word ignored = 0;
 
   PSORT_FUNCTION static constexpr codec of(key_format format) {
     if (format.exponent > 0)
       return {format.descending ? sign : 0, sign - (sign >> format.exponent), format.descending ? ~sign : sign};
-    return {(format.is_signed ? sign : 0) ^ (format.descending ? ~Word{0} : 0), 0, 0};
+    return {(format.is_signed ? sign : 0) ^ (format.descending ? ~Word{0} : 0), 0, 0,
+            static_cast<Word>(format.ignored >> (64 - bits))};
   }
 
   PSORT_FUNCTION constexpr bool is_float() const { return infinity != 0; }
-  PSORT_FUNCTION constexpr Word encode_integer(Word key) const { return key ^ flip; }
+  PSORT_FUNCTION constexpr Word encode_integer(Word key) const { return (key & ~ignored) ^ flip; }
   PSORT_FUNCTION constexpr Word decode_integer(Word code) const { return code ^ flip; }
 
   PSORT_FUNCTION constexpr Word encode_float(Word key) const {
@@ -86,7 +94,7 @@ template <class Key>
 using code_for = std::conditional_t<sizeof(Key) == sizeof(u64), u64, u32>;
 
 // The codes of one key type and direction, both known at compile time.
-template <built_in_key T, bool Descending>
+template <scalar_key T, bool Descending>
 struct typed_codec {
   using word = code_for<T>;
   using bits = unsigned_of<sizeof(T)>;
@@ -118,7 +126,7 @@ PSORT_FUNCTION Word load_bits(const void* from) {
 #endif
 }
 
-template <built_in_key T>
+template <scalar_key T>
 PSORT_FUNCTION unsigned_of<sizeof(T)> bits_of(const T& key) {
   if constexpr (std::is_arithmetic_v<T>) {
     return __builtin_bit_cast(unsigned_of<sizeof(T)>, T{key});

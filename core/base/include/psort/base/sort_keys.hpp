@@ -6,8 +6,8 @@
 #pragma once
 
 #include <cstddef>
-#include <psort/base/host_object.hpp>
-#include <psort/base/key_type.hpp>
+#include <psort/base/copied.hpp>
+#include <psort/base/ordering.hpp>
 #include <psort/base/shapes.hpp>
 #include <psort/base/span.hpp>
 #include <type_traits>
@@ -15,40 +15,33 @@
 
 namespace psort::detail {
 
-// The order of keys that have no comparator.
-struct natural {};
-
-template <class Function>
-inline constexpr bool is_device_lambda = PSORT_IS_DEVICE_ONLY(Function);
-
-// A comparator of host data that has a constructor or a destructor, such as a std::function.
-template <class Compare>
-struct host_comparator {
-  host_object<Compare> compare;
-
-  template <class Key>
-  auto operator()(const Key& a, const Key& b) const -> decltype(std::declval<Compare&>()(a, b)) {
-    return compare.get()(a, b);
-  }
-};
-
 inline constexpr std::size_t unbounded = ~std::size_t{0};
 
-// Keys with const elements are ordered but not moved, as in argsort.
+template <class Ordering, class T>
+inline constexpr std::size_t key_bytes = sizeof(T);
+template <class Ordering, class T>
+  requires built_in_order<Ordering, T>
+inline constexpr std::size_t key_bytes<Ordering, T> = key_layout<typename key_type<Ordering, T>::type>::bytes;
+
+// Compare is any ordering (ordering.hpp). Keys with const elements are ordered but not moved, as in argsort.
 template <class Array, class Compare = natural, bool Descending = false, std::size_t Bound = unbounded>
 struct sort_keys {
   using array_type = Array;
   using key = std::remove_const_t<typename Array::element>;
   using compare_type = Compare;
+  using compared = typename key_type<Compare, key>::type;  // What the order looks at: `key`, or its projection.
   static constexpr int parts = 1;
   static constexpr int rank = Array::rank;
   static constexpr space where = Array::where;
-  static constexpr std::size_t bytes = sizeof(key);
+  static constexpr std::size_t bytes = key_bytes<Compare, key>;  // Of the code, if the keys are built in.
   static constexpr bool descending = Descending;
   static constexpr std::size_t bound = Bound;
   static constexpr bool is_natural = std::is_same_v<Compare, natural>;
-  static constexpr bool built_in = is_natural && built_in_key<key>;
-  static constexpr bool coded = built_in;  // Whether one unsigned word orders a key.
+  static constexpr bool built_in = built_in_order<Compare, key>;
+  static constexpr bool coded = built_in && bytes <= sizeof(u64);  // Whether one unsigned word orders a key.
+  static constexpr bool plain = is_natural && scalar_key<key>;     // Whether the keys are one array of scalars.
+  static constexpr bool computed = calls_function<Compare>;        // Whether a function of the user's gives the keys.
+  static constexpr bool is_bitwise = bitwise<key>;
   static constexpr bool moved = !std::is_const_v<typename Array::element>;
 
   Array array;
@@ -64,11 +57,7 @@ struct sort_keys {
   template <class Convert>
   PSORT_FUNCTION auto map(const Convert& convert) const {
     using result = sort_keys<decltype(convert(array)), Compare, Descending, Bound>;
-    if constexpr (is_instance_of<Compare, host_comparator>) {
-      return result{convert(array), Compare{compare.compare.borrowed()}};
-    } else {
-      return result{convert(array), compare};
-    }
+    return result{convert(array), detail::borrowed(compare)};
   }
 
   template <bool Reverse, std::size_t Limit>
@@ -88,6 +77,9 @@ struct tuple_keys : Head {
   static constexpr std::size_t bound = Head::bound < Rest::bound ? Head::bound : Rest::bound;
   static constexpr bool built_in = Head::built_in && Rest::built_in;
   static constexpr bool coded = built_in && bytes <= sizeof(u64);
+  static constexpr bool plain = false;
+  static constexpr bool computed = Head::computed || Rest::computed;
+  static constexpr bool is_bitwise = Head::is_bitwise && Rest::is_bitwise;
   static constexpr bool moved = Head::moved && Rest::moved;
 
   Rest rest;
@@ -144,18 +136,69 @@ PSORT_FUNCTION Keys borrowed_keys(const Keys& keys) {
 template <class Keys>
 using code_word = std::conditional_t<(Keys::bytes > sizeof(u32)), u64, u32>;
 
+// The code of an element whose key has up to 8 bytes. It stands in the high bits.
+template <class Keys, class Ordering>
+PSORT_CALLS_USER code_word<Keys> code_of(const Ordering& ordering, const typename Keys::key& element) {
+  const u64 code = detail::code_bytes<Keys::descending>(detail::key_of(ordering, element));
+  return static_cast<code_word<Keys>>(code) << 8 * (sizeof(code_word<Keys>) - Keys::bytes);
+}
+
 // The code of coded keys at a position. The parts stand side by side from the highest bit down.
 template <class Keys>
-PSORT_FUNCTION code_word<Keys> code_at(const Keys& keys, std::size_t i) {
+PSORT_CALLS_USER code_word<Keys> code_at(const Keys& keys, std::size_t i) {
   using word = code_word<Keys>;
   if constexpr (Keys::parts == 1) {
-    using coder = typed_codec<typename Keys::key, Keys::descending>;
-    // The bits below a narrow float's code are not all zero if it is a NaN.
-    return coder::encode(bits_of(keys.array[i])) >> coder::padding << coder::padding;
+    return detail::code_of<Keys>(keys.compare, keys.array[i]);
   } else {
     const auto widened = [](auto code) { return word{code} << 8 * (sizeof(word) - sizeof code); };
     return widened(code_at(keys.head(), i)) | widened(code_at(keys.rest, i)) >> 8 * Keys::head_type::bytes;
   }
+}
+
+// The 8 bytes of the code of built-in keys of any length that begin `low` bytes above its least significant one.
+template <class Keys>
+PSORT_CALLS_USER u64 code_bytes_at(const Keys& keys, std::size_t i, int low) {
+  if (low <= -8 || low >= static_cast<int>(Keys::bytes)) return 0;
+  if constexpr (Keys::parts == 1) {
+    return detail::code_bytes<Keys::descending>(detail::key_of(keys.compare, keys.array[i]), low);
+  } else {
+    return detail::code_bytes_at(keys.head(), i, low - static_cast<int>(Keys::rest_type::bytes)) |
+           detail::code_bytes_at(keys.rest, i, low);
+  }
+}
+
+inline namespace PSORT_COMPILER {
+
+// The keys that a projection gives, read like an array by a loop on the device or on the host.
+template <bool OnDevice, class Keys>
+struct projected_array {
+  using element = const typename Keys::compared;
+
+  Keys keys;
+
+  PSORT_FUNCTION std::size_t size() const { return keys.array.size(); }
+  PSORT_FUNCTION typename Keys::compared operator[]([[maybe_unused]] std::size_t i) const {
+    if constexpr (is_compiled_for<OnDevice>) return detail::key_of(keys.compare, keys.array[i]);
+    return {};
+  }
+};
+
+// The numbers of the bins of bin_by_key.
+template <bool OnDevice, class Keys>
+PSORT_FUNCTION auto bins_in(const Keys& keys) {
+  if constexpr (Keys::is_natural) {
+    return keys.array;
+  } else {
+    return projected_array<OnDevice, Keys>{borrowed_keys(keys)};
+  }
+}
+
+}  // namespace PSORT_COMPILER
+
+// The keys as they stand before the call. Keys that hold no copy_into keep their type.
+template <class Keys>
+PSORT_FUNCTION auto source_keys(const Keys& keys) {
+  return keys.map([](const auto& array) { return source_of(array); });
 }
 
 }  // namespace psort::detail

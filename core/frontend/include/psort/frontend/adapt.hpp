@@ -89,7 +89,9 @@ PSORT_FUNCTION auto array_of([[maybe_unused]] Given& given) {
     using result = span<pointee<decltype(given.data())>, 1, space_behind<decltype(given.data())>>;
     return PSORT_BY_PASS(refuse_in_kernel<result>(), (result{given.data().get(), {given.size()}, {1}}));
   } else if constexpr (is_sort_keys<plain>) {
-    static_assert(never<Given>, "psort: descending, ordered_by, lexicographic and at_most apply only to the keys.");
+    static_assert(
+        never<Given>,
+        "psort: descending, ordered_by, keyed_by, key_bits, lexicographic and at_most apply only to the keys.");
   } else if constexpr (std::is_pointer_v<plain> || std::is_array_v<plain> || wrapped_pointer<plain>) {
     static_assert(never<Given>, "psort: wrap a pointer or a C array in psort::host_span or psort::device_span.");
   } else if constexpr (is_standard_vector<plain>) {

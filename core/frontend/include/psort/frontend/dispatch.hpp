@@ -5,6 +5,8 @@
 #include <psort/copy_into.hpp>
 #include <psort/frontend/from_host.hpp>
 #include <psort/frontend/host_team.hpp>
+#include <psort/frontend/shared_parts.hpp>
+#include <psort/keyed_by.hpp>
 #include <psort/order.hpp>
 
 #if PSORT_HAS_PASSES
@@ -54,6 +56,10 @@ template <class Policy, class Shape, class Keys, class... Values>
 PSORT_FUNCTION void sort_in_place(const char* name, const Policy& policy, const Shape& shape, const Keys& keys,
                                   const Values&... values) {
   static_assert(Keys::moved, "psort: the keys are sorted in place, so they must not be const.");
+  if constexpr (may_share_arrays<Keys>) {
+    if (detail::shares_arrays(policy, keys))
+      return detail::sort_in_place(name, policy, shape, detail::with_shared_parts_joined(keys), values...);
+  }
   detail::dispatch(policy, sort_operation<Shape, Keys, Values...>{name, shape, keys, {values...}});
 }
 

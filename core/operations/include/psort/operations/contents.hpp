@@ -17,7 +17,7 @@ struct typed_integers {
 // A host loop is faster on a known type. A device gets an integer_view, so that one compiled kernel serves all types.
 template <class Backend, class Array>
 auto integers_for(const Array& array) {
-  if constexpr (Backend::on_device) {
+  if constexpr (Backend::on_device && requires { array.data; }) {
     return integers_in(array);
   } else {
     return typed_integers<Array>{array};

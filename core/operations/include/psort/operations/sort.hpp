@@ -30,15 +30,10 @@ auto lay_out_sort(Backend& backend, arena& memory, const Shape& shape, const Key
   return sort_memory<decltype(find_order)>{order, std::move(find_order), memory.take(buffer_bytes)};
 }
 
-// The keys as they stand before the call. Keys that hold no copy_into keep their type.
-template <class Keys>
-auto source_keys(const Keys& keys) {
-  return keys.map([](const auto& array) { return source_of(array); });
-}
-
 // Finds where a bin starts among the sorted keys.
+template <class Integers>
 struct write_start {
-  integer_view bins;
+  Integers bins;
   u64 count;
   integer_view starts;
 
@@ -63,8 +58,8 @@ struct sort_operation {
     using array = typename Keys::array_type;
     PSORT_RULE(kind == division::rows || Keys::rank == 1, "psort: the keys must have rank 1.");
     PSORT_RULE(kind != division::rows || Keys::rank == 2, "psort: the keys of sort_rows must have rank 2.");
-    PSORT_RULE(kind != division::bins ||
-                   (Keys::parts == 1 && std::is_integral_v<typename Keys::key> && Keys::coded && !Keys::descending),
+    PSORT_RULE(kind != division::bins || (Keys::parts == 1 && std::is_integral_v<typename Keys::compared> &&
+                                          Keys::coded && !Keys::descending),
                "psort: the bins of bin_by_key must be plain integers.");
     if constexpr (kind == division::segments || kind == division::bins) {
       using offsets = decltype(Shape::offsets);
@@ -120,7 +115,8 @@ struct sort_operation {
       using test = is_good_offset<decltype(integers_for<Backend>(shape.offsets))>;
       backend.check(shape.offsets.size(), test{integers_for<Backend>(shape.offsets), length(), Keys::bound});
     } else if constexpr (kind == division::bins) {
-      detail::check_below(backend, source_of(keys.array), shape.offsets.size() - 1, fault_kind::bin_outside);
+      detail::check_below(backend, bins_in<Backend::on_device>(detail::source_keys(keys)), shape.offsets.size() - 1,
+                          fault_kind::bin_outside);
     }
   }
 
@@ -141,8 +137,10 @@ struct sort_operation {
       }
       if (active.size() > 0) memory.find_order(active);
       detail::permute_arrays(backend, *this, memory.order, active, Keys::rank == 2 ? length() : 0, memory.buffer);
-      if constexpr (kind == division::bins)
-        backend.for_each(shape.offsets.size(), write_start{integers_in(keys.array), count, integers_in(shape.offsets)});
+      if constexpr (kind == division::bins) {
+        auto bins = integers_for<Backend>(bins_in<Backend::on_device>(keys));
+        backend.for_each(shape.offsets.size(), write_start<decltype(bins)>{bins, count, integers_in(shape.offsets)});
+      }
     });
   }
 };

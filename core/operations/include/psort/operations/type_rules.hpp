@@ -84,11 +84,11 @@ PSORT_FUNCTION constexpr bool check_keys() {
     using array = typename Keys::array_type;
     PSORT_RULE(!is_order_sink<array> && !is_array_list<array>, "psort: order_into and view_list are values, not keys.");
     if constexpr (!Keys::is_natural) {
-      PSORT_RULE((is_comparator<typename Keys::compare_type, key>),
+      PSORT_RULE((Keys::built_in || is_comparator<typename Keys::compare_type, key>),
                  "psort: the comparator must take two keys and return a bool.");
       PSORT_RULE(!((CallsOnHost || Keys::where == space::host) && is_device_lambda<typename Keys::compare_type>),
                  "psort: a __device__ lambda cannot compare on the host; mark it __host__ __device__.");
-    } else if constexpr (!Keys::coded) {
+    } else if constexpr (!Keys::built_in) {
       constexpr bool has_less = requires(const key& a) { static_cast<bool>(a < a); };
       PSORT_RULE(has_less, "psort: these keys need an operator< or a comparator.");
     }

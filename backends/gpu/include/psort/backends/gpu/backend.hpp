@@ -5,6 +5,7 @@
 
 #include <array>
 #include <psort/backends/gpu/device.hpp>
+#include <psort/backends/gpu/key_fields.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/permute.hpp>
 #include <psort/operations/scan.hpp>
@@ -23,15 +24,15 @@ inline constexpr bool has_compiled_sum =
 
 // Whether an operand needs kernels from the caller's file.
 template <class Operand>
-inline constexpr bool brings_kernels = requires { requires !Operand::built_in; };
+inline constexpr bool brings_kernels = requires { requires !Operand::built_in || Operand::computed; };
 template <class Array, class Operator>
 inline constexpr bool brings_kernels<folded<Array, Operator>> =
     !std::is_same_v<std::remove_cv_t<Operator>, sum> || !has_compiled_sum<typename Array::element>;
 template <class... Operands>
 inline constexpr bool brings_kernels<operand_types<Operands...>> = (brings_kernels<Operands> || ...);
 
-template <class... Parts>
-inline constexpr std::array formats_of{format_of<typename Parts::key>(Parts::descending)...};
+template <class Keys>
+inline constexpr key_format plain_format = format_of<typename Keys::key>(Keys::descending);
 
 inline namespace PSORT_COMPILER {
 
@@ -67,7 +68,8 @@ class backend {
 
   template <class Shape, class Keys>
   auto plan_sort(arena& memory, const Shape& shape, const Keys& keys, const integer_view& order) const {
-    sort_request wanted = request_for(division_of<Shape>, keys);
+    const field_list fields(keys);
+    sort_request wanted = request_for(division_of<Shape>, keys, fields);
     const argument_list arguments(sort_operation<Shape, Keys>{state_.call.operation, shape, keys, {}});
     wanted.call.arguments = arguments.view();
     return gpu::plan_index_sort(state_, memory, wanted, order);
@@ -85,7 +87,7 @@ class backend {
 
   template <class Shape, class Keys, class... Values>
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
-    gpu::sort(request_for(operation.kind, operation.keys));
+    gpu::sort(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
   template <class Order, class... Values>
@@ -95,9 +97,10 @@ class backend {
 
   template <bool Sorts, class Keys, class Values, class Count>
   void run(const fold_operation<Sorts, Keys, Values, Count>& operation) const {
-    fold_request wanted{request_for<Sorts>(division::whole, operation.keys), Sorts};
+    const field_list fields(operation.keys);
+    fold_request wanted{request_for<Sorts>(division::whole, operation.keys, fields), Sorts};
 #ifdef PSORT_COMPILES_KERNELS
-    if constexpr (!Keys::built_in && can_launch<Keys>) wanted.mark_heads = mark_by_comparing<Keys>;
+    if constexpr (brings_kernels<Keys> && can_launch<Keys>) wanted.mark_heads = mark_by_comparing<Keys>;
     if constexpr (brings_kernels<Values>) {
       using combine = std::decay_t<typename Values::operator_type>;
       require_launchable<Who, combine>(operation.name);
@@ -115,25 +118,26 @@ class backend {
 
   template <class Keys, class OutKeys, class Indices>
   void run(const select_operation<Keys, OutKeys, Indices>& operation) const {
-    gpu::select(request_for(operation.kind, operation.keys));
+    gpu::select(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
  private:
   static constexpr int usual_threads[] = {1, warp_size, default_block_threads, 0};  // For each scope.
 
   template <bool Sorts = true, class Keys>
-  sort_request request_for(division kind, [[maybe_unused]] const Keys& keys) const {
+  sort_request request_for(division kind, [[maybe_unused]] const Keys& keys, const field_list<Keys>& fields) const {
     sort_request wanted{state_.call, method_, kind, Keys::bound, Keys::parts};
-    if constexpr (Keys::built_in) {
-      wanted.formats =
-          keys.apply([](const auto&... part) { return formats_of<std::remove_cvref_t<decltype(part)>...>.data(); });
-    } else {
+    if constexpr (Keys::plain) wanted.format = &plain_format<Keys>;
+    wanted.fields = fields.view();
+    if constexpr (brings_kernels<Keys>) {
 #ifdef PSORT_COMPILES_KERNELS
       require_launchable<Who, Keys>(state_.call.operation);
       wanted.comparison.keys = &keys;
-      if constexpr (Sorts && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);
+      if constexpr (Keys::built_in && can_launch<Keys>) wanted.fields.pack = pack_by_calling<Keys>;
+      if constexpr (Sorts && !Keys::built_in && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);
 #else
-      static_assert(never<Keys>, "psort: a comparator or a key type of your own needs nvcc to run on the device.");
+      static_assert(never<Keys>,
+                    "psort: a comparator, a function or a key type of your own needs nvcc to run on the device.");
 #endif
     }
     return wanted;

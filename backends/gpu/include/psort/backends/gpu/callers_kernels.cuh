@@ -5,6 +5,7 @@
 #include <psort/backends/gpu/for_each.cuh>
 #include <psort/backends/gpu/group_sort/group_order.cuh>
 #include <psort/backends/gpu/merge_sort/merge_sort.cuh>
+#include <psort/backends/gpu/tuple/computed_words.cuh>
 #include <psort/backends/group/reader.hpp>
 #include <psort/error.hpp>
 
@@ -42,6 +43,8 @@ template <class Function>
 inline constexpr bool can_launch =
     PSORT_IS_DEVICE_LAMBDA(Function) || (!is_closure<Function>() && !std::is_pointer_v<Function>);
 
+template <class Rule, class First, class Second>
+inline constexpr bool can_launch<composed<Rule, First, Second>> = can_launch<First> && can_launch<Second>;
 template <class Array, class Compare, bool Descending, std::size_t Bound>
 inline constexpr bool can_launch<sort_keys<Array, Compare, Descending, Bound>> = can_launch<Compare>;
 template <class Head, class Rest>

@@ -6,7 +6,6 @@
 
 namespace psort::detail::gpu {
 
-using u128 = unsigned __int128;
 // The bits of two lane masks side by side.
 using mask_pair = std::conditional_t<warp_size == 32, u64, u128>;
 

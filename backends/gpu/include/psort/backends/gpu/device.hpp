@@ -32,6 +32,23 @@ struct order_kernels {
       true;  // The comparator may point to the values, which must then stay in place until it has finished.
 };
 
+// One scalar of a built-in key, and where it lies in the elements of its part.
+struct key_field {
+  key_format format;
+  int part;
+  std::size_t offset;
+};
+
+struct word_task;
+
+// Built-in keys other than one array of scalars. The library packs them into words, and sorts those.
+struct key_fields {
+  std::span<const key_field> list;  // The most significant first.
+  bool fill_elements = false;       // Whether the elements consist of their fields and nothing else.
+  // If a function of the caller's gives the keys, the list has only their formats, and this kernel packs them.
+  void (*pack)(const void* keys, const word_task& task) = nullptr;
+};
+
 // The arguments stand in the order in which the operation visits them. The parts of the keys come first.
 using request = call_context;
 
@@ -41,8 +58,9 @@ struct sort_request {
   division kind;
   std::size_t bound;
   int parts;
-  const key_format* formats = nullptr;  // One for each part, if all are built in. Other keys have a `comparison`.
+  const key_format* format = nullptr;  // Of keys that are one array of scalars. Others have `fields` or a `comparison`.
   order_kernels comparison = {};
+  key_fields fields = {};
   bool may_be_skipped = false;  // By a verdict on the device, which CUB's kernels would not heed.
   bool copies_keys = false;     // Contiguous keys of 4 or 8 bytes, which are only read, to `sorted_keys` in order.
   std::byte* sorted_keys = nullptr;
@@ -71,7 +89,7 @@ struct fold_request {
   fold_kernels values = {};  // They are null if the call has no values.
 };
 
-void sort(const sort_request& wanted);
+void sort(sort_request wanted);
 void permute(const request& wanted);
 // Returns the count, unless an argument receives it.
 std::size_t fold(const fold_request& wanted);

@@ -71,7 +71,7 @@ PSORT_DEVICE std::size_t fold_runs(const Group& group, const Keys& keys, [[maybe
     PSORT_ASSERT(!exists || step.run <= i);
     if constexpr (!is_absent<Values>) {
       const bool ends_round = i + 1 == length || group.rank() + 1 == group.size();
-      if constexpr (Keys::built_in) {
+      if constexpr (keys_at<Keys>::built_in) {
         step.writes = exists && (ends_round || differ_at(source, i, i + 1));
       } else {  // A comparator might answer differently if it were asked again.
         const u32 next = smaller(group.rank() + 1, group.size() - 1);

@@ -74,7 +74,7 @@ PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_
     } else {
       require(shape.offsets.size() > 0, operation, "the offsets have length", 0, "but need at least", 1);
       check_holds<typename decltype(shape.offsets)::element>(operation, length);
-      check_below(operation, group, "the bin", source_of(keys.array), shape.offsets.size() - 1);
+      check_below(operation, group, "the bin", bins_in<true>(source_keys(keys)), shape.offsets.size() - 1);
     }
     group.sync();
   } else {
@@ -104,7 +104,7 @@ PSORT_DEVICE void run(const Group& group, [[maybe_unused]] Scratch memory,
       }
     }
   });
-  if constexpr (kind == division::bins) write_starts(group, operation.shape.offsets, keys.array);
+  if constexpr (kind == division::bins) write_starts(group, operation.shape.offsets, bins_in<true>(keys));
 }
 
 template <class Algorithm, class Group, class Scratch, class Order, class... Values>

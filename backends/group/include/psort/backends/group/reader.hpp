@@ -20,7 +20,7 @@ template <class Keys, std::size_t HeldBytes = held_key_bytes>
 struct key_items {
   using key = typename Keys::key;
   static constexpr bool coded = false;
-  static constexpr bool built_in = Keys::built_in;
+  static constexpr bool built_in = Keys::built_in && !Keys::computed;
   static constexpr bool points = sizeof(key) > HeldBytes;
   using item = std::conditional_t<points, const key*, held<key>>;
 
@@ -35,13 +35,7 @@ struct key_items {
   }
 
   PSORT_DEVICE bool less(const item& a, const item& b) const {
-    const key& x = key_of(Keys::descending ? b : a);
-    const key& y = key_of(Keys::descending ? a : b);
-    if constexpr (Keys::is_natural) {
-      return static_cast<bool>(x < y);
-    } else {
-      return static_cast<bool>(compare(x, y));
-    }
+    return detail::precedes_by<Keys::descending>(compare, key_of(a), key_of(b));
   }
 
   PSORT_DEVICE static const key& key_of(const item& value) {
@@ -54,7 +48,21 @@ struct key_items {
 };
 
 template <class Keys, std::size_t HeldBytes>
-  requires(Keys::coded)
+  requires(Keys::coded && !Keys::plain)
+struct key_items<Keys, HeldBytes> {
+  using key = typename Keys::key;
+  using item = code_word<Keys>;
+  static constexpr bool coded = true;
+  static constexpr bool built_in = !Keys::computed;
+
+  typename Keys::compare_type compare;
+
+  PSORT_DEVICE item item_of(const key& value) const { return detail::code_of<Keys>(compare, value); }
+  PSORT_DEVICE bool less(item a, item b) const { return a < b; }
+};
+
+template <class Keys, std::size_t HeldBytes>
+  requires(Keys::coded && Keys::plain)
 struct key_items<Keys, HeldBytes> {
   using key = typename Keys::key;
   using coder = typed_codec<key, Keys::descending>;
@@ -83,7 +91,7 @@ template <class Keys, std::size_t HeldBytes>
 struct keys_at<Keys, HeldBytes> {
   using item = code_word<Keys>;
   static constexpr bool coded = true;
-  static constexpr bool built_in = true;
+  static constexpr bool built_in = !Keys::computed;
 
   Keys keys;
 
@@ -98,7 +106,7 @@ template <class Keys, std::size_t HeldBytes>
 struct keys_at<Keys, HeldBytes> {
   using item = std::size_t;
   static constexpr bool coded = false;
-  static constexpr bool built_in = Keys::built_in;
+  static constexpr bool built_in = Keys::built_in && !Keys::computed;
   static constexpr bool points = true;
 
   keys_at<typename Keys::head_type> head;
@@ -124,7 +132,7 @@ PSORT_DEVICE bool differ_at(const Source& keys, std::size_t i, std::size_t j) {
 template <class Keys>
 struct direct_reader : key_items<Keys> {
   static constexpr bool direct = true;
-  static constexpr bool invertible = Keys::coded && integer_key<typename Keys::key>;
+  static constexpr bool invertible = Keys::plain && integer_key<typename Keys::key>;
 
   typename Keys::array_type storage;
 

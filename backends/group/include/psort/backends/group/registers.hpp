@@ -35,8 +35,8 @@ PSORT_DEVICE void sort_held(const char* operation, const Group& group, const Key
   using reader_type = key_items<Keys, unbounded>;
   using key_array = typename Keys::array_type;
   constexpr int n = register_count<key_array>;
-  constexpr bool decodes = Keys::coded && integer_key<typename Keys::key>;
-  constexpr bool carries_keys = Keys::coded && !decodes;  // A float's code does not give its bits back.
+  constexpr bool decodes = Keys::plain && integer_key<typename Keys::key>;
+  constexpr bool carries_keys = Keys::coded && !decodes;  // Only an integer's code gives the element back.
   constexpr int key_word = decodes && sizeof...(Values) == 0 ? 0 : 1;
   constexpr int significant = key_word + words_of<typename reader_type::item>;
   constexpr int words = ((significant + (carries_keys ? carried_words<key_array> : 0)) + ... + carried_words<Values>);

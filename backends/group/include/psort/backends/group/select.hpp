@@ -183,7 +183,7 @@ PSORT_DEVICE void select_and_sort(const Group& group, Scratch memory, const Keys
   }
   group.sync();
   // Only a comparator that is no strict weak order leaves the list short. Any k different keys will then do.
-  if (!Keys::built_in && listed < indices.size()) {
+  if (!keys_at<Keys>::built_in && listed < indices.size()) {
     for (std::size_t i = group.rank(); i < indices.size(); i += group.size()) set_index(indices, i, i);
     group.sync();
   }

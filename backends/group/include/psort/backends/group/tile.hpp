@@ -40,7 +40,7 @@ PSORT_DEVICE bool load_vectors(const Group& group, const Reader& reader, u32 cou
 template <class Layout, bool Blocked, class Group, class Reader, int Items>
 PSORT_DEVICE void load_tile(const Group& group, const Reader& reader, u32 count, u32 used,
                             packed_item<Layout::words> (&items)[Items]) {
-  if constexpr (Reader::direct && Reader::coded && !Blocked) {
+  if constexpr (Reader::direct && !Blocked && requires { typename Reader::coder; }) {
     if (load_vectors<Layout>(group, reader, count, used, items)) return;
   }
   const bool blocked = Blocked || group.rank() >= used;

@@ -12,13 +12,23 @@
 
 namespace psort::detail::host {
 
-// Whether threads may call the comparators and the operator at once. They would share a host_comparator or an operator,
+// Whether threads may call the comparators and the operator at once. They would share a host_function or an operator,
 // so a call must not be able to change one of those.
 template <class Operand>
 inline constexpr bool suits_threads = true;
+template <class Function, class T>
+inline constexpr bool can_be_shared = true;
+template <class Function, class T>
+inline constexpr bool can_be_shared<host_function<Function>, T> =
+    std::is_invocable_v<const Function&, const T&, const T&> || std::is_invocable_v<const Function&, const T&>;
+template <class Rule, class First, class Second, class T>
+inline constexpr bool can_be_shared<composed<Rule, First, Second>, T> =
+    can_be_shared<First, T> &&
+    can_be_shared<Second,
+                  std::conditional_t<std::is_same_v<Rule, key_comparison_rule>, typename key_type<First, T>::type, T>>;
 template <class Array, class Compare, bool Descending, std::size_t Bound>
-inline constexpr bool suits_threads<sort_keys<Array, host_comparator<Compare>, Descending, Bound>> =
-    std::is_invocable_v<const Compare&, const typename Array::element&, const typename Array::element&>;
+inline constexpr bool suits_threads<sort_keys<Array, Compare, Descending, Bound>> =
+    can_be_shared<Compare, typename Array::element>;
 template <class Array, class Operator>
 inline constexpr bool suits_threads<folded<Array, Operator>> =
     std::is_invocable_v<const Operator&, typename Array::element, typename Array::element>;

@@ -43,7 +43,7 @@ bool are_sorted(const Keys keys, const Offsets offsets) {
 }
 
 template <class Keys>
-inline constexpr bool may_sort_in_place = Keys::parts == 1 && Keys::coded && Keys::moved;
+inline constexpr bool may_sort_in_place = Keys::plain && Keys::moved;
 
 template <class Keys, class... Values>
 inline constexpr bool may_carry = sizeof...(Values) == 0;
@@ -108,7 +108,8 @@ void sort_by_order(thread_team team, const segment& part, std::byte* memory, con
 
   found_order<Index> order{sources, nullptr};
   std::optional<local_moves> local;
-  if constexpr (sizeof(Index) == sizeof(u32) && Keys::built_in && (bitwise<typename Values::element> && ...)) {
+  if constexpr (sizeof(Index) == sizeof(u32) && Keys::built_in && Keys::is_bitwise &&
+                (bitwise<typename Values::element> && ...)) {
     if (part.count >= local_moves::shortest) {
       const std::size_t widest =
           keys_moved ? widest_buffer<Division>(values...) : widest_moved<Division>(keys, values...);
@@ -188,7 +189,8 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
         constexpr division kind = division_of<Shape>;
         constexpr bool has_rows = kind == division::rows || kind == division::segments;
         keys.apply([&](const auto&... parts) { host::copy_sources<kind>(team, part, parts.array...); });
-        if constexpr (has_rows && Keys::coded && (serial::suits_short_rows<Values, Keys::rank> && ...)) {
+        if constexpr (has_rows && Keys::coded && serial::parts_suit_short_rows<Keys> &&
+                      (serial::suits_short_rows<Values, Keys::rank> && ...)) {
           if (part.count <= serial::short_row) {
             host::copy_sources<kind>(team, part, values...);
             return serial::sort_short_row(part.first, keys_in<kind>(keys, part), part_of<kind>(values, part)...);
@@ -204,7 +206,7 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
           return false;
         }
       });
-  if constexpr (division_of<Shape> == division::bins) write_starts(plan.team(), shape.offsets, keys.array);
+  if constexpr (division_of<Shape> == division::bins) write_starts(plan.team(), shape.offsets, bins_in<false>(keys));
 }
 
 }  // namespace psort::detail::host

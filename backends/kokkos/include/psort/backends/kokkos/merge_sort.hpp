@@ -24,14 +24,15 @@ struct sorted_runs {
 
 struct by_codes {};
 
-template <class Keys>
+template <bool OnDevice, class Keys>
 struct start_runs {
   Keys keys;
   sorted_runs to;
 
   PSORT_FUNCTION void operator()(u64 i) const {
     to.order.store(i, i);
-    if constexpr (Keys::coded) to.codes.store(i, code_at(keys, i) >> 8 * (sizeof(code_word<Keys>) - Keys::bytes));
+    if constexpr (Keys::coded && is_compiled_for<OnDevice>)
+      to.codes.store(i, code_at(keys, i) >> 8 * (sizeof(code_word<Keys>) - Keys::bytes));
   }
 };
 
@@ -112,7 +113,7 @@ auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const se
     constexpr u64 share = Backend::on_device ? 8 : 1024;
     PSORT_ASSERT(active.size() > 0);
     int passes = bit_width(active.size() - 1);
-    backend.for_each(active.last, start_runs<Keys>{keys, sides[passes % 2]});
+    backend.for_each(active.last, start_runs<Backend::on_device, Keys>{keys, sides[passes % 2]});
     for (u64 width = 1; passes > 0; width *= 2, --passes) {
       const auto merge_by = [&]<class Less>(const Less& less) {
         backend.for_each(divide_up(active.size(), share), merge_share<Less>{less, parts, active, share, width,

@@ -48,6 +48,9 @@ struct sort_request {
   report* times;  // May be null.
 };
 
+// All ranks must call this.
+bool holds_everywhere(MPI_Comm communicator, bool holds);
+
 // All ranks must call this. If it throws on one rank, it throws on all.
 void sort(const sort_request& wanted, local_work& local);
 

@@ -3,9 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
-#include <limits>
+#include <psort/backends/reference/order.hpp>
 #include <psort/base/compare.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/gather.hpp>
@@ -15,66 +14,6 @@
 #include <vector>
 
 namespace psort::detail::reference {
-
-template <class T>
-struct compared_as {
-  T value;
-  bool is_nan = false;
-};
-
-// A float's sign and magnitude. Under -ffast-math the compiler would assume that there is no NaN,
-// and the processor that tiny numbers are 0.
-template <class Float>
-auto signed_magnitude(Float key) {
-  using word = std::conditional_t<sizeof(Float) == sizeof(float), std::int32_t, std::int64_t>;
-  constexpr word all_but_sign = std::numeric_limits<word>::max();
-  constexpr int fraction = std::numeric_limits<Float>::digits - 1;
-  constexpr word infinity = all_but_sign >> fraction << fraction;
-  word bits = 0;
-  std::memcpy(&bits, &key, sizeof bits);
-  const word magnitude = bits & all_but_sign;
-  return compared_as<word>{bits < 0 ? -magnitude : magnitude, magnitude > infinity};
-}
-
-// A built-in key as a number that compares as it does.
-template <class Key>
-auto number(const Key& key) {
-  if constexpr (std::is_enum_v<Key>) {
-    return compared_as<std::underlying_type_t<Key>>{static_cast<std::underlying_type_t<Key>>(key)};
-  } else if constexpr (std::is_integral_v<Key>) {
-    return compared_as<Key>{key};
-  } else if constexpr (std::is_same_v<Key, long double>) {
-    return compared_as<Key>{key, is_nan(key)};
-  } else if constexpr (std::is_same_v<Key, double>) {
-    return signed_magnitude(key);
-  } else {
-    return signed_magnitude(static_cast<float>(key));
-  }
-}
-
-template <class Keys, class Key>
-bool precedes(const Keys& keys, const Key& a, const Key& b) {
-  if constexpr (!Keys::is_natural) {
-    return static_cast<bool>(Keys::descending ? keys.compare(b, a) : keys.compare(a, b));
-  } else if constexpr (Keys::coded || std::is_floating_point_v<Key>) {
-    const auto x = number(a);
-    const auto y = number(b);
-    if (x.is_nan || y.is_nan) return !x.is_nan;
-    return Keys::descending ? y.value < x.value : x.value < y.value;
-  } else {
-    return static_cast<bool>(Keys::descending ? b < a : a < b);
-  }
-}
-
-template <class Keys>
-bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
-  if constexpr (Keys::parts == 1) {
-    return reference::precedes(keys, keys.array[i], keys.array[j]);
-  } else {
-    return reference::precedes_at(keys.head(), i, j) ||
-           (!reference::precedes_at(keys.head(), j, i) && reference::precedes_at(keys.rest, i, j));
-  }
-}
 
 // A bottom-up merge sort. Unlike std::stable_sort, it stays in bounds and keeps every index whatever the comparator
 // answers.
@@ -210,7 +149,8 @@ struct backend {
     if constexpr (kind == division::bins) {
       const auto& offsets = operation.shape.offsets;
       for (std::size_t bin = 0; bin < offsets.size(); ++bin) offsets[bin] = 0;
-      for (std::size_t i = 0; i < keys.array.size(); ++i) ++offsets[static_cast<std::size_t>(+keys.array[i]) + 1];
+      for (std::size_t i = 0; i < keys.array.size(); ++i)
+        ++offsets[static_cast<std::size_t>(+detail::key_of(keys.compare, keys.array[i])) + 1];
       for (std::size_t bin = 1; bin < offsets.size(); ++bin) offsets[bin] += offsets[bin - 1];
     }
   }

@@ -19,6 +19,12 @@ template <class Array, int Rank>
 inline constexpr bool suits_short_rows = Array::rank == Rank && bitwise<std::remove_const_t<typename Array::element>> &&
                                          sizeof(typename Array::element) <= 32;
 
+template <class Keys>
+inline constexpr bool parts_suit_short_rows = suits_short_rows<typename Keys::array_type, Keys::rank>;
+template <class Head, class Rest>
+inline constexpr bool parts_suit_short_rows<tuple_keys<Head, Rest>> =
+    parts_suit_short_rows<Head> && parts_suit_short_rows<Rest>;
+
 // `first` is the index of the row's first element, which an order_into needs.
 template <class Array, std::size_t... I>
 void place_by_ranks([[maybe_unused]] const u32* ranks, [[maybe_unused]] std::size_t first,
