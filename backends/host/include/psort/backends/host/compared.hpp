@@ -24,22 +24,21 @@ inline constexpr bool carries_keys = !Keys::built_in && Keys::moved && carried_b
 template <class Keys, std::size_t IndexBytes>
 struct compared_entry {
   using key = typename Keys::key;
+  using array = typename Keys::array_type;
   static constexpr std::size_t carried = carried_bytes<Keys>;
 
   std::byte bytes[carried + IndexBytes];  // A struct of the two would have padding.
 
   auto index() const { return load_bits<unsigned_of<IndexBytes>>(bytes + carried); }
 
-  static compared_entry of([[maybe_unused]] const Keys& keys, std::size_t i) {
+  static compared_entry of([[maybe_unused]] const array& keys, std::size_t i) {
     compared_entry entry;
-    if constexpr (carried > 0) std::memcpy(entry.bytes, &keys.array[i], carried);
+    if constexpr (carried > 0) std::memcpy(entry.bytes, &keys[i], carried);
     if constexpr (IndexBytes > 0) store_bits(entry.bytes + carried, static_cast<unsigned_of<IndexBytes>>(i));
     return entry;
   }
 
-  void store_key(const Keys& keys, std::size_t i) const {
-    std::memcpy(static_cast<void*>(&keys.array[i]), bytes, carried);
-  }
+  void store_key(const array& keys, std::size_t i) const { std::memcpy(static_cast<void*>(&keys[i]), bytes, carried); }
 
   struct less {
     Keys keys;
@@ -78,7 +77,7 @@ const compared_entry<Keys, IndexBytes>* sorted_entries(thread_team all, const Ke
                                                        const Position& position, std::byte* memory) {
   using entry = compared_entry<Keys, IndexBytes>;
   const thread_team team = all.sized_to_sort(count);
-  const auto entry_at = [keys, position](std::size_t i) { return entry::of(keys, position(i)); };
+  const auto entry_at = [array = keys.array, position](std::size_t i) { return entry::of(array, position(i)); };
   const typename entry::less less{keys};
   std::byte* const front = take(memory, spare_bytes<Keys>(count, IndexBytes));
   auto* const spare = reinterpret_cast<entry*>(front);
@@ -95,9 +94,9 @@ void order_by_comparing(thread_team team, const Keys& keys, std::size_t count, s
   auto* const list = reinterpret_cast<Index*>(memory);
   const auto* const sorted =
       host::sorted_entries<sizeof(Index)>(team, keys, count, [list](std::size_t i) { return list[i]; }, memory);
-  team.for_each(count, [=](std::size_t i) {
+  team.for_each(count, [=, array = keys.array](std::size_t i) {
     list[i] = sorted[i].index();
-    if constexpr (MovesKeys) sorted[i].store_key(keys, i);
+    if constexpr (MovesKeys) sorted[i].store_key(array, i);
   });
 }
 
@@ -106,7 +105,7 @@ template <class Keys>
 void sort_by_comparing(thread_team team, const Keys& keys, std::byte* memory) {
   const std::size_t count = keys.array.size();
   const auto* const sorted = host::sorted_entries<0>(team, keys, count, [](std::size_t i) { return i; }, memory);
-  team.for_each(count, [=](std::size_t i) { sorted[i].store_key(keys, i); });
+  team.for_each(count, [sorted, array = keys.array](std::size_t i) { sorted[i].store_key(array, i); });
 }
 
 }  // namespace psort::detail::host

@@ -78,6 +78,7 @@ class splitter_tree {
 template <class Entry, class Source, class Less>
 splitter_tree<Entry> choose_splitters(thread_team team, std::size_t count, const Source& entry_at, const Less& less,
                                       Entry* room) {
+  // A short array gets buckets of 16 to 32 entries, and longer ones if a large team waits for the sample.
   const std::size_t leaves =
       std::clamp<std::size_t>(std::size_t{1} << bit_width(count / larger(32, 8 * team.size())), 16, most_buckets);
   const std::size_t samples = leaves * std::clamp<std::size_t>(count / (leaves * team.size() * 64), 2, 32);
@@ -91,7 +92,7 @@ splitter_tree<Entry> choose_splitters(thread_team team, std::size_t count, const
 
 template <class Entry, class Source, class Less>
 void classify_share(const splitter_tree<Entry>& tree, std::size_t first, std::size_t last, const Source entry_at,
-                    const Less less, u8* notes, std::size_t* counts) {
+                    const Less& less, u8* notes, std::size_t* counts) {
   std::fill_n(counts, tree.buckets(), 0);
   const auto classify = [&]<std::size_t... I>(std::index_sequence<I...> each) {
     for (; first + sizeof...(I) <= last; first += sizeof...(I)) {
@@ -130,7 +131,7 @@ bucket_list divide(thread_team team, std::size_t count, const Source& entry_at, 
     return team.threads == 1 ? own_counts : counts + part * most_buckets;
   };
   team.run(team.size(), [&](std::size_t part, int /*worker*/) {
-    host::classify_share(tree, team.start(part, count), team.start(part + 1, count), entry_at, less, notes,
+    host::classify_share(tree, team.start(part, count), team.start(part + 1, count), entry_at, Less(less), notes,
                          counts_of(part));
   });
   bucket_list buckets{tree.buckets(), tree.has_equality_buckets(), {}};
@@ -146,7 +147,7 @@ bucket_list divide(thread_team team, std::size_t count, const Source& entry_at, 
 
 // Sorts one bucket of the first level where it is. Without `notes`, it only merges.
 template <class Entry, class Less>
-void sort_bucket(Entry* entries, std::size_t count, const Less less, Entry* spare, u8* notes) {
+void sort_bucket(Entry* entries, std::size_t count, const Less& less, Entry* spare, u8* notes) {
   if (serial::is_in_order(entries, count, less)) return;
   if (count < least_divided || notes == nullptr) return serial::merge_sort(entries, spare, count, false, less);
   const auto entry_at = [entries](std::size_t i) { return entries[i]; };
@@ -191,7 +192,7 @@ void sample_sort(thread_team team, std::size_t count, const Source& entry_at, co
   team.run(buckets.count, [&](std::size_t b, int worker) {
     if (!buckets.needs_sorting(b)) return;
     Entry* const spare = memory.spare + (has_room ? each * worker : buckets.starts[b]);
-    host::sort_bucket(memory.sorted + buckets.starts[b], buckets.length(b), less, spare,
+    host::sort_bucket(memory.sorted + buckets.starts[b], buckets.length(b), Less(less), spare,
                       has_room ? reinterpret_cast<u8*>(spare + longest) : nullptr);
   });
 }
