@@ -37,10 +37,12 @@ runner with_double_buffers(workload& input, Sort sort) {
   return with_cub_memory([&input, sort, spare_keys = device_memory(count * sizeof(Key)),
                           spare_values = device_memory(count * sizeof(u32))](void* memory, std::size_t& bytes) {
     cub::DoubleBuffer<Key> keys(input.array<Key>(KeyArray), as<Key>(spare_keys));
-    cub::DoubleBuffer<u32> values(ValueArray < 0 ? nullptr : input.array<u32>(ValueArray), as<u32>(spare_values));
+    cub::DoubleBuffer<u32> values(input.array<u32>(ValueArray < 0 ? 0 : ValueArray), as<u32>(spare_values));
     const cudaError_t status = sort(memory, bytes, keys, values, static_cast<int>(input.about.count));
     if (memory != nullptr) input.results[KeyArray] = keys.Current();
-    if (memory != nullptr && ValueArray >= 0) input.results[ValueArray] = values.Current();
+    if constexpr (ValueArray >= 0) {
+      if (memory != nullptr) input.results[ValueArray] = values.Current();
+    }
     return status;
   });
 }

@@ -1,12 +1,10 @@
 // A stable merge sort over the whole device, for keys that can only be compared. It is compiled in the caller's file.
 //
 // 1. The array is divided into tiles, whatever the segments, and a block sorts each (tile_sort.cuh). That finishes
-// every
-//    segment that lies within a tile.
-// 2. The other segments now consist of sorted runs. Each pass merges up to eight of them into one (merge_pass.cuh), so
-// it
-//    moves the data once where pairwise merges would move it three times. If there are few keys, one pass instead ranks
-//    each key in all other runs (rank_pass.cuh).
+//    every segment that lies within a tile.
+// 2. The other segments now consist of sorted runs. Each pass merges up to eight of them into one (merge_pass.cuh),
+//    so it moves the data once where pairwise merges would move it three times. If there are few keys, one pass
+//    instead ranks each key in all other runs (rank_pass.cuh).
 // 3. A last kernel restores the segments in which a pass has failed.
 //
 // Ties go to the earlier run, which makes the sort stable. A segment takes part only in the passes that its own length
