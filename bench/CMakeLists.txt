@@ -20,6 +20,17 @@ if(PSORT_ENABLE_MPI)
   target_link_libraries(psort_bench_mpi PRIVATE psort::mpi)
 endif()
 
+# Kokkos has sort_by_key since 4.3.
+if(Kokkos_FOUND AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.3)
+  psort_add_program(psort_bench_portable KOKKOS portable.cpp)
+  add_dependencies(report_programs psort_bench_portable)
+endif()
+
+if(PSORT_HAS_GPU)
+  psort_add_program(psort_bench_quick quick.cpp)
+  add_dependencies(report_programs psort_bench_quick)
+endif()
+
 if(NOT PSORT_ENABLE_CUDA)
   return()
 endif()

@@ -1,7 +1,7 @@
 # Finds nvcc, and enables CUDA for the architectures that the caller, its Kokkos or the machine names.
 
 set(PSORT_CUDA_FOUND OFF)
-if(NOT DEFINED PSORT_ENABLE_CUDA OR PSORT_ENABLE_CUDA)
+if(PSORT_ENABLE_CUDA OR NOT (DEFINED PSORT_ENABLE_CUDA OR PSORT_ENABLE_HIP))
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
     find_program(PSORT_NVCC nvcc PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
     mark_as_advanced(PSORT_NVCC)
@@ -31,5 +31,8 @@ macro(psort_enable_cuda)
     set(CMAKE_CUDA_ARCHITECTURES "${psort_gpus}" CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
+    message(FATAL_ERROR "psort: CUDA 12.4 or later is needed, but this is ${CMAKE_CUDA_COMPILER_VERSION}.")
+  endif()
   find_package(CUDAToolkit REQUIRED)
 endmacro()

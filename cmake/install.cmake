@@ -16,11 +16,14 @@ install(FILES ${PROJECT_BINARY_DIR}/psortConfig.cmake ${PROJECT_BINARY_DIR}/psor
 
 # For builds without CMake.
 set(PSORT_HAS_CUDA ${PSORT_ENABLE_CUDA})
+set(PSORT_HAS_HIP ${PSORT_ENABLE_HIP})
 configure_file(cmake/features.hpp.in installed/features.hpp)
 install(FILES ${PROJECT_BINARY_DIR}/installed/features.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/psort/base)
 set(pc_libraries "")
 if(PSORT_ENABLE_CUDA)
   list(APPEND pc_libraries -L${CUDAToolkit_LIBRARY_DIR} cudart ${CMAKE_DL_LIBS})
+elseif(PSORT_ENABLE_HIP)
+  list(APPEND pc_libraries -L${hip_LIB_INSTALL_DIR} amdhip64)
 endif()
 if(PSORT_ENABLE_OPENMP)
   list(APPEND pc_libraries ${OpenMP_CXX_LIB_NAMES})

@@ -24,10 +24,10 @@ endif()
 
 foreach(source bare_pointers.cpp block_fold.cu four_policies.cu morton_boxes.cpp thread_lists.cu)
   cmake_path(GET source STEM name)
-  if(PSORT_ENABLE_CUDA)
+  if(PSORT_HAS_GPU)
     psort_add_example(${name} ${source})
   else()
-    psort_add_skipped_test(example_${name} "built without CUDA")
+    psort_add_skipped_test(example_${name} "built without CUDA or HIP")
   endif()
 endforeach()
 
@@ -39,8 +39,8 @@ else()
   psort_add_skipped_test(example_domain_decomposition "built without MPI")
 endif()
 
-# For scripts/demo: a Kokkos without CUDA would leave the GPU idle.
-if(Kokkos_FOUND AND (PSORT_KOKKOS_CUDA OR NOT PSORT_ENABLE_CUDA))
+# For scripts/demo: a Kokkos without a device would leave the GPU idle.
+if(Kokkos_FOUND AND (PSORT_KOKKOS_DEVICE OR NOT PSORT_HAS_GPU))
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/demo.txt particles)
 else()
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/demo.txt particles_on_spans)

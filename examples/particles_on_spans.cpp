@@ -58,7 +58,7 @@ void bin_on_host(Policy policy, particles& all) {
 
 // Returns the milliseconds that the sort took.
 double bin_where_possible(particles& all) {
-#ifdef PSORT_HAS_CUDA
+#ifdef PSORT_HAS_GPU
   if (example::has_gpu()) {
     const example::device_copy cell_start(all.cell_start), cell(all.cell);
     const example::device_copy position(all.position), velocity(all.velocity), mass(all.mass);

@@ -22,7 +22,7 @@ double warm_milliseconds(Work work) {
 // Times one copy of so many doubles: on the GPU if there is one, and else by one thread of the host.
 inline double milliseconds_to_copy(std::size_t count) {
   const std::vector<double> from(count, 1);
-#ifdef PSORT_HAS_CUDA
+#ifdef PSORT_HAS_GPU
   if (has_gpu()) {
     const device_copy source(from), target(from);
     return warm_milliseconds([&] {

@@ -33,7 +33,7 @@ void arrange(Policy policy, Particles particles, Offsets cell_start) {
 }
 
 void arrange_where_possible(std::vector<particle>& particles, std::vector<int>& cell_start) {
-#ifdef PSORT_HAS_CUDA
+#ifdef PSORT_HAS_GPU
   if (example::has_gpu()) {
     const example::device_copy device_particles(particles);
     const example::device_copy device_start(cell_start);

@@ -5,20 +5,17 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <memory>
 #include <psort/psort.hpp>
+#include <stdexcept>
 #include <vector>
 
-#ifdef PSORT_HAS_CUDA
-#include <cuda_runtime_api.h>
-
-#include <memory>
-#include <stdexcept>
-#endif
+#include "cuda_or_hip.hpp"
 
 namespace example {
 
 // A number in [0, 1) that depends only on its seed.
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 __host__ __device__
 #endif
 inline double uniform(std::uint64_t seed) {
@@ -36,7 +33,7 @@ double milliseconds(Work work) {
 }
 
 inline bool has_gpu() {
-#ifdef PSORT_HAS_CUDA
+#ifdef PSORT_HAS_GPU
   int devices = 0;
   return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0;
 #else
@@ -59,7 +56,7 @@ int run(bool needs_gpu, IsRight is_right) try {
   return 1;
 }
 
-#ifdef PSORT_HAS_CUDA
+#ifdef PSORT_HAS_GPU
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }

@@ -79,10 +79,12 @@ want_mpi() {
     install_package "MPI's headers" libopenmpi-dev; }; } || echo "psort: going on without MPI"
 }
 
-# Prints the option that leaves CUDA out where it could not run, and says so. PSORT_CMAKE_OPTIONS can override it.
-cuda_option() {
+# Prints the option for the GPU of this machine, and says if it has none. PSORT_CMAKE_OPTIONS can override it.
+gpu_option() {
   if has_nvcc && has_gpu; then
     echo -DPSORT_ENABLE_CUDA=ON
+  elif rocminfo 2>/dev/null | grep gfx >/dev/null; then
+    echo -DPSORT_ENABLE_HIP=ON
   else
     has_nvcc && echo "psort: no GPU, so the device policies are skipped" >&2
     has_nvcc || echo "psort: no nvcc, so the device policies are skipped" >&2

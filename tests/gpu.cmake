@@ -15,12 +15,6 @@ set_tests_properties(device device_huge PROPERTIES RUN_SERIAL ON)
 # In a process of its own, where no earlier case has configured the kernels.
 psort_add_test(device_first_call test_device --test-case=*pending*)
 
-psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp sharing/runtime.cu)
-target_link_libraries(test_sharing PRIVATE test_gpu_main ${CMAKE_DL_LIBS})
-psort_add_test(sharing test_sharing)
-# It too looks at the free memory, and each of its streams needs a queue of its own.
-set_tests_properties(sharing PROPERTIES RUN_SERIAL ON ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=32)
-
 psort_add_suite(test_device_faults faults/device.cpp)
 target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})
 psort_add_test(device_faults test_device_faults)
@@ -29,11 +23,7 @@ psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/key
                 kernel/memory_kinds.cu kernel/seq.cu kernel/vendor.cu kernel/warp.cu)
 target_link_libraries(test_kernel PRIVATE test_gpu_main)
 psort_add_test(kernel test_kernel)
-
-psort_add_test(compile_errors_device ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CUDA_COMPILER}
-               "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:psort,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>>"
-               -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_cases.cu
-               -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_check.cmake)
+add_dependencies(report_programs test_device test_kernel)
 
 psort_add_suite(test_traps kernel/traps.cu)
 foreach(case "lengths:length 3 instead of 4" "aliasing:share memory" "offsets:the offset 5 is not in"
@@ -51,4 +41,20 @@ if(PSORT_ENABLE_MPI)
   foreach(ranks 1 2 3 4 7)
     psort_add_mpi_test(mpi_device_${ranks} ${ranks} test_mpi_device)
   endforeach()
+endif()
+
+# These need green contexts, conditional graphs and the messages of nvcc.
+if(PSORT_ENABLE_CUDA)
+  psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp sharing/runtime.cu)
+  target_link_libraries(test_sharing PRIVATE test_gpu_main ${CMAKE_DL_LIBS})
+  psort_add_test(sharing test_sharing)
+  # It too looks at the free memory, and each of its streams needs a queue of its own.
+  set_tests_properties(sharing PROPERTIES RUN_SERIAL ON ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=32)
+
+  psort_add_test(compile_errors_device ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CUDA_COMPILER}
+                 "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:psort,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>>"
+                 -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_cases.cu
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_check.cmake)
+else()
+  psort_add_skipped_test(sharing "built without CUDA")
 endif()

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -12,26 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include "host/median.hpp"
 #include "host/rows.hpp"
 #include "random.hpp"
 
 namespace bench {
-
-// The median of as many runs as fit in about 10 ms, from 3 to 41; of one, if that takes over half a second.
-template <class Restore, class Sort>
-double median_of(const Restore& restore, const Sort& sort) {
-  const auto once = [&] {
-    restore();
-    const auto start = std::chrono::steady_clock::now();
-    sort();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  };
-  std::vector<double> times{once()};
-  const double runs = times[0] > 500 ? 1 : std::clamp(10 / times[0], 3.0, 41.0);
-  while (times.size() < static_cast<std::size_t>(runs)) times.push_back(once());
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
 
 // Keys with their positions as values, in segments. psort gets two arrays, and the peers one of pairs.
 template <class Key>

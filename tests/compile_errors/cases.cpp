@@ -33,7 +33,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort_by_key(psort::par, device, psort::device_span<std::string>(nullptr, 0));
 #elif CASE == 9   // long double works only on the host.
   psort::sort(psort::par, psort::device_span<long double>(nullptr, 0));
-#elif CASE == 10  // a comparator, a function or a key type of your own needs nvcc to run on the device.
+#elif CASE == 10  // a comparator, a function or a key type of your own needs nvcc or hipcc to run on the device.
   psort::sort(psort::par, psort::ordered_by(device, [](int a, int b) { return a < b; }));
 #elif CASE == 40  // keys on the device must be trivially copyable.
   psort::sort(psort::par, psort::device_span<std::string>(nullptr, 0));
@@ -49,7 +49,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort(psort::par, pointer);
 #elif CASE == 12  // the first argument must be a policy or a Kokkos execution space instance.
   psort::sort_by_key(host, host);
-#elif CASE == 13  // the lanes of warp_of must be 2, 4, 8, 16 or 32.
+#elif CASE == 13  // the lanes of warp_of must be a power of two, from 2 up to the lanes of a warp.
   psort::sort(psort::warp_of<3>, host);
 #elif CASE == 14  // the bins of bin_by_key must be plain integers.
   psort::bin_by_key(psort::par, host, psort::descending(host));
@@ -57,7 +57,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort(psort::par, psort::ordered_by(host, [](int a) { return a; }));
 #elif CASE == 16  // these values need an operator+ or an operator.
   psort::reduce_by_key(psort::par, host, std::vector<unordered>{});
-#elif CASE == 17  // a fold other than a sum of numbers needs nvcc to run on the device.
+#elif CASE == 17  // a fold other than a sum of numbers needs nvcc or hipcc to run on the device.
   psort::reduce_by_key(psort::par, device, device, std::multiplies<>{});
 #elif CASE == 18  // out_keys must have the parts, element types and rank of the keys, which must be copyable.
   psort::select_k(psort::par, psort::lexicographic(host, host), host, host);
@@ -85,7 +85,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::keyed_by(host, [](int a, int b) { return a < b; });
 #elif CASE == 30  // key_bits wraps one array of integers
   psort::key_bits(std::vector<float>{}, 0, 8);
-#elif CASE == 31  // a comparator, a function or a key type of your own needs nvcc to run on the device.
+#elif CASE == 31  // a comparator, a function or a key type of your own needs nvcc or hipcc to run on the device.
   psort::sort(psort::par, psort::keyed_by(device, std::negate<int>{}));
 #endif
 }

@@ -11,6 +11,18 @@
 
 namespace test {
 
+// The number of the calling member of a group is `Rank{}()`, or with this type its rank in the policy's Kokkos team.
+struct rank_in_team {};
+
+template <class Rank, class Policy>
+PSORT_DEVICE std::size_t member_rank([[maybe_unused]] const Policy& policy) {
+  if constexpr (std::is_same_v<Rank, rank_in_team>) {
+    return policy.context->team_rank();
+  } else {
+    return Rank{}();
+  }
+}
+
 enum class colour : std::int16_t {};
 
 struct particle {

@@ -11,6 +11,10 @@
 
 namespace test {
 
+#ifdef SYCL_LANGUAGE_VERSION
+inline sycl::ext::oneapi::experimental::device_global<u64> draws_on_device;  // SYCL has no clock.
+#endif
+
 enum class flaw : u8 {
   random,     // It answers differently from call to call, and from thread to thread.
   rare_lies,  // The same, in one call of 64.
@@ -63,7 +67,11 @@ struct bad_comparator {
   }
 
   PSORT_FUNCTION static u64 draw() {
+#ifdef __SYCL_DEVICE_ONLY__
+    return sycl::atomic_ref<u64, sycl::memory_order::relaxed, sycl::memory_scope::device>(draws_on_device.get())++;
+#else
     return PSORT_BY_PASS(mix(static_cast<u64>(clock64())) + blockIdx.x * 1024 + threadIdx.x + threadIdx.y, next_draw());
+#endif
   }
 };
 
@@ -297,7 +305,7 @@ struct sort_registers_with_flaw {
   PSORT_DEVICE void operator()(const Policy& policy, Keys keys, Values values) const {
     float own_keys[N];
     u32 own_values[N];
-    const std::size_t first = std::size_t{Rank{}()} * N;
+    const std::size_t first = member_rank<Rank>(policy) * N;
     for (int i = 0; i < N; ++i) {
       own_keys[i] = keys.elements[first + i];
       own_values[i] = values.elements[first + i];

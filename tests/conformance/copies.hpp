@@ -104,7 +104,7 @@ void check_copies(const Backend& backend) {
     }
     if (n == backend.longest) break;
   }
-  for (const std::vector<int>& none : {std::vector<int>{}, {2}, {3, 3}})
+  for (const std::vector<int>& none : std::vector<std::vector<int>>{{}, {2}, {3, 3}})
     agree(backend, sort_copied_segments{}, array_of(none), source(50, 5), target(5), source(999, 5), target(5));
 }
 

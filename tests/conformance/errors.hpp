@@ -33,7 +33,7 @@ void check_errors(const Policy& policy, Make make) {
         "psort::sort: keys has length 4, but at_most allows 3");
   for (const std::size_t n : {10, 2000000}) {
     const auto both = make(std::vector<int>(n));
-    const std::string count = " (" + std::to_string(n) + " elements)";
+    [[maybe_unused]] const std::string count = " (" + std::to_string(n) + " elements)";
     CHECK(error_in([&] { psort::sort_by_key(policy, both.span(), both.span()); }) ==
           std::string("psort::sort_by_key: keys")
               .append(count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conformance/copies.hpp"
+#include "conformance/key_forms.hpp"
 #include "support/orderly_inputs.hpp"
 
 namespace test {
@@ -27,6 +28,36 @@ void check_orderly_keys(const Backend& backend, std::size_t least) {
     agree(backend, sort_into_bins{}, array<int>({cells + 1}), keys(u32{}),
           array<double, 2>({n, seed % 5 == 1 ? 20U : 3U}, layout_for(seed + 1)));
   }
+}
+
+// A GPU moves such structures through its radix passes, of which the ranges of the cells ask for 0 to 4. With
+// `only_spread`, the cells are only those that may go by a prefix.
+template <class Backend>
+void check_whole_structures(const Backend& backend, std::size_t n, bool only_spread = false) {
+  const auto copy_items = [](const auto& policy, auto from, auto to) {
+    psort::sort(policy, by_cell::keys(psort::copy_into(from, to)));
+  };
+  u64 seed = 0;
+  const auto check = [&](const std::vector<u32>& cells, u64 bins) {
+    if (only_spread && bins < u64{1} << 30) return;
+    ++seed;
+    CAPTURE(seed);
+    std::vector<body> items = make_items<body>(static_cast<distribution>(seed % distributions), n, seed);
+    for (std::size_t i = 0; i < n; ++i) items[i].cell = cells[i];
+    agree(backend, sort_form<by_cell>{}, array_of(items));
+    agree(backend, sort_form<by_falling_mass>{}, array_of(items));
+    agree(backend, copy_items, array_of(items), array<body>({n}));
+    if (bins < n && seed % 2 == 0) agree(backend, bin_form<by_cell>{}, array<int>({bins + 1}), array_of(items));
+    if (bins < n && seed % 2 == 1)
+      agree(backend, bin_form<by_cell>{}, array<int>({bins + 1}), array_of(items), array<body>({n}));
+  };
+  for (const int bits : {0, 5, 5, 12, 20, 32}) check(random_below<u32>(n, u64{1} << bits, seed), u64{1} << bits);
+  // The keys of one prefix are too many for a leaf, but too few for a sample to show it.
+  std::vector<u32> clustered = random_below<u32>(n, u64{1} << 32, seed);
+  for (std::size_t i = 0; i < std::max<std::size_t>(n / 300, 700); ++i) clustered[i] = 1000000 + mix(i) % 99;
+  check(clustered, u64{1} << 32);
+  for (const disorder kind : {disorder::none, disorder::time_step, disorder::time_step, disorder::interleaved})
+    check(make_orderly_keys<u32>(kind, n, n / 64, seed), n / 64);
 }
 
 }  // namespace test

@@ -1,4 +1,4 @@
-// The conformance of psort::registers, for backends that run a group. `Rank{}()` is the calling member's number.
+// The conformance of psort::registers, for backends that run a group.
 #pragma once
 
 #include "conformance/suite.hpp"
@@ -33,7 +33,7 @@ struct sort_in_registers {
                                view<Value, 1, space::device> values) const {
     Key own_keys[N];
     Value own_values[N];
-    const std::size_t first = std::size_t{Rank{}()} * N;
+    const std::size_t first = member_rank<Rank>(policy) * N;
     for (int i = 0; i < N; ++i) {
       own_keys[i] = keys.elements[first + i];
       own_values[i] = values.elements[first + i];

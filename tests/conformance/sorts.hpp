@@ -3,7 +3,10 @@
 
 #include "conformance/agree.hpp"
 
-#ifdef PSORT_TEST_HALF_TYPES
+#if defined(PSORT_TEST_HALF_TYPES) && defined(PSORT_HAS_HIP)
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+#elif defined(PSORT_TEST_HALF_TYPES)
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
@@ -36,7 +39,7 @@ void check_key_types(const Backend& backend) {
     key_types_agree<bool, signed char, u8, short, u16, colour, u64, double>(backend);
     keys_agree<float, false, double>(backend, SIZE_MAX);
 #ifdef PSORT_TEST_HALF_TYPES
-    key_types_agree<__half, __nv_bfloat16>(backend);
+    key_types_agree<psort::detail::vendor_half, psort::detail::vendor_bfloat16>(backend);
 #endif
   }
 }

@@ -3,11 +3,17 @@
 #pragma once
 
 #include <cmath>
-#include <cub/device/device_radix_sort.cuh>
 #include <limits>
 #include <type_traits>
 
 #include "device/arrays.cuh"
+
+#ifdef PSORT_HAS_HIP
+#include <hipcub/device/device_radix_sort.hpp>
+namespace cub = hipcub;
+#else
+#include <cub/device/device_radix_sort.cuh>
+#endif
 
 namespace test {
 

@@ -1,14 +1,24 @@
 #define PSORT_NO_VENDOR_IN_KERNELS
 #include "conformance/key_forms.hpp"
 
-#include <cuda_fp8.h>
 #include <thrust/functional.h>
 
-#include <cuda/std/functional>
-
+#include "conformance/orderly.hpp"
 #include "device/backend.hpp"
 
+#ifdef PSORT_HAS_HIP
+#include <hip/hip_fp8.h>
+#else
+#include <cuda_fp8.h>
+
+#include <cuda/std/functional>
+#endif
+
 PSORT_CONFORMANCE_KEY_FORMS("par_device", test::from_host<true>(psort::par_device, SIZE_MAX))
+
+TEST_CASE("structures of 16 bytes move whole") {
+  test::check_whole_structures(test::from_host(psort::par_device, SIZE_MAX), 2200003);
+}
 
 TEST_CASE("key forms under launched groups and vendor") {
   const auto check = [](const auto& backend) {
@@ -20,7 +30,7 @@ TEST_CASE("key forms under launched groups and vendor") {
   check(test::from_host(psort::vendor(psort::par_device), 20000));
 }
 
-TEST_CASE_TEMPLATE("8-bit floats", Key, __nv_fp8_e4m3, __nv_fp8_e5m2) {
+TEST_CASE_TEMPLATE("8-bit floats", Key, psort::detail::vendor_e4m3, psort::detail::vendor_e5m2) {
   const auto backend = test::from_host(psort::par_device, 300001);
   test::keys_agree<Key>(backend, SIZE_MAX);
   test::keys_agree<Key, true, test::u32>(backend, SIZE_MAX);
@@ -45,8 +55,10 @@ void sort_by_lambdas(psort::device_span<test::body> items) {
 TEST_CASE("the toolkit's less and greater are the built-in order") {
   CHECK((ordered<thrust::less<int>>::plain && !ordered<thrust::less<int>>::descending));
   CHECK((ordered<thrust::greater<>>::plain && ordered<thrust::greater<>>::descending));
+#ifdef PSORT_HAS_CUDA
   CHECK((ordered<cuda::std::less<>>::plain && ordered<cuda::std::greater<int>>::descending));
   CHECK(!ordered<cuda::std::less_equal<int>>::built_in);
+#endif
 }
 
 TEST_CASE("lambdas as keys") {

@@ -84,3 +84,6 @@ TEST_CASE("a long copy_into takes no more memory than the call in place") {
   CHECK(psort::scratch_bytes(psort::par, keys.span(), psort::copy_into(column, target)) <=
         psort::scratch_bytes(psort::par, keys.span(), target));
 }
+
+TEST_CASE("structures of 16 bytes move whole") { check_whole_structures(small, 9001); }
+TEST_CASE("many such structures go by a prefix") { check_whole_structures(small, 120001, true); }

@@ -1,14 +1,34 @@
 # The GPU's kernels on the emulated platform, which need no GPU and no GPU compiler.
 include(${PROJECT_SOURCE_DIR}/backends/gpu/platform/emulated/target.cmake)
 
-set(suites calls comparators conformance defaults differential key_forms methods orderly sharing surroundings)
-list(TRANSFORM suites REPLACE ".+" "emulation/\\0.cpp" OUTPUT_VARIABLE sources)
-add_executable(test_emulated_gpu ${sources})
-target_include_directories(test_emulated_gpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_emulated_gpu PRIVATE psort_emulated test_main doctest::doctest Threads::Threads)
-psort_add_warnings(test_emulated_gpu)
-# These two hold no kernel, and would take twice as long to compile with the sanitizers.
-set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-foreach(suite ${suites})
-  psort_add_test(emulated_${suite} test_emulated_gpu --source-file=*/${suite}.cpp)
-endforeach()
+# psort_add_emulated(<program> <library> <prefix of the tests> <suites>...)
+function(psort_add_emulated program library prefix)
+  list(TRANSFORM ARGN REPLACE ".+" "emulation/\\0.cpp" OUTPUT_VARIABLE sources)
+  add_executable(${program} ${sources})
+  target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${program} PRIVATE ${library} test_main doctest::doctest Threads::Threads)
+  psort_add_warnings(${program})
+  foreach(suite ${ARGN})
+    psort_add_test(${prefix}_${suite} ${program} --source-file=*/${suite}.cpp)
+  endforeach()
+endfunction()
+
+set(kernel_suites comparators conformance differential methods orderly)
+psort_add_emulated(test_emulated_gpu psort_emulated emulated ${kernel_suites} calls defaults key_forms sharing
+                   surroundings)
+psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${kernel_suites})
+# The conformance and differential suites run whole, and the others with fewer cases.
+set_property(TEST emulated_amd_comparators emulated_amd_methods emulated_amd_orderly APPEND PROPERTY ENVIRONMENT PSORT_TEST_QUICK=1)
+# These hold no kernel that another suite lacks, and would take twice as long to compile with the sanitizers.
+set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+
+# The algorithms of backends/group, on fibers.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+psort_add_objects(test_fibers emulation/fibers.cpp)
+psort_add_suite(test_emulation emulation/blocks.cpp emulation/warps.cpp)
+target_compile_options(test_emulation PRIVATE ${sanitizers} -O0)
+target_link_options(test_emulation PRIVATE ${sanitizers})
+target_link_libraries(test_emulation PRIVATE test_main test_fibers)
+psort_add_test(emulation_blocks test_emulation --source-file=*blocks.cpp)
+psort_add_test(emulation_warps test_emulation --source-file=*warps.cpp)

@@ -32,7 +32,7 @@ function(psort_build_frozen program source need)
     psort_add_program(${program} ${release}/${source})
   endif()
   # The inputs are small, so optimising the host's code would take longer than running it.
-  if(NOT (need STREQUAL "KOKKOS" AND PSORT_KOKKOS_CUDA))
+  if(NOT (need STREQUAL "KOKKOS" AND PSORT_KOKKOS_DEVICE))
     target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   endif()
   if(source MATCHES "^examples/")

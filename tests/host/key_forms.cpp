@@ -30,7 +30,7 @@ std::string initials(const std::vector<Item>& items) {
 }
 
 enum class backwards : std::uint8_t {};
-bool operator<(backwards a, backwards b) { return static_cast<int>(a) > static_cast<int>(b); }
+[[maybe_unused]] bool operator<(backwards a, backwards b) { return static_cast<int>(a) > static_cast<int>(b); }
 
 }  // namespace
 
@@ -51,6 +51,7 @@ TEST_CASE("keyed_by moves elements that own memory, and takes anything that std:
   CHECK(initials(items) == "dbac");
 
   std::vector<std::unique_ptr<named>> owned;
+  owned.reserve(items.size());
   for (const derived& item : items) owned.push_back(std::make_unique<named>(item));
   psort::sort(psort::par, psort::descending(psort::keyed_by(owned, &named::rank)));
   CHECK((owned[0]->name[0] == 'a' && owned[3]->name[0] == 'd'));

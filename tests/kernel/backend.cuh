@@ -6,6 +6,8 @@
 
 namespace test {
 
+inline constexpr unsigned lanes = psort::detail::warp_size;
+
 // The threads from `first` on make the call; the others have left.
 template <class Policy, class Operation, class... Views>
 __global__ __launch_bounds__(1024) void call_in_kernel(Policy policy, unsigned first, Operation operation,

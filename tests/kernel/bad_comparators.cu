@@ -20,7 +20,7 @@ TEST_CASE("bad comparators: seq") {
 
 TEST_CASE("bad comparators: warp") {
   test::check_bad_comparators(in_kernel(psort::warp, 32, 0), lengths_around_tiles(32, 1100));
-  test::check_bad_comparators(in_kernel(psort::warp, 43, 0, 32), lengths_around_tiles(11, 400));
+  test::check_bad_comparators(in_kernel(psort::warp, test::lanes + 11, 0, test::lanes), lengths_around_tiles(11, 400));
   test::check_bad_registers<thread_rank>(in_kernel(psort::warp, 32, 0), 32);
 }
 

@@ -45,8 +45,9 @@ __global__ void sort_in_a_loop(const int* offsets, int rows, float* keys, int* v
 // Without launch bounds, the kernel starts with 1,024 threads only if the call leaves it within 64 registers.
 template <class Policy>
 __global__ void sort_unbounded(const int* offsets, int rows, float* keys, int* values) {
-  const auto row = static_cast<int>(
-      Policy::who == psort::detail::executor::block ? blockIdx.x : (blockIdx.x * blockDim.x + threadIdx.x) / 32);
+  const auto row = static_cast<int>(Policy::who == psort::detail::executor::block
+                                        ? blockIdx.x
+                                        : (blockIdx.x * blockDim.x + threadIdx.x) / test::lanes);
   if (row >= rows) return;
   const int n = offsets[row + 1] - offsets[row];
   psort::sort_by_key(Policy{}, psort::device_span(keys + offsets[row], n),
@@ -101,6 +102,6 @@ TEST_CASE("sub-warps of one warp with different lengths") { check_rows_kernel(so
 TEST_CASE("a sort in a loop on the same shared memory") { check_rows_kernel(sort_in_a_loop, 1, 40); }
 TEST_CASE("1,024 threads without launch bounds") {
   check_rows_kernel(sort_unbounded<decltype(psort::block)>, 64, 1024);
-  check_rows_kernel(sort_unbounded<decltype(psort::warp)>, 2, 1024);
+  check_rows_kernel(sort_unbounded<decltype(psort::warp)>, test::lanes / 16, 1024);
 }
 TEST_CASE("local memory") { check_rows_kernel(sort_local, 2, 64); }

@@ -24,8 +24,8 @@ TEST_CASE("vendor(seq)") {
 }
 
 TEST_CASE("vendor(warp)") {
-  check_sorts(test::in_kernel(psort::vendor(psort::warp), {4, 16}, 1100, 32));
-  check_sorts(test::in_kernel(psort::vendor(psort::warp), 43, 300, 32));
+  check_sorts(test::in_kernel(psort::vendor(psort::warp), {4, test::lanes / 2}, 1100, test::lanes));
+  check_sorts(test::in_kernel(psort::vendor(psort::warp), test::lanes + 11, 300, test::lanes));
   check_lookups(test::in_kernel(psort::vendor(psort::warp_of<8>), 16, 300, 8));
 }
 

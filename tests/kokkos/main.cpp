@@ -5,12 +5,12 @@
 
 #include "support/skip.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #include "support/gpu.hpp"
 #endif
 
 int main(int argc, char** argv) {
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
   if (!test::has_gpu()) return test::skipped;
 #endif
   const Kokkos::ScopeGuard guard(argc, argv);

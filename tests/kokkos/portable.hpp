@@ -27,6 +27,16 @@ struct kokkos_array {
   }
 };
 
+// Runs `call(views...)` on copies of the arrays in a space, and brings the results back.
+template <class Space, class Call, class... Arrays>
+void on_copies_in(const Call& call, Arrays&... arrays) {
+  using copy = kokkos_array<Space, std::byte>;
+  [&](const auto&... copies) {
+    call(arrays.template in<copy::where>(copies.items.data())...);
+    ((arrays.storage = copies.read()), ...);
+  }(copy(arrays.storage)...);
+}
+
 template <class Space>
 struct portable_backend {
   static constexpr bool thorough = false;
@@ -35,11 +45,7 @@ struct portable_backend {
 
   template <class Operation, class... Arrays>
   void run(Operation operation, Arrays&... arrays) const {
-    using copy = kokkos_array<Space, std::byte>;
-    [&](const auto&... copies) {
-      operation(psort::portable(Space{}), arrays.template in<copy::where>(copies.items.data())...);
-      ((arrays.storage = copies.read()), ...);
-    }(copy(arrays.storage)...);
+    on_copies_in<Space>([&](auto... views) { operation(psort::portable(Space{}), views...); }, arrays...);
   }
 };
 
@@ -56,6 +62,16 @@ void check_portable_errors() {
   const auto kept = psort::validated(psort::portable(Space{})).with(psort::scratch{memory.data() + 1, bytes});
   psort::sort(kept, keys.span());
   CHECK(std::ranges::is_sorted(keys.read()));
+
+  // Under a cap, the values move in narrower rows.
+  const Kokkos::View<double* [7], Space> values = randomized(Kokkos::View<double* [7], Space>("values", 5000), 999, 2);
+  const auto sort_with = [&](const auto& policy) {
+    psort::sort_by_key(policy, psort::descending(keys.span()), values);
+  };
+  psort::workspace half(psort::scratch_bytes(psort::portable(Space{}), sort_with) / 2);
+  CHECK_NOTHROW(sort_with(psort::validated(psort::portable(Space{})).with(half)));
+  psort::release_memory();
+  CHECK_NOTHROW(psort::sort_by_key(psort::validated(psort::portable(Space{})), keys.span(), values));
 }
 
 }  // namespace test

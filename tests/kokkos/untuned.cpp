@@ -1,5 +1,6 @@
-// What a code on HIP or SYCL gets, shown on Kokkos::Cuda: this file sees psort as it is without its CUDA backend.
+// What a code gets on a device for which psort has no platform. This file sees psort as it is without its GPU backend.
 #undef PSORT_HAS_CUDA
+#undef PSORT_HAS_HIP
 #include "kokkos/support.hpp"
 
 TEST_CASE("a device without a tuned backend gets the portable one") {
@@ -10,6 +11,7 @@ TEST_CASE("a device without a tuned backend gets the portable one") {
   psort::sort_by_key(psort::reference, expected_keys, expected_values);
 
   SUBCASE("par") { psort::sort_by_key(psort::par, keys, values); }
+  SUBCASE("validated") { psort::sort_by_key(psort::validated(psort::par), keys, values); }
   SUBCASE("an instance") { psort::sort_by_key(test::device_space{}, keys, values); }
   SUBCASE("a group on an instance") { psort::sort_by_key(psort::block.on(test::device_space{}), keys, values); }
   CHECK(test::same_bits(keys, expected_keys));

@@ -1,4 +1,5 @@
-# Files of g++ and of nvcc in one program: in both link orders, and from a shared library each.
+# Files of a host compiler and of a GPU compiler in one program: in both link orders, and from a shared library each.
+psort_set_gpu_language(cuda_compiler.cu)
 foreach(source host_compiler.cpp cuda_compiler.cu main.cpp)
   cmake_path(GET source STEM name)
   add_library(link_${name} OBJECT ${source})

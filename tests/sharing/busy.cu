@@ -41,6 +41,7 @@ TEST_CASE("calls end while a warp of another stream is still busy") {
 }
 
 TEST_CASE("a stream of a green context") {
+  if (CUDART_VERSION < 12050) return skip("CUDA before 12.5 has no streams of green contexts");
   const job work(1000000);
   const auto stream = make_green_stream();
   CHECK(sorts(work, stream.get()));

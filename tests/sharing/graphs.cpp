@@ -66,7 +66,11 @@ TEST_CASE("child, cloned and conditional graphs sort on each replay") {
     branch.conditional.type = cudaGraphCondTypeIf;
     branch.conditional.size = 1;
     must(cudaGraphConditionalHandleCreate(&branch.conditional.handle, parent.get(), 1, cudaGraphCondAssignDefault));
+#if CUDART_VERSION >= 13000
     must(cudaGraphAddNode(&node, parent.get(), nullptr, nullptr, 0, &branch));
+#else
+    must(cudaGraphAddNode(&node, parent.get(), nullptr, 0, &branch));
+#endif
     cudaGraph_t body = branch.conditional.phGraph_out[0];
     must(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
     run();

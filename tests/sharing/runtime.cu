@@ -12,6 +12,7 @@
 using namespace test;
 namespace gpu = psort::detail::gpu;
 
+#if CUDART_VERSION >= 12080  // Before that, psort never calls the function.
 namespace {
 bool has_old_driver = false;
 }
@@ -30,6 +31,7 @@ TEST_CASE("a driver without cudaStreamGetDevice") {
   has_old_driver = false;
   CHECK(work.is_right(stream.get()));
 }
+#endif
 
 TEST_CASE("a thread that had no context has none after it has left a device") {
   const device_array<int> data(1);

@@ -63,8 +63,8 @@ struct array {
     const auto all = on_host().elements;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const T value = values[i];
-      std::memcpy(static_cast<void*>(all.component(i % all.components()).address(i / all.components())), &value,
-                  sizeof(T));
+      std::memcpy(static_cast<void*>(all.component(i % all.components()).address(i / all.components())),
+                  static_cast<const void*>(&value), sizeof(T));
     }
     return *this;
   }

@@ -1,13 +1,12 @@
 // Device memory and streams for the tests.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <memory>
 #include <psort/span.hpp>
 #include <stdexcept>
 #include <vector>
 
+#include "../../examples/cuda_or_hip.hpp"
 #include "support/skip.hpp"
 
 namespace test {
@@ -54,7 +53,7 @@ class device_array {
 };
 
 // Does not wait for the default stream, nor it for this.
-inline std::shared_ptr<CUstream_st> make_stream() {
+inline std::shared_ptr<std::remove_pointer_t<cudaStream_t>> make_stream() {
   cudaStream_t stream = nullptr;
   must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return {stream, cudaStreamDestroy};
@@ -70,7 +69,7 @@ auto capture(cudaStream_t stream, const Call& call) {
   must(cudaStreamEndCapture(stream, &graph));
   must(cudaGraphInstantiate(&executable, graph, 0));
   must(cudaGraphDestroy(graph));
-  return [stream, owned = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy)] {
+  return [stream, owned = std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>>(executable, cudaGraphExecDestroy)] {
     must(cudaGraphLaunch(owned.get(), stream));
   };
 }

@@ -14,7 +14,11 @@ namespace test {
 
 inline void* from_driver(const char* name) {
   void* function = nullptr;
+#if CUDART_VERSION >= 12050
   must(cudaGetDriverEntryPointByVersion(name, &function, 12050, cudaEnableDefault));
+#else
+  must(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
+#endif
   return function;
 }
 
@@ -28,6 +32,9 @@ inline int processors() {
 
 // A stream of a green context with about half of the processors. The context is never destroyed.
 inline std::shared_ptr<CUstream_st> make_green_stream() {
+#if CUDART_VERSION < 12050
+  throw std::runtime_error("the streams of green contexts need CUDA 12.5");
+#else
   CUdevResource all{};
   CUdevResource half{};
   unsigned groups = 1;
@@ -41,6 +48,7 @@ inline std::shared_ptr<CUstream_st> make_green_stream() {
   must(PSORT_FROM_DRIVER(cuGreenCtxCreate)(&context, described, 0, CU_GREEN_CTX_DEFAULT_STREAM));
   must(PSORT_FROM_DRIVER(cuGreenCtxStreamCreate)(&stream, context, CU_STREAM_NON_BLOCKING, 0));
   return {stream, cudaStreamDestroy};
+#endif
 }
 
 struct spin_flags {

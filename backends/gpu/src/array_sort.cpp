@@ -56,10 +56,11 @@ struct sorted_arrays {
     return count * bytes;
   }
 
-  split_sort::problem for_split(const key_format& format) const {
+  split_sort::problem for_split(const key_format& format, bool needs_keys) const {
     split_sort::problem given{format, values, orders};
     if (carried) given.fields.push_back(*carried);
-    if (writes_keys) given.fields.push_back({keys.place, sorted_keys, static_cast<std::size_t>(keys.bytes)});
+    if (writes_keys && needs_keys)
+      given.fields.push_back({keys.place, sorted_keys, static_cast<std::size_t>(keys.bytes)});
     return given;
   }
 };
@@ -82,18 +83,8 @@ class array_sort final : public sort_plan {
   void lay_out(arena& memory) override {
     const key_format& format = *wanted_.format;
     const std::size_t limit = memory_limit(wanted_.call.memory);
-    survey_ = {};
-    survey_.key_bytes = arrays_.keys.bytes;
-    if (wanted_.kind == division::bins) {
-      const argument& starts = argument_for(role::starts, wanted_.call.arguments);
-      survey_.split.starts = integers_of(starts, false);
-      survey_.split.bins = starts.array.extent[0] - 1;
-    }
-    survey_.split.keys = arrays_.keys.place.data;
-    survey_.split.narrow_coder = codec<u32>::of(format);
-    survey_.split.wide_coder = codec<u64>::of(format);
-    survey_.split.count = static_cast<u32>(count_);
-    survey_.split.gate = memory.take<split_sort::gates>(1);
+    survey_ = survey_for(wanted_, format, arrays_.keys, memory);
+    survey_.has_sample_sort = sample_sort_.has_value();
     auto* totals = memory.take<radix_sort::counters>(tries_radix_ ? 1 : 0);
     if (arrays_.needs_order())
       order_ = borrows_order() ? arrays_.orders.back() : take_integers(memory, count_, sizeof(u32));
@@ -117,7 +108,7 @@ class array_sort final : public sort_plan {
     mover_.lay_out(memory, count_, limit);
     memory.rewind(mark);
     if (!splits_) return;
-    split_sort_.emplace(launch_, arrays_.for_split(format), survey_.split, memory);
+    split_sort_.emplace(launch_, arrays_.for_split(format, !wanted_.drops_keys), survey_.split, memory);
     survey_.split = split_sort_->to_prepare();
     // Nothing may move before the bins have been checked.
     const bool is_all_carried_in_place = wanted_.kind != division::bins && !arrays_.needs_order() &&
@@ -186,13 +177,8 @@ class array_sort final : public sort_plan {
 }  // namespace
 
 std::unique_ptr<sort_plan> plan_array_sort(const sort_request& wanted, const launcher& launch, bool reads_sources) {
-  constexpr u64 shortest = 1000;  // The survey needs room for its sample.
+  if (wanted.format == nullptr || wanted.parts > 1 || !is_long_array(wanted, launch)) return nullptr;
   const u64 count = wanted.call.arguments[0].array.extent[0];
-  if (wanted.format == nullptr || wanted.parts > 1 || wanted.method.who != scope::device || wanted.method.vendor ||
-      wanted.may_be_skipped || (wanted.kind != division::whole && wanted.kind != division::bins) ||
-      count < larger(shortest, launch.device->limits.least_for_vendor) || count > split_sort::plan::longest) {
-    return nullptr;
-  }
   sorted_arrays arrays(wanted, reads_sources);
   const int bytes = arrays.keys.bytes;
   if (!arrays.keys.place.is_contiguous(bytes) || (arrays.writes_keys && !arrays.sorted_keys.is_contiguous(bytes)))
@@ -204,12 +190,12 @@ std::unique_ptr<sort_plan> plan_array_sort(const sort_request& wanted, const lau
   }
   const tuning& limits = launch.device->limits;
   const u64 weight = arrays.weight(count);
-  const bool splits = bytes >= 4 && weight >= (wanted.kind == division::bins ? limits.least_weight_to_split_bins
-                                                                             : limits.least_weight_to_split);
+  const bool splits = bytes >= 4 && may_split(wanted, launch, weight);
   // Narrow keys have no sample sort to compete with, and bare keys count as pairs.
   const bool is_bare = bytes == 4 && arrays.payload_bytes() == 0 && count <= limits.longest_bare_radix;
   const bool tries_radix = (is_bare || (bytes <= 4 && arrays.payload_bytes() == sizeof(u32))) &&
-                           (bytes < 4 ? ~u64{0} - 1 : larger(weight, 16 * count)) >= limits.least_weight_for_radix;
+                           limits.radix_threads > 0 &&
+                           (bytes < 4 || larger(weight, 16 * count) >= limits.least_weight_for_radix);
   if (!splits && !tries_radix) return nullptr;
   return std::make_unique<array_sort>(wanted, launch, std::move(arrays), splits, tries_radix);
 }

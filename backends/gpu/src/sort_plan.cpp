@@ -106,6 +106,7 @@ class plain_sort final : public sort_plan {
     if (count_ == 0 || parts_.count == 0) return engine::none;
     if (wanted_.method.who != scope::device) return engine::groups;
     if (wanted_.comparison.find != nullptr) return engine::merge_sort;
+    if (!platform::has_vendor_sorts) return engine::sample_sort;
     const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
     const bool narrow = keys_.bytes < 4 && count_ > launch_.device->limits.least_for_vendor && !wanted_.may_be_skipped;
     return whole && (wanted_.method.vendor || narrow) ? engine::vendor : engine::sample_sort;
@@ -149,19 +150,23 @@ class plain_sort final : public sort_plan {
     if (stages_keys() && moves_keys_) convert_keys(launch_, staged_, keys_, count_, allowed);
   }
 
+  void call_vendor() {
+    if constexpr (platform::has_vendor_sorts) vendor_sort(launch_, vendor_, count_);
+  }
+
   void lay_out_vendor(arena& memory) {
     vendor_.codes = take_integers(memory, keys_.bytes);
     vendor_.spare_codes = memory.take(count_ * keys_.bytes);
     vendor_.indices = order_;
     vendor_.temporary = nullptr;
-    vendor_sort(launch_, vendor_, count_);
+    call_vendor();
     vendor_.temporary = memory.take(vendor_.temporary_bytes);
   }
 
   void run_vendor(const guard& allowed) {
     const auto coder = codec<u64>::of(*wanted_.format);
     convert_keys(launch_, keys_, vendor_.codes, count_, allowed, coder, order_);
-    vendor_sort(launch_, vendor_, count_);
+    call_vendor();
     order_ = vendor_.indices;
     // Encoding an integer twice gives it back.
     if (moves_keys_ && !coder.is_float()) convert_keys(launch_, vendor_.codes, keys_, count_, allowed, coder);
@@ -188,7 +193,10 @@ class plain_sort final : public sort_plan {
     const order_task task{launch_, wanted_.method, allowed, order_, group_spare_, merges_};
     if (wanted_.comparison.find != nullptr) return wanted_.comparison.find(wanted_.comparison.keys, task);
     const coded_keys keys{keys_, codec<u64>::of(*wanted_.format)};
-    (wanted_.method.vendor ? find_with_vendor_group : find_with_group)(keys, task);
+    if constexpr (platform::has_vendor_sorts) {
+      if (wanted_.method.vendor) return find_with_vendor_group(keys, task);
+    }
+    find_with_group(keys, task);
   }
 
   const sort_request& wanted_;
@@ -236,7 +244,9 @@ std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher&
 void sort(sort_request wanted) {
   if (needs_no_packing(wanted)) wanted.format = &wanted.fields.list[0].format;
   call_scope scope(wanted.call);
-  execute_on_targets(scope, wanted, *plan_sort(wanted, scope.launch(), true));
+  std::unique_ptr<sort_plan> plan = plan_element_sort(wanted, scope.launch());
+  if (!plan) plan = plan_sort(wanted, scope.launch(), true);
+  execute_on_targets(scope, wanted, *plan);
 }
 
 }  // namespace psort::detail::gpu

@@ -30,6 +30,9 @@ std::unique_ptr<sort_plan> plan_sort(const sort_request& wanted, const launcher&
 // told to.
 std::unique_ptr<sort_plan> plan_array_sort(const sort_request& wanted, const launcher& launch, bool reads_sources);
 
+// The same for an array of small structures, by a member. It must be the only plan of its call.
+std::unique_ptr<sort_plan> plan_element_sort(const sort_request& wanted, const launcher& launch);
+
 segments segments_of(const sort_request& wanted);
 
 // A dense temporary array of unsigned integers.

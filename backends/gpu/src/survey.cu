@@ -5,6 +5,8 @@
 #include <psort/backends/gpu/phases.cuh>
 #include <psort/base/seed.hpp>
 
+#include "split_sort/split_sort.hpp"
+
 namespace psort::detail::gpu {
 namespace {
 
@@ -13,6 +15,16 @@ using split_sort::tile_length;
 constexpr u32 threads = 512;
 // Disorder that does not reach this far is mostly within a tile.
 constexpr u32 reach = 256;
+
+template <class Word>
+PSORT_DEVICE Word key_at(const survey_task& task, u32 i) {
+  return load_bits<Word>(task.keys.place.data + i * task.keys.place.stride);
+}
+
+template <class Word>
+PSORT_DEVICE Word code_at(const survey_task& task, u32 i) {
+  return task.split.coder<Word>().encode(key_at<Word>(task, i));
+}
 
 // How the samples spread over a prefix that was fitted to them.
 struct spread {
@@ -60,16 +72,17 @@ struct findings {
   spread keys;
 
   template <class Word>
-  PSORT_DEVICE static findings of(const split_sort::state& given, u32 seed) {
+  PSORT_DEVICE static findings of(const survey_task& task, u32 seed) {
+    const split_sort::state& given = task.split;
     const u32 stratum = (given.count - reach) / (threads + 1);
     const auto position = [&](u32 sample) {
       return sample * stratum + multiply_high(sample_sort::scrambled(sample + seed), stratum);
     };
     const u32 own = position(thread_rank());
-    const Word code = given.code_at<Word>(own);
-    const Word neighbour = given.code_at<Word>(own + 1);
-    const Word near = given.code_at<Word>(own + reach);
-    const Word far = given.code_at<Word>(position(thread_rank() + 1));
+    const Word code = code_at<Word>(task, own);
+    const Word neighbour = code_at<Word>(task, own + 1);
+    const Word near = code_at<Word>(task, own + reach);
+    const Word far = code_at<Word>(task, position(thread_rank() + 1));
     findings found{sync_block_count(neighbour < code),
                    sync_block_count(near < code),
                    sync_block_count(far < code),
@@ -79,8 +92,7 @@ struct findings {
     for (int shift = 0; shift < 32; shift += 8)
       found.varying_bytes += sync_block_any(((code ^ far) >> shift & 255) != 0) ? 1 : 0;
     if constexpr (sizeof(Word) == sizeof(u32)) {
-      if (found.varying_bytes == 4)
-        found.keys = spread::of(given.narrow_coder, static_cast<const u32*>(given.keys)[own]);
+      if (found.varying_bytes == 4) found.keys = spread::of(given.narrow_coder, key_at<u32>(task, own));
     }
     return found;
   }
@@ -109,15 +121,17 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed) {
   for (u32 i = thread_rank(); task.totals != nullptr && i < offsetof(radix_sort::counters, prefix) / sizeof(u32);
        i += threads)
     reinterpret_cast<u32*>(task.totals)[i] = 0;
-  const findings found = task.key_bytes >= 4 ? findings::of<Word>(given, seed) : findings{};
+  const findings found = task.keys.bytes >= 4 ? findings::of<Word>(task, seed) : findings{};
   if (thread_rank() != 0) return;
   const bool skips = task.skip != nullptr && *task.skip != 0;
   const bool sorts_tiles = task.tiles != nullptr && found.is_local();
   const bool splits =
       !skips && given.capacity > 0 && found.rises() && (sorts_tiles || found.may_fit(given.capacity, given.count));
   const bool is_huge = given.count > radix_sort::longest_by_prefix;
-  const bool by_prefix = task.resumed_shares > 0 && !is_huge && found.favours_prefix();
-  const bool by_digits = task.totals != nullptr && !by_prefix && found.favours_all_digits(is_huge);
+  const bool has_leaves = (task.resumed_shares > 0 && !is_huge) || (task.has_element_leaves && !found.keys.is_skewed);
+  const bool by_prefix = has_leaves && found.favours_prefix();
+  const bool by_digits =
+      task.totals != nullptr && !by_prefix && (!task.has_sample_sort || found.favours_all_digits(is_huge));
   const u32 first_phase = by_prefix ? radix_sort::resumed_depth * sample_sort::phases_per_level : 0;
   if (task.totals != nullptr) task.totals->prefix = by_prefix ? found.keys.prefix : radix_sort::prefix_map{};
   *given.gate = {.split = !splits,
@@ -126,6 +140,7 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed) {
                  .full_sort = skips,
                  .sample_sort = skips || by_digits,
                  .radix_sort = skips || !(by_digits || by_prefix),
+                 .all_digits = 1,
                  .starts = skips,
                  .failed = 0,
                  .row_tickets = 0,
@@ -146,7 +161,7 @@ void survey_kernel(PSORT_GRID_CONSTANT survey_task task, u32 seed) {
   for (u32 t = rank / warp_size; t < given.tiles(); t += workers / warp_size) {
     const u32 first = t * tile_length;
     const u32 lane = lane_rank();
-    const Word code = t == 0 ? 0 : given.code_at<Word>(smaller(first - warp_size / 2 + lane, given.count - 1));
+    const Word code = t == 0 ? 0 : code_at<Word>(task, smaller(first - warp_size / 2 + lane, given.count - 1));
     u32 below = 0;
     PSORT_UNROLL_BY(8)
     for (u32 other = 0; other < warp_size; ++other) {
@@ -162,11 +177,40 @@ void survey_kernel(PSORT_GRID_CONSTANT survey_task task, u32 seed) {
 
 }  // namespace
 
+bool is_long_array(const sort_request& wanted, const launcher& launch) {
+  constexpr u64 shortest = 1000;  // The sample needs room.
+  const u64 count = wanted.call.arguments[0].array.extent[0];
+  return wanted.method.who == scope::device && !(wanted.method.vendor && platform::has_vendor_sorts) &&
+         !wanted.may_be_skipped && (wanted.kind == division::whole || wanted.kind == division::bins) &&
+         count >= larger(shortest, launch.device->limits.least_for_vendor) && count <= split_sort::plan::longest;
+}
+
+bool may_split(const sort_request& wanted, const launcher& launch, u64 weight) {
+  const tuning& limits = launch.device->limits;
+  return weight >= (wanted.kind == division::bins ? limits.least_weight_to_split_bins : limits.least_weight_to_split);
+}
+
+survey_task survey_for(const sort_request& wanted, const key_format& format, const integer_view& keys, arena& memory) {
+  survey_task task{};
+  task.keys = keys;
+  if (wanted.kind == division::bins) {
+    const argument& starts = argument_for(role::starts, wanted.call.arguments);
+    task.split.starts = integers_of(starts, false);
+    task.split.bins = starts.array.extent[0] - 1;
+  }
+  task.split.keys = keys.place.data;
+  task.split.narrow_coder = codec<u32>::of(format);
+  task.split.wide_coder = codec<u64>::of(format);
+  task.split.count = static_cast<u32>(wanted.call.arguments[0].array.extent[0]);
+  task.split.gate = memory.take<split_sort::gates>(1);
+  return task;
+}
+
 void survey(const launcher& launch, const survey_task& task) {
   PSORT_ASSERT(task.split.count > reach + threads);
   const u32 tiles = task.split.capacity > 0 ? task.split.tiles() : 0;
   const u32 blocks = smaller(divide_up(tiles, threads / warp_size), 4 * launch.device->processors - 1);
-  launch.chained(task.key_bytes == 8 ? survey_kernel<u64> : survey_kernel<u32>, {1 + blocks, threads}, task,
+  launch.chained(task.keys.bytes == 8 ? survey_kernel<u64> : survey_kernel<u32>, {1 + blocks, threads}, task,
                  next_seed());
 }
 

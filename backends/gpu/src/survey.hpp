@@ -1,6 +1,8 @@
 // The survey: a look at a sample of the keys, by which the device chooses how to sort a long array.
 #pragma once
 
+#include <psort/backends/gpu/device.hpp>
+
 #include "radix_sort/radix_sort.hpp"
 #include "runtime/faults.hpp"
 #include "split_sort/state.hpp"
@@ -8,8 +10,10 @@
 namespace psort::detail::gpu {
 
 struct survey_task {
-  split_sort::state split;  // Its keys, count and gates are set. Its capacity is 0 if it is not to be tried.
-  u32 key_bytes;
+  split_sort::state split;  // Its count and gates are set. Its capacity is 0 if it is not to be tried.
+  integer_view keys;
+  bool has_sample_sort;             // If not, there is a radix sort.
+  bool has_element_leaves;          // With them it may go by a prefix. They have the gate of the sample sort.
   const u32* skip;                  // If set, no method runs. It may be null.
   sample_sort::short_range* tiles;  // If not null, the tiles may be sorted before the split, and this is their list.
   radix_sort::counters* totals;     // To be cleared. It is null if there is no radix sort.
@@ -17,7 +21,13 @@ struct survey_task {
   u32 resumed_shares;
 };
 
-// Keys of fewer than 4 bytes always get the radix sort.
+// Whether the call sorts one whole array, by psort's own methods, that is long enough for a survey.
+bool is_long_array(const sort_request& wanted, const launcher& launch);
+// Whether an array of this weight, as `tuning` defines it, is worth a look at its order.
+bool may_split(const sort_request& wanted, const launcher& launch, u64 weight);
+// A task that has its gates, and so far no method.
+survey_task survey_for(const sort_request& wanted, const key_format& format, const integer_view& keys, arena& memory);
+
 void survey(const launcher& launch, const survey_task& task);
 
 // These two are for bins that the split sort has not dealt with. The check closes all gates if it fails.

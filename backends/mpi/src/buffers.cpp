@@ -13,9 +13,10 @@ raw_array take_like(arena& memory, raw_array array, std::size_t more_rows) {
 
 }  // namespace
 
-buffers::buffers(const sort_request& wanted, std::span<const argument> arguments, std::size_t sort_bytes,
+buffers::buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments,
                  std::size_t probes)
     : outgoing(arguments.size()), incoming(arguments.size()), on_host(arguments.size()) {
+  const std::size_t sort_bytes = local.sort_bytes();
   const bool sends_from_device = wanted.on_device && wanted.cuda_aware;
   const auto lay_out = [&](arena& host_side, arena& device_side) {
     arena& wire = sends_from_device ? device_side : host_side;
@@ -37,9 +38,9 @@ buffers::buffers(const sort_request& wanted, std::span<const argument> arguments
     const std::size_t bytes = host::memory::with_margin(larger(host_side.bytes(), own_sort_bytes));
     for_sorts = {host_.emplace(wanted.operation, memory_source{}, bytes).data(), sort_bytes};
     host_side = arena(host_->data());
-  } else if constexpr (has_gpu) {
-    const gpu::request call{wanted.operation, wanted.where, {.exportable = sends_from_device}, arguments};
-    device_ = gpu::make_staging(call, larger(device_side.bytes(), own_sort_bytes), host_side.bytes());
+  } else {
+    on_device_ = {wanted.operation, wanted.where, {.exportable = sends_from_device}, arguments};
+    device_ = local.make_staging(on_device_, larger(device_side.bytes(), own_sort_bytes), host_side.bytes());
     for_sorts = {device_->on_device, sort_bytes};
     host_side = arena(device_->pinned);
     device_side = arena(device_->on_device);

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <psort/backends/gpu/device.hpp>
 #include <psort/backends/host/memory.hpp>
 #include <psort/backends/mpi/global_sort.hpp>
 #include <vector>
@@ -15,7 +14,7 @@ inline std::size_t row_bytes(const raw_array& array) { return array.element_byte
 
 class buffers {
  public:
-  buffers(const sort_request& wanted, std::span<const argument> arguments, std::size_t sort_bytes, std::size_t probes);
+  buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments, std::size_t probes);
 
   scratch for_sorts;
   std::vector<raw_array> outgoing;  // One for each argument, row-major.
@@ -30,7 +29,8 @@ class buffers {
 
  private:
   std::optional<host::memory> host_;
-  std::unique_ptr<gpu::staging> device_;
+  call_context on_device_{};
+  std::unique_ptr<staging> device_;
 };
 
 }  // namespace psort::detail::mpi

@@ -39,7 +39,7 @@ class global_sort {
         arguments_(local.checked_arguments()),
         parts_(static_cast<std::size_t>(wanted.parts)),
         length_(arguments_[0].array.extent[0]),
-        memory_(wanted, arguments_, local.sort_bytes(), splitter_search::probes(all)),
+        memory_(wanted, local, arguments_, splitter_search::probes(all)),
         search_(all, sum_of_rows(parts_)),
         described_(all.count()),
         starts_(all.count() + 1),

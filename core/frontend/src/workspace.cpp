@@ -1,5 +1,6 @@
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/host/memory.hpp>
+#include <psort/base/memory_keeper.hpp>
 #include <psort/error.hpp>
 #include <psort/workspace.hpp>
 
@@ -26,6 +27,7 @@ workspace::~workspace() { destroy(pools_); }
 
 void release_memory() {
   detail::host::release_kept_block();
+  detail::memory_keeper::release_all();
   if constexpr (detail::has_gpu) {
     detail::gpu::release_default_pools();
     detail::gpu::release_pinned_block();

@@ -1,7 +1,5 @@
-# psort_emulated: the library with its GPU backend on the emulated platform, under sanitizers. Only tests link it.
-set(PSORT_EMULATED_WARP_SIZE 32 CACHE STRING "The lanes in a warp of the emulated GPU: 32 or 64")
+# The library with its GPU backend on the emulated platform, under sanitizers. Only tests link it.
 set(folder ${CMAKE_CURRENT_LIST_DIR})
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 get_target_property(sources psort SOURCES)
 list(FILTER sources INCLUDE REGEX "^core/|^backends/host/src/(memory|team)")
@@ -16,23 +14,30 @@ foreach(source ${PSORT_GPU_SOURCES})
   list(APPEND sources ${source})
 endforeach()
 
-add_library(psort_emulated STATIC ${sources} ${folder}/src/fiber.cpp ${folder}/src/machine.cpp ${folder}/src/runtime.cpp
-                                  ${folder}/src/vendor_sort.cpp)
+list(APPEND sources ${folder}/src/fiber.cpp ${folder}/src/machine.cpp ${folder}/src/runtime.cpp
+     ${folder}/src/vendor_sort.cpp)
+set_source_files_properties(${folder}/src/fiber.cpp ${folder}/src/machine.cpp
+                            PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O2")
 get_target_property(includes psort INTERFACE_INCLUDE_DIRECTORIES)
 list(FILTER includes EXCLUDE REGEX "/platform/")
-target_include_directories(psort_emulated PUBLIC ${includes} ${folder}/include ${PSORT_GPU_SOURCE_DIR})
-target_compile_features(psort_emulated PUBLIC cxx_std_20)
-target_compile_definitions(psort_emulated PUBLIC PSORT_EMULATED PSORT_ENABLE_ASSERTS
-                                                 PSORT_WARP_SIZE=${PSORT_EMULATED_WARP_SIZE})
-# Kernels read one memory as several types, as GPU compilers allow.
-target_compile_options(psort_emulated PUBLIC ${sanitizers} -Og -fno-strict-aliasing)
-target_link_options(psort_emulated PUBLIC ${sanitizers})
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 # Each switch of fibers calls AddressSanitizer, which finds its thread's data much faster if it is linked statically.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "${sanitizers};-static-libasan;-static-libubsan" PSORT_HAS_STATIC_SANITIZERS)
-if(PSORT_HAS_STATIC_SANITIZERS)
-  target_link_options(psort_emulated PUBLIC -static-libasan -static-libubsan)
-endif()
-set_source_files_properties(${folder}/src/fiber.cpp ${folder}/src/machine.cpp
-                            PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O2")
-psort_add_warnings(psort_emulated)
+
+# psort_emulated has warps of 32 lanes. psort_emulated_amd has 64, and the limits of AMD's GPUs.
+foreach(target psort_emulated psort_emulated_amd)
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC ${includes} ${folder}/include ${PSORT_GPU_SOURCE_DIR})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_definitions(${target} PUBLIC PSORT_EMULATED PSORT_ENABLE_ASSERTS)
+  # Kernels read one memory as several types, as GPU compilers allow.
+  target_compile_options(${target} PUBLIC ${sanitizers} -Og -fno-strict-aliasing)
+  target_link_options(${target} PUBLIC ${sanitizers})
+  if(PSORT_HAS_STATIC_SANITIZERS)
+    target_link_options(${target} PUBLIC -static-libasan -static-libubsan)
+  endif()
+  psort_add_warnings(${target})
+endforeach()
+target_compile_definitions(psort_emulated_amd PUBLIC PSORT_WARP_SIZE=64)

@@ -14,21 +14,25 @@ void list_buckets_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_list
   await_previous_kernel();
   const prefix_map prefix = given.totals->prefix;
   if (*given.skip != 0 || !prefix.is_used) return;
-  const auto* keys = static_cast<const u32*>(given.home.keys);
+  const u32* keys = given.has_elements ? static_cast<const u32*>(given.spare[1]) + given.key_word
+                                       : static_cast<const u32*>(given.home.keys);
+  const u64 stride = given.has_elements ? sizeof(element) / sizeof(u32) : 1;
   const auto bucket = static_cast<u32>(grid_rank());
   u32 ends[2] = {};
   prefix.with_digits(given.coder, [&](auto prefix_of) {
     for (u32 step = 1U << (bit_width(given.count) - 1); step > 0; step /= 2) {
       PSORT_UNROLL
       for (u32 k = 0; k < 2; ++k) {
-        const bool is_before = prefix_of(keys[smaller(ends[k] + step, given.count) - 1]) >> shift < bucket + k;
+        const bool is_before =
+            prefix_of(keys[(smaller(ends[k] + step, given.count) - 1) * stride]) >> shift < bucket + k;
         if (is_before) ends[k] = smaller(ends[k] + step, given.count);
       }
     }
   });
   const u32 size = ends[1] - ends[0];
   const bool too_long = size > lists.capacity;
-  if (too_long) lists.add_subarray(resumed_depth % 2, ends[0], size);
+  if (too_long && given.has_elements) *given.skips_all_digits = 0;
+  if (too_long && !given.has_elements) lists.add_subarray(resumed_depth % 2, ends[0], size);
   const u64 joined = sample_sort::joined_size(ends[0], size, !too_long, lists.capacity);
   sample_sort::add_leaves(lists, sample_sort::source::home, ends[0], joined, too_long || joined == 0 ? 0 : 1);
 }

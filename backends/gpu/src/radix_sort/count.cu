@@ -9,6 +9,16 @@ namespace {
 constexpr u32 threads = 512;
 constexpr int batch = 16;  // Loads in flight.
 
+// The key stands in the high bits.
+template <class Key>
+PSORT_DEVICE u32 key_at(const state& given, const Key* keys, u32 i) {
+  if constexpr (std::is_same_v<Key, element>) {
+    return keys[i].words[given.key_word];
+  } else {
+    return u32{keys[i]} << (32 - 8 * sizeof(Key));
+  }
+}
+
 template <class Key>
 PSORT_KERNEL(threads, up_to_blocks(3, threads))
 void count_kernel(PSORT_GRID_CONSTANT state given) {
@@ -19,6 +29,7 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
   for (u64 i = grid_rank(); i < u64{given.tiles} * digit_values; i += grid_threads()) given.statuses[0][i] = 0;
   sync_block();
 
+  constexpr u32 lowest_digit = digits - smaller(sizeof(Key), digits);
   const prefix_map prefix = given.totals->prefix;
   // From the end, so that the first pass finds the start of the keys in L2.
   constexpr u32 share = batch * warp_size;
@@ -29,16 +40,16 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
     const Key* keys = static_cast<const Key*>(given.input.keys) + first;
     if (given.count - first < share) {
       for (u32 i = lane_rank(); i < given.count - first; i += warp_size) {
-        u32 code = u32{keys[i]} << (32 - 8 * sizeof(Key));
-        prefix.with_digits<sizeof(Key) == 4>(given.coder, [&](auto digits_of) { code = digits_of(code); });
-        for (u32 d = digits - sizeof(Key); d < digits; ++d) atomic_add(&counts[d][code >> 8 * d & 255], 1);
+        u32 code = key_at(given, keys, i);
+        prefix.with_digits<sizeof(Key) >= 4>(given.coder, [&](auto digits_of) { code = digits_of(code); });
+        for (u32 d = lowest_digit; d < digits; ++d) atomic_add(&counts[d][code >> 8 * d & 255], 1);
       }
       continue;
     }
     u32 codes[batch];
     PSORT_UNROLL
-    for (int i = 0; i < batch; ++i) codes[i] = u32{(keys + lane_rank())[i * warp_size]} << (32 - 8 * sizeof(Key));
-    prefix.with_digits<sizeof(Key) == 4>(given.coder, [&](auto digits_of) {
+    for (int i = 0; i < batch; ++i) codes[i] = key_at(given, keys + lane_rank(), i * warp_size);
+    prefix.with_digits<sizeof(Key) >= 4>(given.coder, [&](auto digits_of) {
       PSORT_UNROLL
       for (u32& code : codes) code = digits_of(code);
     });
@@ -47,7 +58,7 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
     PSORT_UNROLL
     for (const u32 code : codes) differences |= code ^ common;
     PSORT_UNROLL
-    for (u32 d = digits - sizeof(Key); d < digits; ++d) {
+    for (u32 d = lowest_digit; d < digits; ++d) {
       if (any_lane((differences >> 8 * d & 255) != 0)) {
         PSORT_UNROLL
         for (const u32 code : codes) atomic_add(&counts[d][code >> 8 * d & 255], 1);
@@ -66,7 +77,8 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
 }  // namespace
 
 void count_digits(const launcher& launch, const state& given) {
-  const auto kernel = given.key_bytes == 4   ? count_kernel<u32>
+  const auto kernel = given.has_elements     ? count_kernel<element>
+                      : given.key_bytes == 4 ? count_kernel<u32>
                       : given.key_bytes == 2 ? count_kernel<u16>
                                              : count_kernel<u8>;
   launch.chained(kernel, {smaller(divide_up(given.count, threads * batch), 3 * launch.device->processors), threads},

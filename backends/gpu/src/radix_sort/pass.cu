@@ -25,8 +25,9 @@ struct header {
   alignas(16) u32 shifts[digit_values];  // Where a run goes, less where it stands in the sorted tile.
 };
 
+// The tile has room for pairs, which take a little more than elements do.
 constexpr std::size_t shared_bytes(u32 threads) {
-  return sizeof(header) + threads * items * (sizeof(pair) + sizeof(u16)) +
+  return sizeof(header) + threads * items_of<pair> * (sizeof(pair) + sizeof(u16)) +
          threads / warp_size * digit_values * sizeof(u32);
 }
 
@@ -43,17 +44,15 @@ PSORT_DEVICE u32 varying_digits(const state& given) {
   return varying;
 }
 
-struct alignas(16) quad {
-  u32 words[4];
-};
+using quad = element;
 
 // By a warp. It uses copies of 16 bytes where it can.
-template <class T>
+template <u32 Items, class T>
 PSORT_DEVICE void start_copying(T* shared, const T* global, u32 count) {
   constexpr u32 per_quad = sizeof(quad) / sizeof(T);
   const u32 quads = reinterpret_cast<std::uintptr_t>(global) % sizeof(quad) == 0 ? count / per_quad : 0;
   PSORT_UNROLL
-  for (u32 i = 0; i < items * warp_size / per_quad; i += warp_size) {
+  for (u32 i = 0; i < Items * warp_size / per_quad; i += warp_size) {
     if (i + lane_rank() < quads)
       start_copy(reinterpret_cast<quad*>(shared) + lane_rank() + i,
                  reinterpret_cast<const quad*>(global) + lane_rank() + i);
@@ -62,10 +61,14 @@ PSORT_DEVICE void start_copying(T* shared, const T* global, u32 count) {
   for (u32 i = quads * per_quad + lane_rank(); i < count; i += warp_size) start_copy(shared + i, global + i);
 }
 
-// The tile in shared memory. Key is `pair` if keys and payloads lie side by side.
+// The tile in shared memory. Key is `pair` if keys and payloads lie side by side, or `element`.
 template <class Key>
 struct staged_tile {
-  static constexpr bool joined = std::is_same_v<Key, pair>;
+  static constexpr bool has_elements = std::is_same_v<Key, element>;
+  static constexpr bool joined = has_elements || std::is_same_v<Key, pair>;
+  static constexpr u32 items = items_of<Key>;
+  using item_type = std::conditional_t<has_elements, element, pair>;
+
   const state& given;
   u32 number;
   u32 first;
@@ -73,12 +76,13 @@ struct staged_tile {
   PSORT_DEVICE static u32 length() { return block_size() * items; }
   PSORT_DEVICE static Key* keys() { return shared_at<Key>(sizeof(header)); }
   PSORT_DEVICE static u32* payloads() { return shared_at<u32>(sizeof(header)) + length(); }
-  PSORT_DEVICE static u16* positions() { return shared_at<u16>(sizeof(header) + length() * sizeof(pair)); }
+  PSORT_DEVICE static u16* positions() { return shared_at<u16>(sizeof(header) + length() * sizeof(item_type)); }
   PSORT_DEVICE static u32* counts() { return reinterpret_cast<u32*>(positions() + length()); }  // [warp][digit value]
 
   PSORT_DEVICE u32 count() const { return smaller(given.count - first, given.tile_length); }
   PSORT_DEVICE const Key* input_keys() const {
-    return static_cast<const Key*>(joined ? given.spare[(number - 1) % 2] : given.input.keys) + first;
+    const bool reads_spare = has_elements ? number > 0 : joined;
+    return static_cast<const Key*>(reads_spare ? given.spare[(number - 1) % 2] : given.input.keys) + first;
   }
   PSORT_DEVICE bool reads_payloads() const { return !joined && given.input.payload != nullptr; }
   PSORT_DEVICE const u32* input_payloads() const { return static_cast<const u32*>(given.input.payload) + first; }
@@ -97,20 +101,29 @@ struct staged_tile {
   PSORT_DEVICE void load() const {
     const u32 own = smaller(thread_rank() / warp_size * (items * warp_size), count());
     const u32 own_count = smaller(count() - own, items * warp_size);
-    start_copying(keys() + own, input_keys() + own, own_count);
-    if (reads_payloads()) start_copying(payloads() + own, input_payloads() + own, own_count);
+    start_copying<items>(keys() + own, input_keys() + own, own_count);
+    if (reads_payloads()) start_copying<items>(payloads() + own, input_payloads() + own, own_count);
     finish_copies();
   }
 
   PSORT_DEVICE u32 key(u32 position) const {
-    if constexpr (joined) {
+    if constexpr (has_elements) {
+      return keys()[position].words[given.key_word];
+    } else if constexpr (joined) {
       return keys()[position].key;
     } else {
       return u32{keys()[position]} << (32 - 8 * sizeof(Key));
     }
   }
 
-  PSORT_DEVICE pair item(u32 position) const {
+  PSORT_DEVICE u32 key_of(const pair& held) const { return held.key; }
+  // An index into the words would put them in local memory.
+  PSORT_DEVICE u32 key_of(const element& held) const {
+    const u32 w = given.key_word;
+    return w < 2 ? (w == 0 ? held.words[0] : held.words[1]) : (w == 2 ? held.words[2] : held.words[3]);
+  }
+
+  PSORT_DEVICE item_type item(u32 position) const {
     if constexpr (joined) {
       return keys()[position];
     } else {
@@ -127,13 +140,19 @@ PSORT_DEVICE void store_home(const state& given, u32 place, pair item) {
   if (given.key_bytes == 1) in_global<u8>(given.home.keys)[place] = static_cast<u8>(item.key >> 24);
 }
 
+PSORT_DEVICE void store_home(const state& given, u32 place, element item) {
+  in_global<element>(given.home.keys)[place] = item;
+}
+
+template <class Item>
 PSORT_DEVICE void copy_home(const state& given) {
-  constexpr u32 batch = 16;
+  constexpr u32 batch = 128 / sizeof(Item);
   const u32 tile = block_size() * batch;
   for (u64 first = u64{block_index()} * tile + thread_rank(); first < given.count; first += u64{grid_blocks()} * tile) {
-    pair held[batch];
+    Item held[batch];
     PSORT_UNROLL
-    for (u32 i = 0; i < batch; ++i) held[i] = given.spare[0][smaller(first + i * block_size(), given.count - 1)];
+    for (u32 i = 0; i < batch; ++i)
+      held[i] = static_cast<const Item*>(given.spare[0])[smaller(first + i * block_size(), given.count - 1)];
     PSORT_UNROLL
     for (u32 i = 0; i < batch; ++i) {
       if (const u64 place = first + i * block_size(); place < given.count)
@@ -164,7 +183,8 @@ PSORT_DEVICE u32 look_back(const volatile u32* column, u32 tile) {
 
 // Turns each entry into rank << 8 | digit, and counts the warp's digits.
 template <class Key>
-PSORT_DEVICE void rank_tile(const staged_tile<Key>& tile, u32 shift, bool by_ballots, u32 (&entries)[items]) {
+PSORT_DEVICE void rank_tile(const staged_tile<Key>& tile, u32 shift, bool by_ballots, u32 (&entries)[items_of<Key>]) {
+  constexpr u32 items = items_of<Key>;
   const sample_sort::striped<items> share{tile.count()};
   u32* counts = tile.counts() + thread_rank() / warp_size * digit_values;
   sample_sort::clear_warp_counts(counts);
@@ -204,6 +224,7 @@ PSORT_DEVICE void rank_tile(const staged_tile<Key>& tile, u32 shift, bool by_bal
 // Writes the items in sorted order with `store(place, item)`. Returns whether that order was stable.
 template <class Key, class Encode, class Store>
 PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, Encode encode, Store store) {
+  constexpr u32 items = items_of<Key>;
   const u32* shifts = shared_at<header>(0)->shifts;
   const u32 count = tile.count();
   const u32 first = thread_rank() / warp_size * (items * warp_size);
@@ -218,8 +239,8 @@ PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, Encode enc
     for (u32 i = 0; i < batch; ++i) {
       const u32 slot = smaller(row + i * warp_size + lane_rank(), count - 1);
       const u32 position = tile.positions()[slot];
-      const pair item = tile.item(position);
-      const u32 tag = tag_of(item.key, position);
+      const auto item = tile.item(position);
+      const u32 tag = tag_of(tile.key_of(item), position);
       const u32 before = shuffle_from(tag, lane_rank() + warp_size - 1);
       stable &= tag >= (lane_rank() > 0 ? before : carried);
       carried = before;
@@ -231,18 +252,23 @@ PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, Encode enc
 
 // Writes the tile to `spare` or, if that is null, home.
 template <class Key>
-PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, pair* spare) {
+PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, void* spare) {
   const state& given = tile.given;
   bool stable = false;
   tile.with_digits([&](auto encode) {
     const auto write = [&](auto store) { stable = write_tile(tile, shift, encode, store); };
-    if (spare != nullptr) return write([&](u32 place, pair item) { in_global<pair>(spare)[place] = item; });
-    if (given.key_bytes < 4 || given.home.keys == nullptr || given.home.payload == nullptr)
-      return write([&](u32 place, pair item) { store_home(given, place, item); });
-    write([&](u32 place, pair item) {
-      in_global<u32>(given.home.keys)[place] = item.key;
-      in_global<u32>(given.home.payload)[place] = item.payload;
-    });
+    if constexpr (staged_tile<Key>::has_elements) {
+      element* target = in_global<element>(spare != nullptr ? spare : given.home.keys);
+      write([&](u32 place, element item) { target[place] = item; });
+    } else {
+      if (spare != nullptr) return write([&](u32 place, pair item) { in_global<pair>(spare)[place] = item; });
+      if (given.key_bytes < 4 || given.home.keys == nullptr || given.home.payload == nullptr)
+        return write([&](u32 place, pair item) { store_home(given, place, item); });
+      write([&](u32 place, pair item) {
+        in_global<u32>(given.home.keys)[place] = item.key;
+        in_global<u32>(given.home.payload)[place] = item.payload;
+      });
+    }
   });
   return stable;
 }
@@ -266,8 +292,8 @@ PSORT_DEVICE u32 scan_warp_counts(u32* counts, Counted counted) {
 }
 
 template <class Key>
-PSORT_DEVICE void sort_positions(const staged_tile<Key>& tile, const u32 (&entries)[items]) {
-  const sample_sort::striped<items> share{tile.count()};
+PSORT_DEVICE void sort_positions(const staged_tile<Key>& tile, const u32 (&entries)[items_of<Key>]) {
+  const sample_sort::striped<items_of<Key>> share{tile.count()};
   const u32* starts = tile.counts() + thread_rank() / warp_size * digit_values;
   const u32 own = share.own();
   share.for_each_key([&](int i) {
@@ -277,7 +303,7 @@ PSORT_DEVICE void sort_positions(const staged_tile<Key>& tile, const u32 (&entri
 
 // Sorts tiles by a digit until none is left, into `spare` or, if that is null, home. Returns how many it took.
 template <class Key>
-PSORT_DEVICE u32 run_pass(const state& given, u32 number, u32 digit, pair* spare) {
+PSORT_DEVICE u32 run_pass(const state& given, u32 number, u32 digit, void* spare) {
   header& head = *shared_at<header>(0);
   const u32 value = thread_rank();  // The first threads each stand for a value of the digit.
   const bool has_value = value < digit_values;
@@ -292,7 +318,7 @@ PSORT_DEVICE u32 run_pass(const state& given, u32 number, u32 digit, pair* spare
     const staged_tile<Key> tile{given, number, t * given.tile_length};
     tile.load();
     for (bool again = false, stable = false; !stable; again = true) {
-      u32 entries[items] = {};
+      u32 entries[items_of<Key>] = {};
       rank_tile(tile, 8 * digit, again, entries);
       sync_block();
       u32 own_total = 0;
@@ -333,7 +359,7 @@ PSORT_DEVICE void finish_pass(const state& given, u32 number, u32 taken) {
   sync_block();
 }
 
-// Makes the first pass, or all later ones if Key is `pair`.
+// Makes the first pass, or all later ones if Key is `pair`, or all if it is `element`.
 template <class Key>
 PSORT_KERNEL(sample_sort::most_threads, 1)
 void pass_kernel(PSORT_GRID_CONSTANT state given) {
@@ -347,8 +373,20 @@ void pass_kernel(PSORT_GRID_CONSTANT state given) {
   if (left == 0) left = 1U << (digits - 1);
   // A lone pass cannot work in place.
   const bool needs_copy = count_bits(left) == 1 && (keys_stay || (payloads_stay && given.home.payload != nullptr));
-  if constexpr (staged_tile<Key>::joined) {
-    if (needs_copy) return copy_home(given);
+  if constexpr (staged_tile<Key>::has_elements) {
+    // The leaves take the elements from the second spare buffer.
+    const bool by_prefix = given.totals->prefix.is_used;
+    if (by_prefix) left = 3;
+    PSORT_NO_UNROLL
+    for (u32 number = 0; left != 0; ++number, left &= left - 1) {
+      const bool is_last = count_bits(left) == 1 && (by_prefix || !needs_copy);
+      void* spare = is_last && !by_prefix ? nullptr : given.spare[number % 2];
+      const u32 taken = run_pass<Key>(given, number, lowest_bit(left), spare);
+      if (!is_last) finish_pass(given, number, taken);
+    }
+    if (needs_copy && !by_prefix) copy_home<element>(given);
+  } else if constexpr (staged_tile<Key>::joined) {
+    if (needs_copy) return copy_home<pair>(given);
     PSORT_NO_UNROLL
     for (u32 number = 1; (left &= left - 1) != 0; ++number) {
       const bool is_last = count_bits(left) == 1;
@@ -362,14 +400,22 @@ void pass_kernel(PSORT_GRID_CONSTANT state given) {
 
 }  // namespace
 
+u32 threads_that_fit(std::size_t bytes) {
+  u32 threads = sample_sort::most_threads;
+  while (threads >= digit_values && shared_bytes(threads) > bytes) threads -= 128;
+  return threads >= digit_values ? threads : 0;
+}
+
 void run_passes(const launcher& launch, const state& given) {
-  const auto first = given.key_bytes == 4   ? pass_kernel<u32>
+  const auto first = given.has_elements     ? pass_kernel<element>
+                     : given.key_bytes == 4 ? pass_kernel<u32>
                      : given.key_bytes == 2 ? pass_kernel<u16>
                                             : pass_kernel<u8>;
-  const u32 threads = launch.device->limits.partition_threads;
+  const u32 threads = launch.device->limits.radix_threads;
   for (const auto kernel : {first, pass_kernel<pair>}) {
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, shared_bytes(threads));
     launch.chained(kernel, {smaller(resident, given.tiles), threads, shared_bytes(threads)}, given);
+    if (given.has_elements) break;
   }
 }
 

@@ -21,9 +21,16 @@ plan::plan(const launcher& launch, const problem& given)
       whole_(!given.parts.offsets.exists() && given.parts.count == 1),
       tuning_(launch.device->limits),
       kernels_(given.format.bytes == 8 ? kernels_of_width<u64>(given) : kernels_of_width<u32>(given)) {
-  const u32 threads = tuning_.partition_threads;
+  if (whole_ && given.format.exponent > 0 && given.payload_bytes == 0 && given.count >= tuning_.least_for_unstable) {
+    first_attempt_ =
+        given.format.bytes == 8 ? kernels_for<u64, no_payload, false>() : kernels_for<u32, no_payload, false>();
+  }
+  const auto fits = [&](const kernel_set& kernels) {
+    return kernels.partition_bytes(most_threads) <= tuning_.shared_bytes;
+  };
+  threads_ = fits(kernels_) && fits(first_attempt_.value_or(kernels_)) ? most_threads : most_threads / 2;
   state_.whole = whole_;
-  state_.lists.capacity = smaller(threads * leaf_items, tuning_.longest_leaf);
+  state_.lists.capacity = smaller(threads_ * leaf_items, tuning_.longest_leaf);
   for (int c = 0; c < block_classes; ++c) {
     if (!may_have(class_limit(c - 1), class_limit(c))) continue;
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.leaves), class_threads(c),
@@ -32,16 +39,12 @@ plan::plan(const launcher& launch, const problem& given)
   }
   if (partitions()) {
     const auto resident = [&](const kernel_set& kernels) {
-      return launch.resident_blocks(reinterpret_cast<const void*>(kernels.partition), threads,
-                                    kernels.partition_bytes(threads));
+      return launch.resident_blocks(reinterpret_cast<const void*>(kernels.partition), threads_,
+                                    kernels.partition_bytes(threads_));
     };
     state_.shares = static_cast<u32>(smaller(
         divide_up(given.listed > 0 ? given.listed : given.count, tuning_.least_block_share), resident(kernels_)));
-    if (whole_ && given.format.exponent > 0 && given.payload_bytes == 0 && given.count >= tuning_.least_for_unstable) {
-      first_attempt_ =
-          given.format.bytes == 8 ? kernels_for<u64, no_payload, false>() : kernels_for<u32, no_payload, false>();
-      state_.shares = smaller(state_.shares, resident(*first_attempt_));
-    }
+    if (first_attempt_) state_.shares = smaller(state_.shares, resident(*first_attempt_));
     state_.lists.tile_length = smaller(tile_length_of(kernels_), tile_length_of(first_attempt_.value_or(kernels_)));
   } else if (ranks()) {
     chunk_ = given.listed > 0 ? chunk_length(static_cast<u32>(given.listed), 0)
@@ -56,7 +59,7 @@ bool plan::may_have(u64 above, u64 up_to) const {
 
 u32 plan::tile_length_of(const kernel_set& kernels) const {
   return tile_length(problem_.listed > 0 ? problem_.listed : problem_.count, state_.shares,
-                     kernels.batch_items * warp_size, kernels.tile_items * tuning_.partition_threads);
+                     kernels.batch_items * warp_size, kernels.tile_items * threads_);
 }
 
 bool plan::partitions() const {
@@ -99,8 +102,7 @@ void plan::launch_partition(const kernel_set& kernels, bool second_attempt, bool
   state_.second_attempt = second_attempt;
   state_.opens = opens;
   state_.lists.tile_length = tile_length_of(kernels);
-  const u32 threads = tuning_.partition_threads;
-  launch_.chained(kernels.partition, {opens ? 1 : state_.shares, threads, kernels.partition_bytes(threads)}, state_);
+  launch_.chained(kernels.partition, {opens ? 1 : state_.shares, threads_, kernels.partition_bytes(threads_)}, state_);
 }
 
 void plan::launch_rank_sort() const {

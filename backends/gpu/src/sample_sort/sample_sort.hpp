@@ -81,6 +81,7 @@ class plan {
   bool whole_;
   const tuning& tuning_;
   kernel_set kernels_;
+  u32 threads_ = 0;  // In a block of the partition.
   std::optional<kernel_set> first_attempt_;
   u32 class_blocks_[block_classes] = {};
   u32 chunk_ = 0;

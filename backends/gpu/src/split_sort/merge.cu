@@ -27,6 +27,10 @@ PSORT_FUNCTION u32 list_offset(u32 length) { return bits_offset + round_up(lengt
 PSORT_FUNCTION u32 stage_offset(u32 length) { return list_offset(length) + length * (2 * sizeof(u32) + sizeof(u16)); }
 PSORT_FUNCTION u32 padded(u32 rank) { return rank + rank / 32; }
 
+struct alignas(16) quad {
+  u64 words[2];
+};
+
 // A warp has consecutive slots of the tile, N for each lane.
 template <int N, bool InPlace>
 struct merge_block {
@@ -182,8 +186,17 @@ struct merge_block {
     }
   }
 
+  // As for_each_field, but a lone field of structures moves in units of 16 bytes if it can.
+  template <class Visit>
+  PSORT_DEVICE void for_each_staged_field(const Visit& visit) const {
+    if (!pass.has_quads) return for_each_field(pass.table, visit);
+    row_table::entry field = pass.table.entries[0];
+    field.units /= 2;
+    visit(field, quad{});
+  }
+
   PSORT_DEVICE void read(const merge_tile& own, const u32 (&found)[N]) const {
-    for_each_field(pass.table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
+    for_each_staged_field([&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
       for_each_moving<Unit>(field, found, [&](Unit* staged, u32 /*slot*/, u32 unit, u32 source) {
         if (source < saved_bit)
           start_copy(staged, reinterpret_cast<const Unit*>(field.place.data + source * field.place.stride) + unit);
@@ -245,7 +258,7 @@ struct merge_block {
   }
 
   PSORT_DEVICE void write(u32 first, const u32 (&found)[N]) const {
-    for_each_field(pass.table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
+    for_each_staged_field([&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
       std::byte* target = field.target.data + first * field.target.stride;
       for_each_moving<Unit>(field, found, [&](const Unit* staged, u32 slot, u32 unit, u32 /*source*/) {
         in_global<Unit>(target + slot * field.target.stride)[unit] = *staged;

@@ -24,6 +24,7 @@ struct gates {
   u32 full_sort;  // For what follows either of the next two.
   u32 sample_sort;
   u32 radix_sort;
+  u32 all_digits;                         // For structures that a prefix has not sorted.
   u32 starts;                             // For the search of the bins in the sorted keys.
   u32 failed;                             // The verdict on the bins.
   u32 row_tickets;                        // For the kernels that move values after a full sort.
@@ -112,6 +113,7 @@ struct merge_pass {
   integer_view order;
   std::byte* saved;  // In place: a row for each outlier.
   u32 saved_pitch;
+  bool has_quads = false;  // The only field is made of aligned units of 16 bytes.
 };
 
 inline constexpr u32 schedule_threads = 256;

@@ -34,6 +34,7 @@ class tuple_sort final : public sort_plan {
         sorts_(words_.size()),
         unpacks_(words_.size() == 1 && words_[0].decodes && keys_.purpose == role::keys),
         may_read_sources_(may_read_sources && words_.size() == 1 && !unpacks_) {
+    wanted_.drops_keys = !unpacks_;
     for (argument item : wanted.call.arguments) {
       if (item.purpose == role::keys && !unpacks_) item.purpose = role::value;
       if (item.purpose == role::value || item.purpose == role::indices) moved_.push_back(item);
@@ -98,7 +99,7 @@ class tuple_sort final : public sort_plan {
     return take_array(memory, keys_.array.extent[0], keys_.array.extent[1], bytes, purpose);
   }
 
-  const sort_request& wanted_;
+  sort_request wanted_;
   const launcher& launch_;
   bool rows_;
   const argument& keys_;

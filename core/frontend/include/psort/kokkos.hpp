@@ -8,6 +8,10 @@
 #include <psort/psort.hpp>
 #include <type_traits>
 
+#if PSORT_HAS_PASSES && !defined(PSORT_COMPILES_KERNELS)
+#include <psort/backends/kokkos/team.hpp>
+#endif
+
 namespace psort::detail {
 
 // The execution spaces that psort has a backend of its own for.
@@ -21,13 +25,24 @@ inline constexpr bool is_tuned_space<Kokkos::Serial> = true;
 template <>
 inline constexpr bool is_tuned_space<Kokkos::OpenMP> = true;
 #endif
-#ifdef KOKKOS_ENABLE_CUDA
+
+#if defined(KOKKOS_ENABLE_CUDA) && defined(PSORT_HAS_CUDA)
 template <>
-inline constexpr bool is_tuned_space<Kokkos::Cuda> = has_gpu;
+inline constexpr bool is_tuned_space<Kokkos::Cuda> = true;
+template <bool PerThread = PSORT_PER_THREAD_STREAM>
+queue queue_on_device(const Kokkos::Cuda& instance) {
+  return {true, instance.cuda_device(), instance.cuda_stream(), 0, PerThread};
+}
+#elif defined(KOKKOS_ENABLE_HIP) && defined(PSORT_HAS_HIP)
+template <>
+inline constexpr bool is_tuned_space<Kokkos::HIP> = true;
+template <bool PerThread = PSORT_PER_THREAD_STREAM>
+queue queue_on_device(const Kokkos::HIP& instance) {
+  return {true, instance.hip_device(), instance.hip_stream(), 0, PerThread};
+}
 #endif
 
-template <class Execution>
-inline constexpr bool is_device_space = !Kokkos::SpaceAccessibility<Execution, Kokkos::HostSpace>::accessible;
+using kokkos::is_device_space;
 
 // Scratch memory lives where its execution space runs.
 template <class Memory>
@@ -78,7 +93,7 @@ struct instance_adapter<Execution> {
 
   static queue queue_of(const Execution& instance) {
     if constexpr (on_device) {
-      return {true, instance.cuda_device(), instance.cuda_stream(), 0, PSORT_PER_THREAD_STREAM};
+      return queue_on_device(instance);
     } else {
       instance.fence();  // The calling thread starts the sort, so the instance's earlier work must be done.
       return {false, -1, nullptr, static_cast<int>(instance.concurrency())};
@@ -88,6 +103,13 @@ struct instance_adapter<Execution> {
   static kokkos::backend<Execution> backend_of(const Execution& instance, const call_context& call) {
     return {call, instance};
   }
+
+#if PSORT_HAS_PASSES && !defined(PSORT_COMPILES_KERNELS)
+  template <bool WholeTeam, class... Arguments>
+  PSORT_DEVICE static void run_in_team(const Arguments&... arguments) {
+    kokkos::run_in_team<WholeTeam>(arguments...);
+  }
+#endif
 };
 
 template <class Policy>

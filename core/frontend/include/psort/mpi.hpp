@@ -54,12 +54,21 @@ class rank_work final : public mpi::local_work {
   std::span<const argument> checked_arguments() override {
     await_stream(operation_.name, local_);
     sorting_.emplace(local_);
-    if constexpr (Local::who == executor::portable) detail::backend_for<Operation>(local_, {}).wait();
+    if constexpr (Local::who == executor::portable || (on_device && falls_back<Local>))
+      detail::backend_for<Operation>(local_, {}).wait();
     return listed_.emplace(detail::checked_arguments(operation_, on_device)).view();
   }
 
   std::size_t sort_bytes() const override {
     return psort::scratch_bytes(local_, [&](const auto& asking) { sort_with(asking); });
+  }
+
+  std::unique_ptr<staging> make_staging([[maybe_unused]] const call_context& call,
+                                        [[maybe_unused]] std::size_t device_bytes,
+                                        [[maybe_unused]] std::size_t pinned_bytes) const override {
+    if constexpr (on_device)
+      return detail::backend_for<Operation>(local_, call).make_staging(device_bytes, pinned_bytes);
+    return nullptr;
   }
 
   void sort(scratch memory) const override {
@@ -99,7 +108,6 @@ void run_across(const across_ranks<Local>& ranks, const memory_source& memory,
   });
   if constexpr (check_call<Local, operation_kind>()) {
     using work_type = rank_work<Local, operation_kind>;
-    static_assert(has_gpu || !work_type::on_device, "psort: distributed needs psort's CUDA backend for device data.");
     work_type work(ranks.local, operation);
     if (memory.query != nullptr && answers_query(memory, work.sort_bytes())) return;
     const bool has_own_memory = memory.has_scratch || memory.pool != nullptr;

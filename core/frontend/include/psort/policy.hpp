@@ -62,7 +62,7 @@ struct policy {
   static constexpr bool has = (Flags & Flag) != 0;
 
   static_assert(Who != executor::warp || X == 0 || (X >= 2 && X <= warp_size && is_power_of_two(X)),
-                "psort: the lanes of warp_of must be 2, 4, 8, 16 or 32.");
+                "psort: the lanes of warp_of must be a power of two, from 2 up to the lanes of a warp.");
   static_assert(Who != executor::block || (X >= 0 && Y >= 1 && X * Y <= 1024),
                 "psort: block_of needs a shape of 1 to 1024 threads.");
 

@@ -1,22 +1,14 @@
-// Devices, streams and memory through the CUDA runtime. While any thread captures a graph in global mode, CUDA refuses
-// calls that allocate or wait, and ends that capture. So these run under `outside_capture`.
+// Devices, and what else CUDA does differently from HIP. The rest is in runtime/toolkit.cpp.
 #include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <psort/backends/gpu/platform/launch.hpp>
-#include <psort/error.hpp>
+#include "runtime/toolkit.hpp"
 
 namespace psort::detail::gpu::platform {
 namespace {
 
 // Only there to ask what the library's kernels were compiled for.
 __global__ void any_kernel() {}
-
-// The caller's next check must not find an error that psort reports, or has a way around.
-bool succeeded(cudaError_t status) {
-  if (status != cudaSuccess) cudaGetLastError();
-  return status == cudaSuccess;
-}
 
 // A function of the driver, which psort does not link.
 template <class Function>
@@ -31,17 +23,6 @@ Function* from_driver(const char* operation, const char* name) {
 }
 
 }  // namespace
-
-void check(const char* operation, const char* step, cudaError_t status) {
-  if (!succeeded(status) && operation != nullptr)
-    throw_error(operation, "CUDA failed while %s: %s", step, cudaGetErrorString(status));
-}
-
-int current_device(const char* operation) {
-  int device = 0;
-  check(operation, "finding a GPU", cudaGetDevice(&device));
-  return device;
-}
 
 // To return with cudaSetDevice would create a context on device 0, in a thread that had none. So would most other calls
 // of the runtime, before the push.
@@ -67,20 +48,19 @@ device_facts describe_current_device(const char* operation) {
     check(operation, "querying the device", cudaDeviceGetAttribute(&value, attribute, device));
     return value;
   };
-  const int generation = 10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor);
   const outside_capture relaxed;
   cudaFuncAttributes compiled{};
   check(operation, "loading its kernels", cudaFuncGetAttributes(&compiled, any_kernel));
-  const bool runs_sm_90 = generation == 90 && compiled.ptxVersion == 90;  // Rather than PTX for an older generation.
+  const device_size size{ask(cudaDevAttrMultiProcessorCount),
+                         static_cast<std::size_t>(ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+                         static_cast<std::size_t>(ask(cudaDevAttrL2CacheSize))};
   return {device,
-          ask(cudaDevAttrMultiProcessorCount),
-          static_cast<std::size_t>(ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+          size.processors,
+          size.shared_bytes_per_block,
           ask(cudaDevAttrPageableMemoryAccess) != 0,
           compiled.ptxVersion >= 90,
           ask(cudaDevAttrMemoryPoolsSupported) != 0,
-          runs_sm_90
-              ? tuning{.partition_threads = 512, .longest_rank_sort = 49152, .least_weight_for_radix = 24'000'000}
-              : tuning{}};
+          tuning_for(operation, size)};
 }
 
 void allow_all_shared_memory(const char* operation, const void* kernel, const device_facts& device) {
@@ -109,27 +89,11 @@ bool can_reach(const void* pointer) {
   return succeeded(cudaPointerGetAttributes(&attributes, pointer)) && attributes.devicePointer != nullptr;
 }
 
-u64 capture_of(stream_handle stream) {
+void* graph_being_captured(stream_handle stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  unsigned long long number = 0;
-  const bool is_known = succeeded(cudaStreamGetCaptureInfo(stream, &status, &number));
-  return is_known && status != cudaStreamCaptureStatusNone ? number + 1 : 0;
-}
-
-void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*)) {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
-  cudaUserObject_t owner = nullptr;
-  cudaError_t status = cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph);
-  if (status == cudaSuccess && capture != cudaStreamCaptureStatusActive) status = cudaErrorStreamCaptureInvalidated;
-  if (status == cudaSuccess) status = cudaUserObjectCreate(&owner, object, drop, 1, cudaUserObjectNoDestructorSync);
-  if (status == cudaSuccess) {
-    status = cudaGraphRetainUserObject(graph, owner);
-    cudaUserObjectRelease(owner);
-  } else {
-    drop(object);
-  }
-  check(operation, "giving memory to a graph", status);
+  const bool is_known = succeeded(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph));
+  return is_known && status == cudaStreamCaptureStatusActive ? graph : nullptr;
 }
 
 int device_of(const char* operation, stream_handle stream) {
@@ -149,77 +113,6 @@ u64 identity_of(stream_handle stream) {
   return capture_of(stream) == 0 && cudaStreamGetId(stream, &identity) == cudaSuccess ? identity : 0;
 }
 
-void wait_for_stream(const char* operation, stream_handle stream) {
-  const outside_capture relaxed;
-  check(operation, "waiting for the stream", cudaStreamSynchronize(stream));
-}
-
-// Waiting for a device ends every capture on it. CUDA tells of one beforehand only if its stream is a blocking one.
-void wait_for_device(const char* operation) {
-  const outside_capture relaxed;
-  cudaStreamCaptureStatus ignored = cudaStreamCaptureStatusNone;
-  cudaError_t status = cudaStreamIsCapturing(cudaStreamLegacy, &ignored);
-  if (status != cudaErrorStreamCaptureImplicit) status = cudaDeviceSynchronize();
-  if (!succeeded(status) && (status == cudaErrorStreamCaptureImplicit || status == cudaErrorStreamCaptureUnsupported))
-    throw_error(operation, "CUDA cannot wait for the whole device while a graph is being captured; use .on(stream)");
-  check(operation, "waiting for the device", status);
-}
-
-void* create_event(const char* operation) {
-  cudaEvent_t event = nullptr;
-  check(operation, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-  return event;
-}
-
-void record(const char* operation, void* event, stream_handle stream) {
-  check(operation, "recording an event", cudaEventRecord(static_cast<cudaEvent_t>(event), stream));
-}
-
-bool has_happened(void* event) {
-  const outside_capture relaxed;
-  return cudaEventQuery(static_cast<cudaEvent_t>(event)) == cudaSuccess;
-}
-
-void queue_after(const char* operation, void* event, stream_handle stream) {
-  check(operation, "waiting for an event", cudaStreamWaitEvent(stream, static_cast<cudaEvent_t>(event)));
-}
-
-void* create_pool(const char* operation, int device) {
-  const outside_capture relaxed;
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, device};
-  cudaMemPool_t pool = nullptr;
-  check(operation, "creating a memory pool", cudaMemPoolCreate(&pool, &properties));
-  u64 everything = ~u64{0};
-  check(operation, "creating a memory pool",
-        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything));
-  return pool;
-}
-
-void trim_pool(const char* operation, void* pool) {
-  const outside_capture relaxed;
-  check(operation, "trimming the pool", cudaMemPoolTrimTo(static_cast<cudaMemPool_t>(pool), 0));
-}
-
-void destroy_pool(void* pool) noexcept {
-  const outside_capture relaxed;
-  cudaMemPoolDestroy(static_cast<cudaMemPool_t>(pool));
-}
-
-void* allocate(const char* operation, void* pool, std::size_t bytes, stream_handle stream) {
-  const outside_capture relaxed;
-  void* block = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&block, bytes, static_cast<cudaMemPool_t>(pool), stream);
-  if (status != cudaErrorMemoryAllocation) check(operation, "allocating temporary memory", status);
-  return succeeded(status) ? block : nullptr;
-}
-
-void release(const char* operation, void* block, stream_handle stream) {
-  const outside_capture relaxed;
-  check(operation, "freeing temporary memory", cudaFreeAsync(block, stream));
-}
-
 void* allocate_pinned(std::size_t bytes) {
   const outside_capture relaxed;
   void* block = nullptr;
@@ -229,26 +122,6 @@ void* allocate_pinned(std::size_t bytes) {
 void release_pinned(void* block) {
   const outside_capture relaxed;
   cudaFreeHost(block);
-}
-
-void* allocate_plain(std::size_t bytes) {
-  const outside_capture relaxed;
-  void* block = nullptr;
-  return succeeded(cudaMalloc(&block, bytes)) ? block : nullptr;
-}
-
-void release_plain(void* block) {
-  const outside_capture relaxed;
-  cudaFree(block);
-}
-
-void copy(const char* operation, void* to, const void* from, std::size_t bytes, stream_handle stream) {
-  const outside_capture relaxed;
-  check(operation, "copying", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
-}
-
-void clear(const char* operation, void* memory, std::size_t bytes, stream_handle stream) {
-  check(operation, "clearing counters", cudaMemsetAsync(memory, 0, bytes, stream));
 }
 
 void push_range(const char* name) { nvtxRangePushA(name); }

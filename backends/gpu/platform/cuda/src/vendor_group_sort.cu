@@ -6,9 +6,11 @@
 namespace psort::detail::gpu {
 
 void find_with_vendor_group(const coded_keys& keys, const order_task& task) {
-  if (task.method.who == scope::thread) return launch_group_order<scope::thread, group::thrust_algorithm>(keys, task);
-  if (task.method.who == scope::warp) return launch_group_order<scope::warp, group::cub_warp_algorithm<0>>(keys, task);
-  launch_group_order<scope::block, group::cub_block_algorithm<default_block_threads, 1>>(keys, task);
+  if (task.method.who == scope::thread)
+    return launch_group_order<scope::thread, group::vendor_thread_algorithm>(keys, task);
+  if (task.method.who == scope::warp)
+    return launch_group_order<scope::warp, group::vendor_warp_algorithm<0>>(keys, task);
+  launch_group_order<scope::block, group::vendor_block_algorithm<default_block_threads, 1>>(keys, task);
 }
 
 }  // namespace psort::detail::gpu

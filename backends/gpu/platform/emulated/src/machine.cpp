@@ -86,6 +86,7 @@ struct block {
   std::vector<warp> warps;
   shared_memory dynamic;
   std::vector<std::pair<const void*, shared_memory>> variables;
+  std::size_t variable_bytes = 0;
   u32 alive = 0;
   u32 arrived = 0;
   u32 votes = 0;
@@ -106,6 +107,7 @@ struct machine {  // NOLINT(bugprone-random-generator-seed): each launch seeds i
   u32 lane_order = 0;  // The lanes run in the order of their numbers xor this.
   u32 turn = 0;        // The next place in that order.
   u32 idle_turns = 0;
+  std::size_t room_for_variables = 0;
   bool yielded = false;
   std::exception_ptr failure;
 
@@ -169,6 +171,7 @@ void start_block(block& slot, u32 index, const launch_shape& shape) {
   slot.warps.assign(divide_up(shape.threads, warp_size), {});
   slot.dynamic = shared_memory(shape.shared_bytes);
   slot.variables.clear();
+  slot.variable_bytes = 0;
   slot.alive = shape.threads;
   slot.arrived = slot.votes = 0;
   for (u32 rank = 0; rank < shape.threads; ++rank) {
@@ -212,8 +215,10 @@ bool run_block(block& slot) {
 
 }  // namespace
 
-void run_grid(const launch_shape& shape, u32 resident_blocks, const std::function<void()>& body) {
-  PSORT_ASSERT(shape.threads <= 1024);
+void run_grid(const launch_shape& shape, u32 resident_blocks, std::size_t shared_bytes_per_block,
+              const std::function<void()>& body) {
+  PSORT_ASSERT(shape.threads <= 1024 && shape.shared_bytes <= shared_bytes_per_block);
+  gpu.room_for_variables = shared_bytes_per_block - shape.shared_bytes;
   gpu.body = &body;
   gpu.random.seed(next_seed());
   // Often in the order in which a GPU serves the atomics of a warp, on which some fast paths count.
@@ -271,12 +276,14 @@ u64 lanes_that_hold(const u64* values, lane_mask lanes, u64 value) {
 }
 
 u64 largest(const u64* values, lane_mask lanes, u64 /*unused*/) {
+  PSORT_ASSERT(lanes == all_lanes);
   u64 most = 0;
   for_each_lane(lanes, [&](int lane) { most = larger(most, values[lane]); });
   return most;
 }
 
 u64 total(const u64* values, lane_mask lanes, u64 /*unused*/) {
+  PSORT_ASSERT(lanes == all_lanes);
   u64 sum = 0;
   for_each_lane(lanes, [&](int lane) { sum += values[lane]; });
   return sum;
@@ -291,6 +298,11 @@ u32 block_barrier(bool vote) {
   return own.result;
 }
 
+u32 block_vote(bool vote) {
+  PSORT_ASSERT(gpu.own_block->alive == here().shape.threads);
+  return block_barrier(vote);
+}
+
 void await_previous_kernel() { gpu.own_thread->is_early = false; }
 
 void yield() {
@@ -302,7 +314,10 @@ void yield() {
 void* shared_variable(const void* site, std::size_t bytes) {
   auto& variables = gpu.own_block->variables;
   const auto found = std::ranges::find(variables, site, [](const auto& variable) { return variable.first; });
-  return (found != variables.end() ? *found : variables.emplace_back(site, shared_memory(bytes))).second.data();
+  if (found != variables.end()) return found->second.data();
+  gpu.own_block->variable_bytes += bytes;
+  PSORT_ASSERT(gpu.own_block->variable_bytes <= gpu.room_for_variables);
+  return variables.emplace_back(site, shared_memory(bytes)).second.data();
 }
 
 void start_copy(void* to, const void* from, std::size_t bytes) {

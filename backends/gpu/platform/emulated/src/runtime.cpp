@@ -5,6 +5,8 @@
 #include <psort/error.hpp>
 #include <utility>
 
+#include "runtime/device_tuning.hpp"
+
 namespace psort::detail::gpu::platform {
 namespace {
 
@@ -16,7 +18,9 @@ char the_event = 0;
 
 constexpr std::size_t memory_bytes = std::size_t{1} << 30;
 
-constexpr tuning small_limits{.longest_leaf = 600,
+constexpr tuning small_limits{.shared_bytes = 0,
+                              .radix_threads = warp_size == 32 ? 256 : 0,
+                              .longest_leaf = 600,
                               .longest_rank_sort = 1200,
                               .longest_lone_chunk = 256,
                               .least_block_share = 512,
@@ -50,10 +54,15 @@ void leave_device() noexcept {
 }
 
 device_facts describe_current_device(const char*) {
+  constexpr bool is_amd = warp_size == 64;
   const int index = selected_device;
   if (index != emulated::wide_device)
-    return {index, 3, std::size_t{100} << 10, true, true, index != emulated::plain_device, small_limits};
-  return {index, 1, std::size_t{227} << 10, true, true, true, {.partition_threads = 512, .longest_rank_sort = 9000}};
+    return {index,       3, std::size_t{is_amd ? 64 : 100} << 10, true, !is_amd, index != emulated::plain_device,
+            small_limits};
+  const device_size size = known_device(nullptr, is_amd ? "gfx942" : "sm_90");
+  tuning limits = tuning_for(nullptr, size);
+  limits.longest_rank_sort = 9000;
+  return {index, 1, size.shared_bytes_per_block, true, !is_amd, true, limits};
 }
 
 void allow_all_shared_memory(const char*, const void*, const device_facts&) {}

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <psort/base/config.hpp>
-#include <psort/base/cuda_types.hpp>
+#include <psort/base/vendor_types.hpp>
 #include <type_traits>
 
 namespace psort::detail {
@@ -74,16 +74,21 @@ PSORT_FUNCTION constexpr T power_of_two_at_most(T a) {
 // The number of bits needed to write `a`: 0 for 0.
 template <class Word>
 PSORT_FUNCTION int bit_width(Word a) {
-  return PSORT_BY_PASS(sizeof(Word) == 8 ? 64 - __clzll(static_cast<long long>(a)) : 32 - __clz(static_cast<int>(a)),
-                       a == 0 ? 0 : 64 - __builtin_clzll(a));
+#ifdef __CUDA_ARCH__
+  return sizeof(Word) == 8 ? 64 - __clzll(static_cast<long long>(a)) : 32 - __clz(static_cast<int>(a));
+#else
+  return a == 0 ? 0 : sizeof(Word) == 8 ? 64 - __builtin_clzll(a) : 32 - __builtin_clz(static_cast<u32>(a));
+#endif
 }
 
-PSORT_FUNCTION u32 multiply_high(u32 a, u32 b) {
-  return PSORT_BY_PASS(__umulhi(a, b), static_cast<u32>(u64{a} * b >> 32));
-}
-
-// The quotient is right to within 2 units in the last place.
-PSORT_FUNCTION float divide_roughly(float a, float b) { return PSORT_BY_PASS(__fdividef(a, b), a / b); }
+// The quotient of divide_roughly is right to within 2 units in the last place.
+#ifdef __CUDA_ARCH__
+PSORT_FUNCTION u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+PSORT_FUNCTION float divide_roughly(float a, float b) { return __fdividef(a, b); }
+#else
+PSORT_FUNCTION u32 multiply_high(u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }
+PSORT_FUNCTION float divide_roughly(float a, float b) { return a / b; }
+#endif
 
 // A number that looks random, and differs for every `seed`.
 PSORT_FUNCTION constexpr u64 scramble(u64 seed) {

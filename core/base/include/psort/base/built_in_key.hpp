@@ -180,7 +180,7 @@ PSORT_FUNCTION u64 code_bytes(const T& key, int low = 0) {
     constexpr int size = sizeof(typename decltype(scalar)::type);
     position -= size;
     if (position >= 0 && position < 8) word |= u64{scalar.code_in(key)} << 8 * position;
-    if (position < 0 && position > -size) word |= u64{scalar.code_in(key)} >> -8 * position;
+    if (position < 0 && position + size > 0) word |= u64{scalar.code_in(key)} >> -8 * position;
     return position > 0;
   });
   return word;

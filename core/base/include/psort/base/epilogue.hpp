@@ -8,3 +8,6 @@
 #pragma pop_macro("Y")
 #pragma pop_macro("min")
 #pragma pop_macro("max")
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif

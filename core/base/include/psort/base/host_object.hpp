@@ -11,6 +11,7 @@ class host_object {
  public:
   using type = T;
 
+  PSORT_FUNCTION host_object() : owns_(false) {}  // It holds nothing.
   PSORT_FUNCTION explicit host_object([[maybe_unused]] const T& given)
       : object_(PSORT_BY_PASS(nullptr, new T(given))) {}
   PSORT_FUNCTION host_object(const host_object& other)

@@ -84,7 +84,7 @@ PSORT_FUNCTION composed<Rule, First, Second> borrowed(const composed<Rule, First
 
 template <class T>
 PSORT_CALLS_USER const T& key_of(natural /*ordering*/, const T& element) {
-  return element;
+  return element;  // NOLINT(bugprone-return-const-ref-from-parameter): a key may not be copyable
 }
 template <class Rule, class First, class Second, class T>
 PSORT_CALLS_USER typename Rule::key key_of(const composed<Rule, First, Second>& projection, const T& element) {

@@ -5,6 +5,12 @@
 #include <psort_stops_here_without_cpp20>
 #endif
 
+// Clang warns if it does not unroll a loop as psort asks, which only costs speed.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #pragma push_macro("A")
 #undef A
 #pragma push_macro("C")

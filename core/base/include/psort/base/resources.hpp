@@ -25,7 +25,7 @@ struct queue {
   int threads = 0;                 // On the host; 0 for as many as OpenMP would take.
   bool null_is_per_thread = true;  // As in the file that gave the stream.
 
-  // It is never null, whose meaning would depend on the flags of each file that uses it.
+  // Unlike a null handle, it means the same in every file, whatever that file's flags.
   stream_handle stream() const { return given != nullptr ? given : default_stream(null_is_per_thread); }
 };
 

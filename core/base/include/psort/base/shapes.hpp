@@ -18,6 +18,7 @@ struct each_row {
 template <class Offsets>
 struct each_segment {
   static constexpr space where = Offsets::where;
+  using offsets_type = Offsets;
   Offsets offsets;
 };
 
@@ -25,6 +26,7 @@ struct each_segment {
 template <class Offsets>
 struct into_bins {
   static constexpr space where = Offsets::where;
+  using offsets_type = Offsets;
   Offsets offsets;
 };
 

@@ -9,12 +9,24 @@
 #include <psort/keyed_by.hpp>
 #include <psort/order.hpp>
 
-#if PSORT_HAS_PASSES
+#if PSORT_HAS_PASSES && defined(PSORT_COMPILES_KERNELS)
 #include <psort/frontend/in_kernel.hpp>
+#elif PSORT_HAS_PASSES
+#include <psort/frontend/in_any_kernel.hpp>
 #endif
 
 namespace psort::detail {
 inline namespace PSORT_COMPILER {
+
+// Naming the type of this instantiates the host's path. To clang, its address would be a use in device code.
+template <class Policy, operation_type Operation>
+auto host_path() {
+  if constexpr (Policy::who == executor::distributed) {
+    return &from_ranks<Policy, Operation>;
+  } else {
+    return &from_host<Policy, Operation>;
+  }
+}
 
 template <class Policy, operation_type Operation>
 PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Operation& operation) {
@@ -22,11 +34,13 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
 #if PSORT_DEVICE_PASS
     // A kernel that only the host's branch launches is compiled for the device only if this pass sees it too.
     if constexpr (!Policy::in_team && !takes_registers<Operation> && runs_on_device<Policy, Operation>) {
-      if constexpr (Policy::who == executor::distributed) {
-        static_cast<void>(&from_ranks<Policy, Operation>);
-      } else if constexpr (Policy::who == executor::portable || falls_back<Policy> ||
-                           gpu::brings_kernels<typename Operation::operands>) {
-        static_cast<void>(&from_host<Policy, Operation>);
+      if constexpr (Policy::who == executor::distributed || Policy::who == executor::portable || falls_back<Policy> ||
+                    gpu::brings_kernels<typename Operation::operands>) {
+#ifdef __NVCC__
+        static_cast<void>(&host_path<Policy, Operation>);
+#else
+        static_assert(std::is_pointer_v<decltype(host_path<Policy, Operation>())>);
+#endif
       }
     }
     if constexpr (!Policy::is_group || Policy::template has<flag::host_only | flag::host_instance>) {

@@ -38,27 +38,20 @@ PSORT_DEVICE auto algorithm_of() {
   if constexpr (!Policy::template has<flag::vendor>) {
     return;
   } else if constexpr (Policy::who == executor::seq) {
-    return group::thrust_algorithm{};
+    return group::vendor_thread_algorithm{};
   } else if constexpr (Policy::who == executor::warp) {
-    return group::cub_warp_algorithm<Policy::x>{};
+    return group::vendor_warp_algorithm<Policy::x>{};
   } else {
-    return group::cub_block_algorithm<Policy::x, Policy::y>{};
+    return group::vendor_block_algorithm<Policy::x, Policy::y>{};
   }
 #endif
 }
 
-template <class Policy>
-PSORT_DEVICE auto scratch_of([[maybe_unused]] const Policy& policy) {
-  if constexpr (Policy::template has<flag::scratch>) {
-    return policy.memory.given;
-  } else {
-    return group::no_scratch{};
-  }
-}
-
 template <class Policy, operation_type Operation>
 PSORT_DEVICE void in_kernel(const Policy& policy, const Operation& operation) {
-  group::run<decltype(algorithm_of<Policy>())>(group_of<Policy>(operation.name), scratch_of(policy), operation);
+  group::run<decltype(algorithm_of<Policy>())>(
+      group_of<Policy>(operation.name), group::scratch_if<Policy::template has<flag::scratch>>(policy.memory.given),
+      operation);
 }
 
 }  // namespace psort::detail

@@ -48,8 +48,8 @@ PSORT_FUNCTION constexpr bool check_call() {
              "data() is a bare pointer needs psort::device_span.");
   PSORT_RULE(!(insists_on_host<Policy> && any_device),
              "psort: this policy runs on the host, but an array is device data.");
-  PSORT_RULE(has_gpu || (uses_kokkos && !validates) || !on_device,
-             "psort: this call needs a GPU, but psort was built without CUDA.");
+  PSORT_RULE(has_gpu || uses_kokkos || !on_device,
+             "psort: this call needs a GPU, but psort was built without CUDA or HIP.");
   PSORT_RULE(!(Policy::in_team && Policy::template has<flag::host_only>),
              "psort: a stream, a workspace and validated cannot be used in a team.");
   return suits_operation;

@@ -13,7 +13,7 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
   constexpr bool folds = requires { operation.runs; };
   backend.wait();
   snapshot copies([&](void* to, const void* from, std::size_t bytes) { backend.copy_to_host(to, from, bytes); });
-  Operation model = operation;
+  Operation model = operation;  // NOLINT(performance-unnecessary-copy-initialization): its arrays are redirected
   model.for_each_array([&]<class Array>(const Array& array, label named) {
     // Folded floating-point numbers may differ by rounding, and an operator may write anything to padding.
     using element = typename Array::element;

@@ -1,8 +1,7 @@
 // The operation behind reduce_by_key, sort_reduce_by_key and sort_unique. The default has these steps:
 //
-// 1. It sorts the keys and the values, if the operation asks for that. Either way, the elements of a copy_into are in
-// its
-//    target after this step.
+// 1. It sorts the keys and the values, if the operation asks for that. Either way, the elements of a copy_into are
+//    in its target after this step.
 // 2. It marks the head, which is the first element, of each run of equal keys. An exclusive scan of the marks gives the
 //    number of each run, and with that the heads are listed.
 // 3. It folds each run into its head, first within chunks of a fixed length and then across them. Operands thus keep

@@ -62,7 +62,7 @@ struct sort_operation {
                                           Keys::coded && !Keys::descending),
                "psort: the bins of bin_by_key must be plain integers.");
     if constexpr (kind == division::segments || kind == division::bins) {
-      using offsets = decltype(Shape::offsets);
+      using offsets = typename Shape::offsets_type;
       PSORT_RULE(kind != division::bins || !std::is_const_v<typename offsets::element>,
                  "psort: an array that is written must not be const.");
       if (!check_indices<offsets>()) return false;
@@ -120,6 +120,15 @@ struct sort_operation {
     }
   }
 
+  // The last step of bin_by_key, once the keys are sorted.
+  template <class Backend>
+  void write_starts([[maybe_unused]] Backend& backend) const {
+    if constexpr (kind == division::bins) {
+      auto bins = integers_for<Backend>(bins_in<Backend::on_device>(keys));
+      backend.for_each(shape.offsets.size(), write_start<decltype(bins)>{bins, length(), integers_in(shape.offsets)});
+    }
+  }
+
   template <backend_type Backend>
   void run_default(Backend& backend) const {
     const u64 count = raw_array_of(keys.array).elements();
@@ -137,10 +146,7 @@ struct sort_operation {
       }
       if (active.size() > 0) memory.find_order(active);
       detail::permute_arrays(backend, *this, memory.order, active, Keys::rank == 2 ? length() : 0, memory.buffer);
-      if constexpr (kind == division::bins) {
-        auto bins = integers_for<Backend>(bins_in<Backend::on_device>(keys));
-        backend.for_each(shape.offsets.size(), write_start<decltype(bins)>{bins, count, integers_in(shape.offsets)});
-      }
+      write_starts(backend);
     });
   }
 };

@@ -85,6 +85,10 @@ class backend {
     gpu::download(state_.call.operation, state_.call.where, to, from, bytes);
   }
 
+  std::unique_ptr<staging> make_staging(std::size_t device_bytes, std::size_t pinned_bytes) const {
+    return gpu::make_staging(state_.call, device_bytes, pinned_bytes);
+  }
+
   template <class Shape, class Keys, class... Values>
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
     gpu::sort(request_for(operation.kind, operation.keys, field_list(operation.keys)));
@@ -109,7 +113,7 @@ class backend {
     }
 #else
     static_assert(!brings_kernels<Values>,
-                  "psort: a fold other than a sum of numbers needs nvcc to run on the device.");
+                  "psort: a fold other than a sum of numbers needs nvcc or hipcc to run on the device.");
 #endif
     if constexpr (!is_absent<Values> && !brings_kernels<Values>)
       wanted.values = sum_kernels(format_of<typename Values::element>(false));
@@ -136,8 +140,9 @@ class backend {
       if constexpr (Keys::built_in && can_launch<Keys>) wanted.fields.pack = pack_by_calling<Keys>;
       if constexpr (Sorts && !Keys::built_in && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);
 #else
-      static_assert(never<Keys>,
-                    "psort: a comparator, a function or a key type of your own needs nvcc to run on the device.");
+      static_assert(
+          never<Keys>,
+          "psort: a comparator, a function or a key type of your own needs nvcc or hipcc to run on the device.");
 #endif
     }
     return wanted;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <psort/base/flat_view.hpp>
 #include <psort/base/resources.hpp>
+#include <psort/base/staging.hpp>
 
 namespace psort::detail::gpu {
 
@@ -64,6 +65,7 @@ struct sort_request {
   bool may_be_skipped = false;  // By a verdict on the device, which CUB's kernels would not heed.
   bool copies_keys = false;     // Contiguous keys of 4 or 8 bytes, which are only read, to `sorted_keys` in order.
   std::byte* sorted_keys = nullptr;
+  bool drops_keys = false;    // The keys are temporary, and only the values need end up in order.
   bool numbers_flat = false;  // An order of rows receives flat indices instead of indices within each row.
 };
 
@@ -127,17 +129,6 @@ void synchronize(const char* operation, const queue& where);
 // Also throws, and clears, the stream's first fault.
 void wait(const queue& where);
 void download(const char* operation, const queue& where, void* to, const void* from, std::size_t bytes);
-
-// Memory on both sides for a caller that moves a request's arrays to the host and back, on its device and stream.
-class staging {
- public:
-  std::byte* on_device = nullptr;
-  std::byte* pinned = nullptr;
-
-  virtual ~staging() = default;
-  virtual void copy(const raw_array& from, const raw_array& to) const = 0;
-  virtual void wait() const = 0;
-};
 
 std::unique_ptr<staging> make_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes);
 

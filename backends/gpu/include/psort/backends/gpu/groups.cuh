@@ -11,6 +11,7 @@
 
 #include <psort/backends/gpu/collectives.cuh>
 #include <psort/backends/group/limits.hpp>
+#include <psort/backends/group/one_thread.hpp>
 
 namespace psort::detail::group {
 
@@ -20,19 +21,6 @@ using gpu::linear_rank;
 
 // The mask of the first `count` lanes, of which there is at least one.
 PSORT_DEVICE lane_mask first_lanes(u32 count) { return gpu::all_lanes >> (warp_size - count); }
-
-struct one_thread {
-  static constexpr int usual_size = 1;
-  static constexpr bool spans_warps = false;
-
-  PSORT_DEVICE u32 rank() const { return 0; }
-  PSORT_DEVICE u32 size() const { return 1; }
-  PSORT_DEVICE bool regular() const { return true; }
-  // Elements are accessed as words of another type, so the compiler must not move accesses across a sync.
-  PSORT_DEVICE void sync() const { asm volatile("" ::: "memory"); }
-  PSORT_DEVICE u32 shuffle(u32 word, u32 /*source*/) const { return word; }
-  PSORT_DEVICE one_thread complete() const { return {}; }
-};
 
 // Aligned, consecutive lanes of one warp. Lanes is 0 if their number is given at run time.
 template <int Lanes, bool Complete = false>

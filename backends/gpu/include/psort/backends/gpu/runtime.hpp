@@ -54,7 +54,7 @@ u64 capture_of(stream_handle stream);
 void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*));
 // Returns the stream's device, or any_device if the platform cannot tell.
 int device_of(const char* operation, stream_handle stream);
-// A number that no other stream has had, or 0 if it cannot be asked for now.
+// A number that tells the stream from the others that exist, or 0 if it cannot be asked for now.
 u64 identity_of(stream_handle stream);
 void wait_for_stream(const char* operation, stream_handle stream);
 void wait_for_device(const char* operation);

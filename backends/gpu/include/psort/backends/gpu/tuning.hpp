@@ -1,5 +1,5 @@
-// The sizes at which the GPU backend changes its method. A platform chooses them for each device. The defaults need
-// only the 64 KiB of shared memory that every supported GPU has. Counts are of keys.
+// The sizes at which the GPU backend changes its method. These were measured on an H100, and
+// src/runtime/device_tuning.cpp fits them to each device. Counts are of keys.
 #pragma once
 
 #include <cstddef>
@@ -8,12 +8,14 @@
 namespace psort::detail::gpu {
 
 struct tuning {
-  // The threads in a block of the sample sort, either 256 or 512.
-  u32 partition_threads = 256;
+  // A block of the sample sort has 512 threads if it then needs no more shared memory than this, and otherwise 256.
+  std::size_t shared_bytes = 226 << 10;
+  // The threads in a block of the radix sort: 256 to 512, or 0 if shared memory has no room for its tile.
+  u32 radix_threads = 512;
   // Limits a leaf to fewer keys than such a block could sort. It must be at least 512.
   u32 longest_leaf = ~0U;
   // Longer arrays are partitioned. It must be at least the longest leaf.
-  u32 longest_rank_sort = 32768;
+  u32 longest_rank_sort = 49152;
   // One block sorts so many keys by itself, without temporary memory. It must be at most 2048.
   u32 longest_lone_chunk = 1024;
   // The fewest keys for each block of the sample sort. More blocks would only make the ends of its phases slower.
@@ -37,9 +39,9 @@ struct tuning {
   u32 shortest_selection_chunk = 1024;
   // A whole array is first surveyed if it weighs this much, where a key weighs its own bytes, three times those of its
   // payload, and twice those of its other values. Below, the launches of the methods that are not chosen cost shuffled
-  // keys more than a twentieth. The radix sort needs 370 bytes of shared memory for each of `partition_threads`.
+  // keys more than a twentieth.
   u64 least_weight_to_split = 250'000'000;
-  u64 least_weight_for_radix = ~u64{0};
+  u64 least_weight_for_radix = 24'000'000;
   // Binning is what a time step does, so it is worth a look at the order sooner.
   u64 least_weight_to_split_bins = 64'000'000;
   // From this length on, two radix passes by a prefix are faster than the levels of the sample sort.

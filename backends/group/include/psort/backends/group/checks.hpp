@@ -7,14 +7,28 @@
 #include <psort/base/sort_keys.hpp>
 #include <psort/error.hpp>
 
+#ifdef SYCL_LANGUAGE_VERSION
+#include <sycl/sycl.hpp>
+#elif defined(__HIPCC__)
+#include <hip/hip_runtime.h>
+#endif
+
 namespace psort::detail::group {
 
 // Prints "psort::<operation>: <before> <a> <between> <b>". It is not inlined, since every call has several checks.
 [[noreturn]] PSORT_COLD void trap(const char* operation, const char* before, long long a, const char* between,
                                   long long b) {
-#if PSORT_DEVICE_PASS
+#ifdef __SYCL_DEVICE_ONLY__
+  sycl::ext::oneapi::experimental::printf("psort::%s: %s %lld %s %lld\n", operation, before, a, between, b);
+  __assert_fail("a call of psort is valid", __FILE__, __LINE__, operation);
+  __builtin_unreachable();
+#elif PSORT_DEVICE_PASS
   printf("psort::%s: %s %lld %s %lld\n", operation, before, a, between, b);
+#ifdef __CUDA_ARCH__
   __trap();
+#else
+  __builtin_trap();
+#endif
   __builtin_unreachable();
 #else
   throw_error(operation, "%s %lld %s %lld", before, a, between, b);

@@ -162,8 +162,8 @@ struct unrolled_network {
       if (used <= Run) return;
       step_in_warp<true, true>(group, items, Run, ranking);
       PSORT_UNROLL
-      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        if (distance < Run) step_in_warp<false, true>(group, items, distance, ranking);
+      for (int level = 1; level < 6; ++level) {  // A warp has up to 2^6 lanes.
+        if (Run >> level > 0) step_in_warp<false, true>(group, items, Run >> level, ranking);
       }
       sort_bitonic_registers(items, ranking);
     }

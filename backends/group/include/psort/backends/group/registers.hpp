@@ -1,5 +1,6 @@
 // Sorts arrays that the members hold in registers. Each element is packed into one item with its index, its key and its
-// values, the bitonic network sorts the items, and they are unpacked again.
+// values, the bitonic network sorts the items, and they are unpacked again. A group that has no shuffle brings its own
+// sort.
 #pragma once
 
 #include <psort/backends/group/checks.hpp>
@@ -54,7 +55,11 @@ PSORT_DEVICE void sort_held(const char* operation, const Group& group, const Key
     if constexpr (carries_keys) pack(items[i], word, keys.array, i);
     (pack(items[i], word, values, i), ...);
   }
-  bitonic_network::sort(group, items, group.size(), ranking_for<significant>(reader, ~0U));
+  if constexpr (requires { group.shuffle(0, 0); }) {
+    bitonic_network::sort(group, items, group.size(), ranking_for<significant>(reader, ~0U));
+  } else {
+    group.sort(items, ranking_for<significant>(reader, ~0U));
+  }
   PSORT_UNROLL
   for (int i = 0; i < n; ++i) {
     [[maybe_unused]] int word = significant;

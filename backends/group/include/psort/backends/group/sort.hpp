@@ -15,6 +15,15 @@ namespace psort::detail::group {
 
 struct no_scratch {};
 
+template <bool IsGiven>
+PSORT_DEVICE auto scratch_if([[maybe_unused]] scratch given) {
+  if constexpr (IsGiven) {
+    return given;
+  } else {
+    return no_scratch{};
+  }
+}
+
 // Returns the scratch as `words` aligned words, or null if it is too small for that.
 PSORT_DEVICE u32* scratch_words(scratch given, std::size_t words) {
   const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(given.data)) % sizeof(u32);

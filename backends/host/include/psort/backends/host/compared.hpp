@@ -94,7 +94,8 @@ void order_by_comparing(thread_team team, const Keys& keys, std::size_t count, s
   auto* const list = reinterpret_cast<Index*>(memory);
   const auto* const sorted =
       host::sorted_entries<sizeof(Index)>(team, keys, count, [list](std::size_t i) { return list[i]; }, memory);
-  team.for_each(count, [=, array = keys.array](std::size_t i) {
+  [[maybe_unused]] const auto array = keys.array;
+  team.for_each(count, [=](std::size_t i) {
     list[i] = sorted[i].index();
     if constexpr (MovesKeys) sorted[i].store_key(array, i);
   });

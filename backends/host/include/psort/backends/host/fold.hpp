@@ -19,7 +19,7 @@ namespace psort::detail::host {
 template <class T>
 void move_element(T& to, T& from) {
   if constexpr (bitwise<T>) {
-    std::memmove(static_cast<void*>(&to), &from, sizeof(T));
+    std::memmove(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(T));
   } else if (&to != &from) {
     to = std::move(from);
   }

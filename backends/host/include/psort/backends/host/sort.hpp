@@ -198,8 +198,8 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
         }
         sort_segment<kind>(team, part, own, longest, keys, values...);
       },
-      [shape, keys = borrowed_keys(keys), copies = host::has_sources(keys, values...)](
-          [[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t last) {
+      [=, keys = borrowed_keys(keys), copies = host::has_sources(keys, values...)]([[maybe_unused]] std::size_t first,
+                                                                                   [[maybe_unused]] std::size_t last) {
         if constexpr (division_of<Shape> == division::segments && Keys::coded && !(is_order_sink<Values> || ...)) {
           return !copies && host::are_sorted(keys, shape.offsets.slice(first, last - first + 1));
         } else {

@@ -1,13 +1,17 @@
-// The backend for any Kokkos execution space. It has only the primitives, so every operation runs by its default.
+// The backend for any Kokkos execution space. It has the primitives, and its own sort of a whole array by built-in
+// keys. All else runs by its default.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <atomic>
 #include <exception>
+#include <memory>
+#include <psort/backends/kokkos/array_sort.hpp>
+#include <psort/backends/kokkos/memory.hpp>
 #include <psort/backends/kokkos/merge_sort.hpp>
+#include <psort/backends/kokkos/staging.hpp>
 #include <psort/error.hpp>
 #include <psort/operations/move.hpp>
-#include <string>
 
 namespace psort::detail::kokkos {
 inline namespace PSORT_COMPILER {
@@ -42,10 +46,16 @@ struct scan_in_place {
   }
 };
 
-// A call waits for its work before it ends, so a check throws at once.
 template <class Execution>
+inline constexpr bool is_device_space = !Kokkos::SpaceAccessibility<Execution, Kokkos::HostSpace>::accessible;
+
+// A call waits for its work before it ends, so a check throws at once. TeamThreads is the size of the radix sort's
+// teams, or 0 for none.
+template <class Execution, u32 TeamThreads = is_device_space<Execution> ? 256 : 0>
 struct backend {
-  static constexpr bool on_device = !Kokkos::SpaceAccessibility<Execution, Kokkos::HostSpace>::accessible;
+  static constexpr bool on_device = is_device_space<Execution>;
+  static constexpr u32 team_threads = TeamThreads;
+  using execution_space = Execution;
   using memory_space = typename Execution::memory_space;
 
   const call_context& call;
@@ -56,10 +66,10 @@ struct backend {
     const std::size_t bytes = bytes_for(lay_out);
     if (answers_query(call.memory, bytes)) return;
     admit(call.operation, call.memory, bytes);
-    const auto block = allocate(call.memory.has_scratch ? 0 : bytes);
+    const borrowed_block<memory_space> block(call.operation, call.memory.has_scratch ? 0 : bytes);
+    const waiting at_end{{}, instance};
     arena memory(static_cast<std::byte*>(call.memory.has_scratch ? call.memory.given.data : block.data()));
     work(lay_out(memory));
-    wait();
   }
 
   // On the host, the first exception of a body is thrown again here.
@@ -91,7 +101,7 @@ struct backend {
     Kokkos::parallel_reduce("psort::portable", over(count), find_first_fault<Test>{test}, Kokkos::Min<u64>(first));
     if (first >= count) return;
     fault found{};
-    const auto slot = allocate(sizeof found);
+    const borrowed_block<memory_space> slot(call.operation, sizeof found);
     for_each(1, describe_fault<Test>{test, first, reinterpret_cast<fault*>(slot.data())});
     copy_to_host(&found, slot.data(), sizeof found);
     throw_fault(call.operation, found);
@@ -99,8 +109,12 @@ struct backend {
 
   template <class Shape, class Keys>
   auto plan_sort(arena& memory, const Shape& shape, const Keys& keys, const integer_view& order) const {
-    return kokkos::plan_merge_sort(*this, memory, flattened(keys), segments_in(shape, keys.array),
-                                   raw_array_of(keys.array).elements(), order);
+    const u64 count = raw_array_of(keys.array).elements();
+    if constexpr (Keys::built_in) {
+      return kokkos::plan_radix_sort(*this, memory, flattened(keys), segments_in(shape, keys.array), count, order);
+    } else {
+      return kokkos::plan_merge_sort(*this, memory, flattened(keys), segments_in(shape, keys.array), count, order);
+    }
   }
 
   void gather(const integer_view& order, const raw_array& from, const raw_array& to) const {
@@ -115,22 +129,29 @@ struct backend {
     wait();
   }
 
- private:
+  template <class Shape, class Keys, class... Values>
+    requires suits_array_sort<Shape, Keys, Values...>
+  void run(const sort_operation<Shape, Keys, Values...>& operation) const {
+    kokkos::sort_array(*this, operation);
+  }
+
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+  std::unique_ptr<staging> make_staging(std::size_t device_bytes, std::size_t pinned_bytes) const {
+    return std::make_unique<device_staging<backend, Kokkos::SharedHostPinnedSpace>>(*this, device_bytes, pinned_bytes);
+  }
+#endif
+
   auto over(u64 count) const {
     return Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>>(instance, 0,
                                                                            static_cast<std::int64_t>(count));
   }
 
-  Kokkos::View<char*, memory_space> allocate(std::size_t bytes) const {
-    PSORT_TRY {
-      if (bytes == 0) return {};
-      return Kokkos::View<char*, memory_space>(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("psort::temporary")), bytes);
-    }
-    PSORT_CATCH(const std::exception&) {
-      throw_error(call.operation, "out of memory: the call needs %zu bytes", bytes);
-    }
-  }
+ private:
+  // The next call may get the same memory, also after an error.
+  struct waiting : immovable {
+    const Execution& instance;
+    ~waiting() { instance.fence(); }
+  };
 };
 
 }  // namespace PSORT_COMPILER

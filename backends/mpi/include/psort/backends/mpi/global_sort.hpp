@@ -4,8 +4,10 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <memory>
 #include <psort/base/raw_array.hpp>
 #include <psort/base/resources.hpp>
+#include <psort/base/staging.hpp>
 #include <span>
 
 namespace psort::detail::mpi {
@@ -16,6 +18,9 @@ class local_work {
   // Returns the parts of the keys, and then the values.
   virtual std::span<const argument> checked_arguments() = 0;
   virtual std::size_t sort_bytes() const = 0;
+  // For arrays on a device. The call must outlive the result.
+  virtual std::unique_ptr<staging> make_staging(const call_context& call, std::size_t device_bytes,
+                                                std::size_t pinned_bytes) const = 0;
   // Sorts this rank's arrays. The array of an order_into moves as a value does, and of a copy_into only the
   // target is used.
   virtual void sort(scratch memory) const = 0;

@@ -41,7 +41,7 @@ void find_order(const Keys& keys, std::vector<std::size_t>& order, std::vector<s
 template <class T, class From>
 void assign(T& to, From&& from) {
   if constexpr (bitwise<T>) {
-    std::memcpy(static_cast<void*>(&to), &from, sizeof(T));
+    std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(T));
   } else {
     to = std::forward<From>(from);
   }

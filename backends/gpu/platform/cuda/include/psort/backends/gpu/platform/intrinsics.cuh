@@ -19,7 +19,6 @@
 // Declares a block's shared variable of the type that follows its name. No constructor runs.
 #define PSORT_SHARED(name, ...) __shared__ std::type_identity_t<__VA_ARGS__> name
 
-#define PSORT_PRAGMA(text) _Pragma(#text)
 #define PSORT_UNROLL_BY(count) PSORT_PRAGMA(unroll count)
 
 // Whether a type is that of a lambda which a kernel can take as an argument.
@@ -32,12 +31,14 @@
 
 namespace psort::detail::gpu {
 
-// For PSORT_KERNEL: a processor of sm_75 holds only 1,024 threads.
-PSORT_FUNCTION constexpr int up_to_blocks(int wanted, [[maybe_unused]] int threads = 256) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+// For PSORT_KERNEL: no more blocks than a processor has threads for.
+PSORT_FUNCTION constexpr int up_to_blocks(int wanted, int threads = 256) {
+#if __CUDA_ARCH__ == 750
   return smaller(wanted, 1024 / threads);
+#elif __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ <= 1030 && __CUDA_ARCH__ != 1010)
+  return smaller(wanted, 2048 / threads);
 #else
-  return wanted;
+  return smaller(wanted, 1536 / threads);
 #endif
 }
 
@@ -65,7 +66,7 @@ PSORT_DEVICE T recomputed(T value) {
   return value;
 }
 
-// Barriers. Threads that have returned are not waited for.
+// Barriers. Threads that have returned are not waited for, but none may have returned before a vote.
 
 PSORT_DEVICE void sync_warp(lane_mask lanes = ~0U) { __syncwarp(lanes); }
 PSORT_DEVICE void sync_block() { __syncthreads(); }

@@ -6,20 +6,19 @@
 
 #include <psort/backends/gpu/runtime.hpp>
 
+// A name that CUDA and HIP both have, after their prefixes.
+#define PSORT_TOOLKIT(name) cuda##name
+
+#include <psort/backends/gpu/outside_capture.hpp>
+
 namespace psort::detail::gpu::platform {
+
+inline constexpr const char* toolkit = "CUDA";
+// Whether the platform defines vendor_sort and find_with_vendor_group.
+inline constexpr bool has_vendor_sorts = true;
 
 // Errors come from return values alone, so one that the caller left pending is not taken for psort's.
 void check(const char* operation, const char* step, cudaError_t status);
-
-// Allows the calls that CUDA would otherwise refuse while a stream is being captured.
-class outside_capture : immovable {
- public:
-  outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 template <class... Parameters>
 void launch(const char* operation, stream_handle stream, void (*kernel)(Parameters...), launch_shape shape,

@@ -86,7 +86,7 @@ struct or_own_algorithm {
   }
 };
 
-struct thrust_algorithm : or_own_algorithm<thrust_algorithm> {
+struct vendor_thread_algorithm : or_own_algorithm<vendor_thread_algorithm> {
   template <class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static bool try_sort(const one_thread& group, Scratch /*memory*/, const Reader& reader,
                                     const Arrays&... arrays) {
@@ -105,7 +105,7 @@ struct thrust_algorithm : or_own_algorithm<thrust_algorithm> {
 
 // Lanes is 0 for a Kokkos vector length, which CUB must be told at compile time: only a whole warp is tried.
 template <int Lanes>
-struct cub_warp_algorithm : or_own_algorithm<cub_warp_algorithm<Lanes>> {
+struct vendor_warp_algorithm : or_own_algorithm<vendor_warp_algorithm<Lanes>> {
   template <class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static bool try_sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
     constexpr int lanes = Lanes > 0 ? Lanes : warp_size;
@@ -120,16 +120,16 @@ struct cub_warp_algorithm : or_own_algorithm<cub_warp_algorithm<Lanes>> {
 
 // X is 0 if the shape is not known at compile time: then the common ones are tried.
 template <int X, int Y>
-struct cub_block_algorithm : or_own_algorithm<cub_block_algorithm<X, Y>> {
+struct vendor_block_algorithm : or_own_algorithm<vendor_block_algorithm<X, Y>> {
   template <class Group, class Scratch, class Reader, class... Arrays>
   PSORT_DEVICE static bool try_sort(const Group& group, Scratch memory, const Reader& reader, const Arrays&... arrays) {
     using layout = tile_layout<Reader, sizeof...(Arrays)>;
     if constexpr (!Reader::coded || X * Y % warp_size != 0) {
       return false;
     } else if constexpr (X == 0) {
-      return cub_block_algorithm<256, 1>::try_sort(group, memory, reader, arrays...) ||
-             cub_block_algorithm<128, 1>::try_sort(group, memory, reader, arrays...) ||
-             cub_block_algorithm<1, 128>::try_sort(group, memory, reader, arrays...);
+      return vendor_block_algorithm<256, 1>::try_sort(group, memory, reader, arrays...) ||
+             vendor_block_algorithm<128, 1>::try_sort(group, memory, reader, arrays...) ||
+             vendor_block_algorithm<1, 128>::try_sort(group, memory, reader, arrays...);
     } else {
       if (blockDim.x != X || blockDim.y != Y || blockDim.z != 1) return false;
       using network = cub_block_network<X, Y, layout, typename Reader::item>;

@@ -27,8 +27,8 @@ auto recomputed(auto value) { return value; }
 
 inline void sync_warp(lane_mask lanes = all_lanes) { emulated::exchange(lanes, nullptr, 0, 0); }
 inline void sync_block() { emulated::block_barrier(false); }
-inline bool sync_block_any(bool vote) { return emulated::block_barrier(vote) != 0; }
-inline u32 sync_block_count(bool vote) { return emulated::block_barrier(vote); }
+inline bool sync_block_any(bool vote) { return emulated::block_vote(vote) != 0; }
+inline u32 sync_block_count(bool vote) { return emulated::block_vote(vote); }
 inline void sync_block_anywhere() { sync_block(); }
 inline void fence() {}
 inline void keep_waiting() { emulated::yield(); }

@@ -6,6 +6,9 @@
 
 namespace psort::detail::gpu::platform {
 
+// With warps of 64 lanes, the emulated GPU stands for one of AMD's.
+inline constexpr bool has_vendor_sorts = warp_size == 32;
+
 inline bool can_start_early(const char* /*operation*/, const void* /*kernel*/) { return true; }
 
 inline int blocks_per_processor(const char* /*operation*/, const void* /*kernel*/, u32 /*threads*/,
@@ -18,9 +21,8 @@ void launch(const char* operation, stream_handle /*stream*/, void (*kernel)(Para
             Parameters&... arguments) {
   if (emulated::around.launches_until_failure-- == 0) throw_error(operation, "a launch failed");
   const device_facts device = describe_current_device(operation);
-  PSORT_ASSERT(shape.shared_bytes <= device.shared_bytes_per_block);
   const u32 resident = smaller(emulated::most_resident, emulated::blocks_per_processor * device.processors);
-  emulated::run_grid(shape, resident, [&] { kernel(arguments...); });
+  emulated::run_grid(shape, resident, device.shared_bytes_per_block, [&] { kernel(arguments...); });
 }
 
 }  // namespace psort::detail::gpu::platform

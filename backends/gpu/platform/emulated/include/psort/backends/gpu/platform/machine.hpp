@@ -13,7 +13,7 @@
 namespace psort::detail::gpu::emulated {
 
 inline constexpr int small_device = 0;  // A few thousand keys reach nearly every method.
-inline constexpr int wide_device = 1;   // The blocks and the leaves of an H100.
+inline constexpr int wide_device = 1;   // The blocks and the leaves of an H100 or, with 64 lanes, of an MI300.
 inline constexpr int plain_device = 2;  // Like the small one, but without pools of memory.
 inline thread_local int selected_device = small_device;
 
@@ -36,7 +36,8 @@ inline thread_local u32 most_resident = ~0U;
 inline constexpr int garbage = 0xa5;
 
 // Rethrows the first exception of a thread, and throws if the threads wait for each other forever.
-void run_grid(const launch_shape& shape, u32 resident_blocks, const std::function<void()>& body);
+void run_grid(const launch_shape& shape, u32 resident_blocks, std::size_t shared_bytes_per_block,
+              const std::function<void()>& body);
 
 // The running thread.
 struct position {
@@ -54,6 +55,8 @@ u64 exchange(lane_mask lanes, exchange_rule rule, u64 value, u64 argument);
 
 // A barrier for the block, which returns the number of votes.
 u32 block_barrier(bool vote);
+// The same, where no thread may have returned.
+u32 block_vote(bool vote);
 // In a kernel that may start early, each thread must call this before it does anything else.
 void await_previous_kernel();
 // Lets another block run.

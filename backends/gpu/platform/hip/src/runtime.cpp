@@ -1,0 +1,96 @@
+// Devices, and what else HIP does differently from CUDA. The rest is in runtime/toolkit.cpp.
+#include <psort/error.hpp>
+#include <vector>
+
+#include "runtime/toolkit.hpp"
+
+namespace psort::detail::gpu::platform {
+namespace {
+
+thread_local std::vector<int> left_devices;
+
+hipPointerAttribute_t attributes_of(const void* pointer) {
+  hipPointerAttribute_t attributes{};
+  if (!succeeded(hipPointerGetAttributes(&attributes, pointer))) attributes.type = hipMemoryTypeUnregistered;
+  return attributes;
+}
+
+}  // namespace
+
+void enter_device(const char* operation, int device) {
+  left_devices.reserve(left_devices.size() + 1);
+  const int previous = current_device(operation);
+  check(operation, "selecting the device", hipSetDevice(device));
+  left_devices.push_back(previous);
+}
+
+void leave_device() noexcept {
+  succeeded(hipSetDevice(left_devices.back()));
+  left_devices.pop_back();
+}
+
+device_facts describe_current_device(const char* operation) {
+  const int device = current_device(operation);
+  const auto ask = [&](hipDeviceAttribute_t attribute) {
+    int value = 0;
+    check(operation, "querying the device", hipDeviceGetAttribute(&value, attribute, device));
+    return value;
+  };
+  if (const int lanes = ask(hipDeviceAttributeWarpSize); lanes != warp_size)
+    throw_error(operation, "the GPU has wavefronts of %d lanes, but psort was built for %d", lanes, warp_size);
+  const device_size size{ask(hipDeviceAttributeMultiprocessorCount),
+                         static_cast<std::size_t>(ask(hipDeviceAttributeMaxSharedMemoryPerBlock)),
+                         static_cast<std::size_t>(ask(hipDeviceAttributeL2CacheSize))};
+  return {device,
+          size.processors,
+          size.shared_bytes_per_block,
+          ask(hipDeviceAttributePageableMemoryAccess) != 0,
+          false,
+          ask(hipDeviceAttributeMemoryPoolsSupported) != 0,
+          tuning_for(operation, size)};
+}
+
+// A kernel may use all of it without asking.
+void allow_all_shared_memory(const char* /*operation*/, const void* /*kernel*/, const device_facts& /*device*/) {}
+
+int owner_of(const char* /*operation*/, const void* pointer) {
+  const hipPointerAttribute_t attributes = attributes_of(pointer);
+  if (attributes.type == hipMemoryTypeUnregistered) return pageable_memory;
+  return attributes.type == hipMemoryTypeDevice && attributes.isManaged == 0 ? attributes.device : any_device;
+}
+
+// HIP cannot be asked whether access to a peer is enabled.
+bool can_reach(const void* /*pointer*/) { return false; }
+
+void* graph_being_captured(stream_handle stream) {
+  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+  hipGraph_t graph = nullptr;
+  const bool is_known = succeeded(hipStreamGetCaptureInfo_v2(stream, &status, nullptr, &graph));
+  return is_known && status == hipStreamCaptureStatusActive ? graph : nullptr;
+}
+
+int device_of(const char* operation, stream_handle stream) {
+  if (stream == nullptr || stream == hipStreamPerThread) return current_device(operation);
+  hipDevice_t device = any_device;
+  check(operation, "finding the stream's device", hipStreamGetDevice(stream, &device));
+  return device;
+}
+
+u64 identity_of(stream_handle stream) { return reinterpret_cast<std::uintptr_t>(stream); }
+
+void* allocate_pinned(std::size_t bytes) {
+  const outside_capture relaxed;
+  void* block = nullptr;
+  return succeeded(hipHostMalloc(&block, bytes, hipHostMallocPortable | hipHostMallocCoherent)) ? block : nullptr;
+}
+
+void release_pinned(void* block) {
+  const outside_capture relaxed;
+  succeeded(hipHostFree(block));
+}
+
+// ROCm's ranges are in a library of their own, which psort does not link. Kokkos Tools still see each call.
+void push_range(const char* /*name*/) {}
+void pop_range() {}
+
+}  // namespace psort::detail::gpu::platform
