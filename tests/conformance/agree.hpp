@@ -121,7 +121,7 @@ void for_each_segmentation(const Backend& backend, Visit visit) {
       visit(array_of(alike_offsets()), alike_offsets().back(), kind, 4);
     }
   }
-  for (const std::vector<Offset>& none : {std::vector<Offset>{}, {2}, {3, 3, 3}})
+  for (const std::vector<Offset>& none : std::vector<std::vector<Offset>>{{}, {2}, {3, 3, 3}})
     visit(array_of(none), 5, distribution::random, 0);
   visit(array_of(std::vector<Offset>{0, 0}), 0, distribution::random, 0);
 }

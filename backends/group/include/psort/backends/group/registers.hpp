@@ -121,6 +121,12 @@ PSORT_DEVICE void with_movable(const Keys& keys, const Work& work) {
   }
 }
 
+template <class Group, class Keys, class... Arrays>
+PSORT_DEVICE void sort_held_tuples(const char* operation, const Group& group, const Keys& keys,
+                                   const Arrays&... arrays) {
+  keys.apply([&](const auto&... parts) { sort_held_by_parts(operation, group, keys, parts.array..., arrays...); });
+}
+
 template <class Group, class Value>
 PSORT_DEVICE void number_registers([[maybe_unused]] const Group& group, [[maybe_unused]] const Value& value) {
   if constexpr (is_order_sink<Value>) {
@@ -137,11 +143,8 @@ PSORT_DEVICE void sort_registers_of(const char* operation, const Group& group, c
     sort_held(operation, group, keys, values...);
   } else {
     (number_registers(group, values), ...);
-    with_movable(keys, [&](const auto& movable) {
-      movable.apply([&](const auto&... parts) {
-        sort_held_by_parts(operation, group, movable, parts.array..., storage_of(values)...);
-      });
-    });
+    with_movable(keys,
+                 [&](const auto& movable) { sort_held_tuples(operation, group, movable, storage_of(values)...); });
   }
 }
 
