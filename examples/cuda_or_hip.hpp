@@ -11,6 +11,8 @@
 #include <hip/hip_runtime_api.h>
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
+#else
+#undef __noinline__  // HIP defines it as nothing, which breaks the attributes in libstdc++.
 #endif
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names

@@ -14,7 +14,7 @@ from_conda_forge() {
 
 # The oldest toolkit that psort takes, unless PSORT_CUDA_VERSION names another.
 use_cuda_12() {
-  local version=${PSORT_CUDA_VERSION:-12.4}
+  local version=${PSORT_CUDA_VERSION:-12.6}
   from_conda_forge "cuda-$version" "cuda-version=$version" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static \
     cuda-driver-dev cuda-cccl cuda-nvtx-dev
   export CUDACXX=$toolchains/cuda-$version/bin/nvcc

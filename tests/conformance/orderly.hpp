@@ -60,4 +60,22 @@ void check_whole_structures(const Backend& backend, std::size_t n, bool only_spr
     check(make_orderly_keys<u32>(kind, n, n / 64, seed), n / 64);
 }
 
+// The radix sort of an H100 takes 17 or 18 bits in two passes.
+template <class Backend>
+void check_wide_digits(const Backend& backend, std::size_t n) {
+  u64 seed = 0;
+  for (const u32 varying : {~0U, 0x1ffU << 5, 0x1ffU << 14, 0x4020U, 0U}) {
+    CAPTURE(varying);
+    std::vector<int> keys = make_keys<int>(distribution::random, n, ++seed);
+    for (int& key : keys) key = static_cast<int>(key & (varying | 0x8000001fU));
+    seed % 2 == 1 ? agree(backend, sort_form<by_middle_bits>{}, array_of(keys), array<u32>({n}))
+                  : agree(backend, copy_form<by_middle_bits>{}, array_of(keys), array<int>({n}), array<u32>({n}),
+                          array<u32>({n}));
+  }
+  const auto by_top_bits = [](const auto& policy, auto keys, auto values) {
+    psort::sort_by_key(policy, psort::descending(psort::key_bits(keys, 15, 32)), values);
+  };
+  agree(backend, by_top_bits, array_of(make_keys<int>(distribution::random, n, 0)), array<u32>({n}));
+}
+
 }  // namespace test

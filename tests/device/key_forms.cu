@@ -20,6 +20,8 @@ TEST_CASE("structures of 16 bytes move whole") {
   test::check_whole_structures(test::from_host(psort::par_device, SIZE_MAX), 2200003);
 }
 
+TEST_CASE("17 or 18 bits") { test::check_wide_digits(test::from_host(psort::par_device, SIZE_MAX), 5000011); }
+
 TEST_CASE("key forms under launched groups and vendor") {
   const auto check = [](const auto& backend) {
     test::form_sorts<test::by_middle_bits>(backend);

@@ -87,3 +87,5 @@ TEST_CASE("a long copy_into takes no more memory than the call in place") {
 
 TEST_CASE("structures of 16 bytes move whole") { check_whole_structures(small, 9001); }
 TEST_CASE("many such structures go by a prefix") { check_whole_structures(small, 120001, true); }
+
+TEST_CASE("17 or 18 bits") { check_wide_digits(emulated_device<false>{SIZE_MAX, gpu::emulated::wide_device}, 131111); }

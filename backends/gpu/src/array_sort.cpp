@@ -97,7 +97,7 @@ class array_sort final : public sort_plan {
       if (trial.bytes() <= limit || !sample_sort_) {
         radix_sort_.emplace(radix);
         survey_.totals = totals;
-        if (sample_sort_ && arrays_.writes_keys && arrays_.payload_bytes() > 0 &&
+        if (sample_sort_ && arrays_.writes_keys && arrays_.payload_bytes() > 0 && !radix.has_wide_digits() &&
             count_ >= launch_.device->limits.least_for_prefix)
           survey_.resumed_shares = sample_sort_->shares();
         (memory = trial).rewind(mark);

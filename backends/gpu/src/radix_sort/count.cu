@@ -19,17 +19,22 @@ PSORT_DEVICE u32 key_at(const state& given, const Key* keys, u32 i) {
   }
 }
 
-template <class Key>
+template <class Key, u32 Bits = 8>
 PSORT_KERNEL(threads, up_to_blocks(3, threads))
 void count_kernel(PSORT_GRID_CONSTANT state given) {
   await_previous_kernel();
-  PSORT_SHARED(counts, u32[digits][digit_values]);
+  constexpr u32 values = 1 << Bits;
+  constexpr u32 end_digit = digits * digit_values / values;
+  PSORT_SHARED(counts, u32[digits * digit_values]);
   if (*given.skip != 0) return;
-  for (u32 i = thread_rank(); i < digits * digit_values; i += threads) counts[i / digit_values][i % digit_values] = 0;
-  for (u64 i = grid_rank(); i < u64{given.tiles} * digit_values; i += grid_threads()) given.statuses[0][i] = 0;
+  for (u32 i = thread_rank(); i < digits * digit_values; i += threads) counts[i] = 0;
+  for (u64 i = grid_rank(); i < u64{given.tiles} * values; i += grid_threads()) given.statuses[0][i] = 0;
   sync_block();
 
   constexpr u32 lowest_digit = digits - smaller(sizeof(Key), digits);
+  const auto digit_of = [&](u32 code, u32 d) {
+    return code >> (Bits * d + (Bits == 8 ? 0 : given.lowest_bit)) & (values - 1);
+  };
   const prefix_map prefix = given.totals->prefix;
   // From the end, so that the first pass finds the start of the keys in L2.
   constexpr u32 share = batch * warp_size;
@@ -41,15 +46,15 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
     if (given.count - first < share) {
       for (u32 i = lane_rank(); i < given.count - first; i += warp_size) {
         u32 code = key_at(given, keys, i);
-        prefix.with_digits<sizeof(Key) >= 4>(given.coder, [&](auto digits_of) { code = digits_of(code); });
-        for (u32 d = lowest_digit; d < digits; ++d) atomic_add(&counts[d][code >> 8 * d & 255], 1);
+        prefix.with_digits<sizeof(Key) >= 4 && Bits == 8>(given.coder, [&](auto digits_of) { code = digits_of(code); });
+        for (u32 d = lowest_digit; d < end_digit; ++d) atomic_add(&counts[d * values + digit_of(code, d)], 1);
       }
       continue;
     }
     u32 codes[batch];
     PSORT_UNROLL
     for (int i = 0; i < batch; ++i) codes[i] = key_at(given, keys + lane_rank(), i * warp_size);
-    prefix.with_digits<sizeof(Key) >= 4>(given.coder, [&](auto digits_of) {
+    prefix.with_digits<sizeof(Key) >= 4 && Bits == 8>(given.coder, [&](auto digits_of) {
       PSORT_UNROLL
       for (u32& code : codes) code = digits_of(code);
     });
@@ -58,29 +63,29 @@ void count_kernel(PSORT_GRID_CONSTANT state given) {
     PSORT_UNROLL
     for (const u32 code : codes) differences |= code ^ common;
     PSORT_UNROLL
-    for (u32 d = lowest_digit; d < digits; ++d) {
-      if (any_lane((differences >> 8 * d & 255) != 0)) {
+    for (u32 d = lowest_digit; d < end_digit; ++d) {
+      if (any_lane(digit_of(differences, d) != 0)) {
         PSORT_UNROLL
-        for (const u32 code : codes) atomic_add(&counts[d][code >> 8 * d & 255], 1);
+        for (const u32 code : codes) atomic_add(&counts[d * values + digit_of(code, d)], 1);
       } else if (lane_rank() == 0) {
-        atomic_add(&counts[d][common >> 8 * d & 255], share);
+        atomic_add(&counts[d * values + digit_of(common, d)], share);
       }
     }
   }
   sync_block();
   for (u32 i = thread_rank(); i < digits * digit_values; i += threads) {
-    if (const u32 count = counts[i / digit_values][i % digit_values]; count > 0)
-      atomic_add(&given.totals->counts[i / digit_values][i % digit_values], count);
+    if (const u32 count = counts[i]; count > 0) atomic_add(&given.totals->counts[i], count);
   }
 }
 
 }  // namespace
 
 void count_digits(const launcher& launch, const state& given) {
-  const auto kernel = given.has_elements     ? count_kernel<element>
-                      : given.key_bytes == 4 ? count_kernel<u32>
-                      : given.key_bytes == 2 ? count_kernel<u16>
-                                             : count_kernel<u8>;
+  const auto kernel = given.has_elements      ? count_kernel<element>
+                      : given.has_wide_digits ? count_kernel<u32, wide_bits>
+                      : given.key_bytes == 4  ? count_kernel<u32>
+                      : given.key_bytes == 2  ? count_kernel<u16>
+                                              : count_kernel<u8>;
   launch.chained(kernel, {smaller(divide_up(given.count, threads * batch), 3 * launch.device->processors), threads},
                  given);
 }

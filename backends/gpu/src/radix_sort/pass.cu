@@ -18,28 +18,33 @@ namespace {
 // tile's run.
 constexpr u32 placed = 1 << 16;
 
+template <u32 Bits>
+constexpr u32 values_of = 1 << Bits;
+
 struct header {
   u32 sums[sample_sort::most_warps];
   u32 tile;
   prefix_map prefix;
-  alignas(16) u32 shifts[digit_values];  // Where a run goes, less where it stands in the sorted tile.
+  alignas(16) u32 shifts[values_of<wide_bits>];  // Where a run goes, less where it stands in the sorted tile.
 };
 
 // The tile has room for pairs, which take a little more than elements do.
-constexpr std::size_t shared_bytes(u32 threads) {
+constexpr std::size_t shared_bytes(u32 threads, u32 values = digit_values) {
   return sizeof(header) + threads * items_of<pair> * (sizeof(pair) + sizeof(u16)) +
-         threads / warp_size * digit_values * sizeof(u32);
+         threads / warp_size * values * sizeof(u32);
 }
 
 // A bit for each digit in which the keys differ. It holds barriers.
+template <u32 Bits>
 PSORT_DEVICE u32 varying_digits(const state& given) {
-  bool is_constant[digits];
+  constexpr u32 count = digits * digit_values / values_of<Bits>;
+  bool is_constant[count];
   PSORT_UNROLL
-  for (u32 d = 0; d < digits; ++d)
-    is_constant[d] = given.totals->counts[d][thread_rank() % digit_values] == given.count;
+  for (u32 d = 0; d < count; ++d)
+    is_constant[d] = given.totals->counts[d * values_of<Bits> + thread_rank() % values_of<Bits>] == given.count;
   u32 varying = 0;
   PSORT_UNROLL
-  for (u32 d = 0; d < digits; ++d)
+  for (u32 d = 0; d < count; ++d)
     varying |= !sync_block_any(is_constant[d]) && d >= digits - given.key_bytes ? 1U << d : 0;
   return varying;
 }
@@ -62,7 +67,7 @@ PSORT_DEVICE void start_copying(T* shared, const T* global, u32 count) {
 }
 
 // The tile in shared memory. Key is `pair` if keys and payloads lie side by side, or `element`.
-template <class Key>
+template <class Key, u32 Bits>
 struct staged_tile {
   static constexpr bool has_elements = std::is_same_v<Key, element>;
   static constexpr bool joined = has_elements || std::is_same_v<Key, pair>;
@@ -89,7 +94,7 @@ struct staged_tile {
 
   template <class Work>
   PSORT_DEVICE void with_digits(Work work) const {
-    shared_at<header>(0)->prefix.with_digits<sizeof(Key) >= 4>(given.coder, work);
+    shared_at<header>(0)->prefix.with_digits<sizeof(Key) >= 4 && Bits == 8>(given.coder, work);
   }
 
   PSORT_DEVICE void fetch() const {
@@ -162,12 +167,13 @@ PSORT_DEVICE void copy_home(const state& given) {
 }
 
 // Where the tile's run of this thread's digit value starts. `column` has that value's statuses.
+template <u32 Bits>
 PSORT_DEVICE u32 look_back(const volatile u32* column, u32 tile) {
   constexpr u32 batch = 12;  // Loads in flight.
   for (u32 sum = 0;;) {
     u32 statuses[batch];
     PSORT_UNROLL
-    for (u32 k = 0; k < batch; ++k) statuses[k] = column[(tile - smaller(k + 1, tile)) * digit_values];
+    for (u32 k = 0; k < batch; ++k) statuses[k] = column[(tile - smaller(k + 1, tile)) * values_of<Bits>];
     PSORT_UNROLL
     for (const u32 status : statuses) {
       if (status >= placed) return sum + (status - placed);
@@ -181,28 +187,29 @@ PSORT_DEVICE u32 look_back(const volatile u32* column, u32 tile) {
   }
 }
 
-// Turns each entry into rank << 8 | digit, and counts the warp's digits.
-template <class Key>
-PSORT_DEVICE void rank_tile(const staged_tile<Key>& tile, u32 shift, bool by_ballots, u32 (&entries)[items_of<Key>]) {
+// Turns each entry into rank << Bits | digit, and counts the warp's digits.
+template <class Key, u32 Bits>
+PSORT_DEVICE void rank_tile(const staged_tile<Key, Bits>& tile, u32 shift, bool by_ballots,
+                            u32 (&entries)[items_of<Key>]) {
   constexpr u32 items = items_of<Key>;
   const sample_sort::striped<items> share{tile.count()};
-  u32* counts = tile.counts() + thread_rank() / warp_size * digit_values;
-  sample_sort::clear_warp_counts(counts);
+  u32* counts = tile.counts() + thread_rank() / warp_size * values_of<Bits>;
+  for (u32 first = 0; first < values_of<Bits>; first += digit_values) sample_sort::clear_warp_counts(counts + first);
   if (!share.busy()) return;
   PSORT_UNROLL
   for (u32 i = 0; i < items; ++i) entries[i] = tile.key(share.own() + i * warp_size);
   tile.with_digits([&](auto digits_of) {
     PSORT_UNROLL
-    for (u32& entry : entries) entry = digits_of(entry) >> shift & 255;
+    for (u32& entry : entries) entry = digits_of(entry) >> shift & (values_of<Bits> - 1);
   });
   // Atomics are slow where many lanes have the same digit. One frequent digit is ranked by a ballot instead.
-  const u32 most = warp_max(count_bits(match_any(entries[1])) << 8 | entries[1]);
-  const u32 frequent = most >> 8 >= warp_size / 4 ? most & 255 : digit_values;
+  const u32 most = warp_max(count_bits(match_any(entries[1])) << Bits | entries[1]);
+  const u32 frequent = most >> Bits >= warp_size / 4 ? most & (values_of<Bits> - 1) : values_of<Bits>;
   const u32 neighbour = shuffle_xor(entries[0], 1);
   if (by_ballots || count_bits(ballot(entries[0] == neighbour && neighbour != frequent)) > warp_size * 3 / 8)
-    return sample_sort::rank_stably(entries, share, counts);
+    return sample_sort::rank_stably<Bits>(entries, share, counts);
   u32 ranks[items] = {};
-  if (frequent == digit_values) {
+  if (frequent == values_of<Bits>) {
     share.for_each_register([&](int i, bool real) {
       if (real) ranks[i] = atomic_add(&counts[entries[i]], 1);
       sync_warp();
@@ -218,18 +225,20 @@ PSORT_DEVICE void rank_tile(const staged_tile<Key>& tile, u32 shift, bool by_bal
     if (lane_rank() == 0) counts[frequent] = earlier;
   }
   PSORT_UNROLL
-  for (u32 i = 0; i < items; ++i) entries[i] += ranks[i] << 8;
+  for (u32 i = 0; i < items; ++i) entries[i] += ranks[i] << Bits;
 }
 
 // Writes the items in sorted order with `store(place, item)`. Returns whether that order was stable.
-template <class Key, class Encode, class Store>
-PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, Encode encode, Store store) {
+template <class Key, u32 Bits, class Encode, class Store>
+PSORT_DEVICE bool write_tile(const staged_tile<Key, Bits>& tile, u32 shift, Encode encode, Store store) {
   constexpr u32 items = items_of<Key>;
   const u32* shifts = shared_at<header>(0)->shifts;
   const u32 count = tile.count();
   const u32 first = thread_rank() / warp_size * (items * warp_size);
   if (first >= count) return true;
-  const auto tag_of = [&](u32 key, u32 position) { return (encode(key) >> shift & 255) << 16 | position; };
+  const auto tag_of = [&](u32 key, u32 position) {
+    return (encode(key) >> shift & (values_of<Bits> - 1)) << 16 | position;
+  };
   u32 carried = first > 0 ? tag_of(tile.key(tile.positions()[first - 1]), tile.positions()[first - 1]) : 0;
   bool stable = true;
   constexpr u32 batch = items / 3;
@@ -251,13 +260,13 @@ PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, Encode enc
 }
 
 // Writes the tile to `spare` or, if that is null, home.
-template <class Key>
-PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, void* spare) {
+template <class Key, u32 Bits>
+PSORT_DEVICE bool write_tile(const staged_tile<Key, Bits>& tile, u32 shift, void* spare) {
   const state& given = tile.given;
   bool stable = false;
   tile.with_digits([&](auto encode) {
     const auto write = [&](auto store) { stable = write_tile(tile, shift, encode, store); };
-    if constexpr (staged_tile<Key>::has_elements) {
+    if constexpr (staged_tile<Key, Bits>::has_elements) {
       element* target = in_global<element>(spare != nullptr ? spare : given.home.keys);
       write([&](u32 place, element item) { target[place] = item; });
     } else {
@@ -275,70 +284,73 @@ PSORT_DEVICE bool write_tile(const staged_tile<Key>& tile, u32 shift, void* spar
 
 // Turns the warps' counts of this thread's digit value into starts in the sorted tile, and returns the first. It holds
 // a barrier, before which it calls `counted(total)`.
-template <class Counted>
+template <u32 Bits, class Counted>
 PSORT_DEVICE u32 scan_warp_counts(u32* counts, Counted counted) {
-  const u32 rows = thread_rank() < digit_values ? warp_count() : 0;
-  u32* column = counts + thread_rank() % digit_values;
+  const u32 rows = thread_rank() < values_of<Bits> ? warp_count() : 0;
+  u32* column = counts + thread_rank() % values_of<Bits>;
   u32 total = 0;
-  for (u32 w = 0; w < rows; ++w) total += column[w * digit_values];
+  for (u32 w = 0; w < rows; ++w) total += column[w * values_of<Bits>];
   counted(total);
   const u32 start = block_exclusive_sum(total, shared_at<header>(0)->sums);
   for (u32 w = 0, next = start; w < rows; ++w) {
-    const u32 count = column[w * digit_values];
-    column[w * digit_values] = next;
+    const u32 count = column[w * values_of<Bits>];
+    column[w * values_of<Bits>] = next;
     next += count;
   }
   return start;
 }
 
-template <class Key>
-PSORT_DEVICE void sort_positions(const staged_tile<Key>& tile, const u32 (&entries)[items_of<Key>]) {
+template <class Key, u32 Bits>
+PSORT_DEVICE void sort_positions(const staged_tile<Key, Bits>& tile, const u32 (&entries)[items_of<Key>]) {
   const sample_sort::striped<items_of<Key>> share{tile.count()};
-  const u32* starts = tile.counts() + thread_rank() / warp_size * digit_values;
+  const u32* starts = tile.counts() + thread_rank() / warp_size * values_of<Bits>;
   const u32 own = share.own();
   share.for_each_key([&](int i) {
-    tile.positions()[starts[entries[i] & 255] + (entries[i] >> 8)] = static_cast<u16>(own + i * warp_size);
+    tile.positions()[starts[entries[i] & (values_of<Bits> - 1)] + (entries[i] >> Bits)] =
+        static_cast<u16>(own + i * warp_size);
   });
 }
 
 // Sorts tiles by a digit until none is left, into `spare` or, if that is null, home. Returns how many it took.
-template <class Key>
+template <class Key, u32 Bits>
 PSORT_DEVICE u32 run_pass(const state& given, u32 number, u32 digit, void* spare) {
   header& head = *shared_at<header>(0);
+  const u32 shift = Bits * digit + (Bits == 8 ? 0 : given.lowest_bit);
   const u32 value = thread_rank();  // The first threads each stand for a value of the digit.
-  const bool has_value = value < digit_values;
+  const bool has_value = value < values_of<Bits>;
   const bool leader = thread_rank() + 1 == block_size();
-  volatile u32* statuses = given.statuses[number % 2] + value % digit_values;
+  volatile u32* statuses = given.statuses[number % 2] + value % values_of<Bits>;
   if (leader) head.tile = atomic_add(&given.totals->tickets[number], 1);
-  const u32 first_place = block_exclusive_sum(has_value ? given.totals->counts[digit][value] : 0, head.sums);
+  const u32 first_place =
+      block_exclusive_sum(has_value ? given.totals->counts[digit * values_of<Bits> + value] : 0, head.sums);
 
   for (u32 taken = 0;; ++taken) {
     const u32 t = head.tile;
     if (t >= given.tiles) return taken;
-    const staged_tile<Key> tile{given, number, t * given.tile_length};
+    const staged_tile<Key, Bits> tile{given, number, t * given.tile_length};
     tile.load();
     for (bool again = false, stable = false; !stable; again = true) {
       u32 entries[items_of<Key>] = {};
-      rank_tile(tile, 8 * digit, again, entries);
+      rank_tile(tile, shift, again, entries);
       sync_block();
       u32 own_total = 0;
-      const u32 start = scan_warp_counts(tile.counts(), [&](u32 total) {
+      const u32 start = scan_warp_counts<Bits>(tile.counts(), [&](u32 total) {
         own_total = total;
-        if (has_value && !again) statuses[t * digit_values] = t == 0 ? placed + first_place + total : total + 1;
+        if (has_value && !again) statuses[t * values_of<Bits>] = t == 0 ? placed + first_place + total : total + 1;
       });
       sync_block();
       sort_positions(tile, entries);
       if (has_value && !again) {
-        const u32 place = t == 0 ? first_place : look_back(statuses, t);
-        statuses[t * digit_values] = placed + place + own_total;
-        given.statuses[(number + 1) % 2][t * digit_values + value] = 0;
+        const u32 place = t == 0 ? first_place : look_back<Bits>(statuses, t);
+        statuses[t * values_of<Bits>] = placed + place + own_total;
+        given.statuses[(number + 1) % 2][t * values_of<Bits> + value] = 0;
         head.shifts[value] = place - start;
       }
       sync_block();
       // The tile that some block will take next comes into L2 while this one is written.
       if (const u32 later = t + grid_blocks() * 3 / 4; leader && later < given.tiles)
-        staged_tile<Key>{given, number, later * given.tile_length}.fetch();
-      stable = write_tile(tile, 8 * digit, spare);
+        staged_tile<Key, Bits>{given, number, later * given.tile_length}.fetch();
+      stable = write_tile(tile, shift, spare);
       // A tile is drawn only when it can start, since all later ones wait for its counts.
       if (leader && !again) head.tile = atomic_add(&given.totals->tickets[number], 1);
       PSORT_ASSERT(stable || !again);
@@ -360,7 +372,7 @@ PSORT_DEVICE void finish_pass(const state& given, u32 number, u32 taken) {
 }
 
 // Makes the first pass, or all later ones if Key is `pair`, or all if it is `element`.
-template <class Key>
+template <class Key, u32 Bits = 8>
 PSORT_KERNEL(sample_sort::most_threads, 1)
 void pass_kernel(PSORT_GRID_CONSTANT state given) {
   await_previous_kernel();
@@ -368,12 +380,12 @@ void pass_kernel(PSORT_GRID_CONSTANT state given) {
   if (thread_rank() == 0) shared_at<header>(0)->prefix = given.totals->prefix;
   const bool keys_stay = given.home.keys == given.input.keys;
   const bool payloads_stay = given.home.payload == given.input.payload;
-  u32 left = varying_digits(given);
+  u32 left = varying_digits<Bits>(given);
   if (left == 0 && keys_stay && payloads_stay) return;
-  if (left == 0) left = 1U << (digits - 1);
+  if (left == 0) left = Bits == 8 ? 1U << (digits - 1) : 1;
   // A lone pass cannot work in place.
   const bool needs_copy = count_bits(left) == 1 && (keys_stay || (payloads_stay && given.home.payload != nullptr));
-  if constexpr (staged_tile<Key>::has_elements) {
+  if constexpr (staged_tile<Key, Bits>::has_elements) {
     // The leaves take the elements from the second spare buffer.
     const bool by_prefix = given.totals->prefix.is_used;
     if (by_prefix) left = 3;
@@ -381,20 +393,21 @@ void pass_kernel(PSORT_GRID_CONSTANT state given) {
     for (u32 number = 0; left != 0; ++number, left &= left - 1) {
       const bool is_last = count_bits(left) == 1 && (by_prefix || !needs_copy);
       void* spare = is_last && !by_prefix ? nullptr : given.spare[number % 2];
-      const u32 taken = run_pass<Key>(given, number, lowest_bit(left), spare);
+      const u32 taken = run_pass<Key, Bits>(given, number, lowest_bit(left), spare);
       if (!is_last) finish_pass(given, number, taken);
     }
     if (needs_copy && !by_prefix) copy_home<element>(given);
-  } else if constexpr (staged_tile<Key>::joined) {
+  } else if constexpr (staged_tile<Key, Bits>::joined) {
     if (needs_copy) return copy_home<pair>(given);
     PSORT_NO_UNROLL
     for (u32 number = 1; (left &= left - 1) != 0; ++number) {
       const bool is_last = count_bits(left) == 1;
-      const u32 taken = run_pass<Key>(given, number, lowest_bit(left), is_last ? nullptr : given.spare[number % 2]);
+      const u32 taken =
+          run_pass<Key, Bits>(given, number, lowest_bit(left), is_last ? nullptr : given.spare[number % 2]);
       if (!is_last) finish_pass(given, number, taken);
     }
   } else {
-    run_pass<Key>(given, 0, lowest_bit(left), count_bits(left) > 1 || needs_copy ? given.spare[0] : nullptr);
+    run_pass<Key, Bits>(given, 0, lowest_bit(left), count_bits(left) > 1 || needs_copy ? given.spare[0] : nullptr);
   }
 }
 
@@ -406,15 +419,22 @@ u32 threads_that_fit(std::size_t bytes) {
   return threads >= digit_values ? threads : 0;
 }
 
+// They need a thread for each of their values.
+bool fits_wide_digits(std::size_t bytes) {
+  return shared_bytes(sample_sort::most_threads, values_of<wide_bits>) <= bytes;
+}
+
 void run_passes(const launcher& launch, const state& given) {
-  const auto first = given.has_elements     ? pass_kernel<element>
-                     : given.key_bytes == 4 ? pass_kernel<u32>
-                     : given.key_bytes == 2 ? pass_kernel<u16>
-                                            : pass_kernel<u8>;
+  const auto first = given.has_elements      ? pass_kernel<element>
+                     : given.has_wide_digits ? pass_kernel<u32, wide_bits>
+                     : given.key_bytes == 4  ? pass_kernel<u32>
+                     : given.key_bytes == 2  ? pass_kernel<u16>
+                                             : pass_kernel<u8>;
   const u32 threads = launch.device->limits.radix_threads;
-  for (const auto kernel : {first, pass_kernel<pair>}) {
-    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, shared_bytes(threads));
-    launch.chained(kernel, {smaller(resident, given.tiles), threads, shared_bytes(threads)}, given);
+  const std::size_t bytes = shared_bytes(threads, given.has_wide_digits ? values_of<wide_bits> : digit_values);
+  for (const auto kernel : {first, given.has_wide_digits ? pass_kernel<pair, wide_bits> : pass_kernel<pair>}) {
+    const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, bytes);
+    launch.chained(kernel, {smaller(resident, given.tiles), threads, bytes}, given);
     if (given.has_elements) break;
   }
 }

@@ -1,9 +1,16 @@
 #include "radix_sort/radix_sort.hpp"
 
+#include <bit>
+
 namespace psort::detail::gpu::radix_sort {
 
 plan::plan(const launcher& launch, const key_format& format, u64 count, counters* totals, arena& memory)
     : launch_(launch) {
+  const auto counted = static_cast<u32>(~format.ignored >> 32);
+  state_.has_wide_digits = format.bytes == sizeof(u32) && std::popcount(counted) > 16 &&
+                           std::popcount(counted) <= int{2 * wide_bits} &&
+                           fits_wide_digits(launch.device->limits.shared_bytes);
+  state_.lowest_bit = std::countr_zero(counted);
   lay_out<pair>(format, count, totals, memory);
 }
 
@@ -43,7 +50,8 @@ void plan::lay_out(const key_format& format, u64 count, counters* totals, arena&
   state_.tile_length = round_up(divide_up(state_.count, rounds * processors), warp_size);
   state_.tiles = divide_up(state_.count, state_.tile_length);
   state_.totals = totals;
-  for (u32*& statuses : state_.statuses) statuses = memory.take<u32>(std::size_t{state_.tiles} * digit_values);
+  for (u32*& statuses : state_.statuses)
+    statuses = memory.take<u32>(std::size_t{state_.tiles} << (state_.has_wide_digits ? wide_bits : 8));
   state_.spare[0] = memory.take<Item>(count);
   if (format.bytes > 2) state_.spare[1] = memory.take<Item>(count);
 }

@@ -25,6 +25,8 @@ namespace psort::detail::gpu::radix_sort {
 
 inline constexpr u32 digits = 4;
 inline constexpr u32 digit_values = 256;
+// If key_bits leaves 17 or 18 bits, two digits of this many save a pass.
+inline constexpr u32 wide_bits = 9;
 
 struct alignas(8) pair {
   u32 key;  // In the high bits, if it is narrow.
@@ -42,9 +44,9 @@ inline constexpr u32 items_of = std::is_same_v<Key, element> ? 18 : 33;
 
 // The survey sets the prefix, and clears the rest.
 struct counters {
-  u32 counts[digits][digit_values];
-  u32 tickets[digits];   // Of each pass.
-  u32 finished[digits];  // Tiles.
+  u32 counts[digits * digit_values];  // [digit][value], for digits of either width.
+  u32 tickets[digits];                // Of each pass.
+  u32 finished[digits];               // Tiles.
   prefix_map prefix;
 };
 
@@ -53,6 +55,8 @@ struct state {
   sample_sort::buffer home;  // What is null here is not wanted.
   codec<u32> coder;
   u32 key_bytes;
+  bool has_wide_digits;
+  u32 lowest_bit;     // Of the wide digits.
   bool has_elements;  // In place of keys, and without payloads.
   u32 key_word;       // Of an element.
   u32 count;
@@ -82,6 +86,7 @@ class plan {
   // If the passes went by a prefix, this lists the work that is left for the sample sort's level `resumed_depth`.
   void list_buckets(const sample_sort::work_lists& lists) const;
 
+  bool has_wide_digits() const { return state_.has_wide_digits; }
   // Whether elements may go by a prefix.
   bool suits_prefix() const;
   // Unless `skip` is set, this finishes elements that went by a prefix. If it cannot, it sorts them anew by all digits.
@@ -99,6 +104,7 @@ class plan {
 void count_digits(const launcher& launch, const state& given);
 // The largest block whose tile has room in so much shared memory, or 0.
 u32 threads_that_fit(std::size_t bytes);
+bool fits_wide_digits(std::size_t bytes);
 void run_passes(const launcher& launch, const state& given);
 void sort_element_leaves(const launcher& launch, const state& given, const sample_sort::work_lists& lists);
 

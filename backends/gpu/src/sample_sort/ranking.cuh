@@ -78,10 +78,10 @@ PSORT_DEVICE bool any_ambiguous(const codec<Word>& coder, const Word (&keys)[N])
   return static_cast<Word>(lowest) == codec<Word>::sign || twice_the_largest > 2 * coder.infinity;
 }
 
-// Replaces each digit with rank << 8 | digit. The rank is the number of earlier keys with that digit, among all that
+// Replaces each digit with rank << Bits | digit. The rank is the number of earlier keys with that digit, among all that
 // `counts` has seen. The lanes find their equals by ballots, and one of them adds to the count for all. So the result
 // does not depend on the order of atomics, and the cost does not depend on the distribution.
-template <int N>
+template <u32 Bits = 8, int N>
 PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* counts, bool wide = true) {
   const int left = recomputed(static_cast<int>(keys.count - keys.own()));
   constexpr int batch = 4;  // The atomics of a batch are in flight together.
@@ -92,17 +92,18 @@ PSORT_DEVICE void rank_stably(u32 (&entries)[N], const striped<N>& keys, u32* co
     PSORT_UNROLL
     for (int k = 0; k < smaller(batch, N - first); ++k) {
       peers[k] = match_digit(entries[first + k], ballot((first + k) * warp_size < left), wide);
+      if constexpr (Bits > 8) peers[k] &= ballot(entries[first + k] > 255) ^ (entries[first + k] > 255 ? 0 : all_lanes);
     }
     PSORT_UNROLL
     for (int k = 0; k < smaller(batch, N - first); ++k) {
       const u32 before = count_bits(peers[k] & lower_lanes());
       earlier[k] = add_shared_if(peers[k] >> lane_index() == 1, &counts[entries[first + k]], before + 1);
-      entries[first + k] += before << 8;
+      entries[first + k] += before << Bits;
       sync_warp();
     }
     PSORT_UNROLL
     for (int k = 0; k < smaller(batch, N - first); ++k) {
-      entries[first + k] += shuffle_from(earlier[k], bit_width(peers[k]) - 1) << 8;
+      entries[first + k] += shuffle_from(earlier[k], bit_width(peers[k]) - 1) << Bits;
     }
   }
 }

@@ -5,6 +5,11 @@
 
 #include <psort/backends/gpu/runtime.hpp>
 
+// For a host compiler, HIP defines this as nothing, which breaks the attributes in libstdc++.
+#ifndef __HIPCC__
+#undef __noinline__
+#endif
+
 #define PSORT_TOOLKIT(name) hip##name
 
 #include <psort/backends/gpu/outside_capture.hpp>
