@@ -9,12 +9,12 @@ toolchains=${PSORT_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/psort}
 from_conda_forge() {
   [ -d "$toolchains/$1/bin" ] && return
   echo "psort: installing ${*:2} from conda-forge into $toolchains/$1"
-  micromamba create -y -q -p "$toolchains/$1" -c conda-forge "${@:2}" >/dev/null
+  micromamba create -y -q -p "$toolchains/$1" -c conda-forge "${@:2}" >&2
 }
 
 # The oldest toolkit that psort takes, unless PSORT_CUDA_VERSION names another.
 use_cuda_12() {
-  local version=${PSORT_CUDA_VERSION:-12.6}
+  local version=${PSORT_CUDA_VERSION:-12.4}
   from_conda_forge "cuda-$version" "cuda-version=$version" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static \
     cuda-driver-dev cuda-cccl cuda-nvtx-dev
   export CUDACXX=$toolchains/cuda-$version/bin/nvcc

@@ -13,12 +13,18 @@ function(psort_add_emulated program library prefix)
   endforeach()
 endfunction()
 
-set(kernel_suites comparators conformance differential methods orderly)
+option(PSORT_SHORT_EMULATION "Emulate warps of 64 lanes in two suites only, and the groups in fewer cases" OFF)
+mark_as_advanced(PSORT_SHORT_EMULATION)
+
+set(main_suites conformance differential)
+set(kernel_suites ${main_suites} comparators methods orderly)
 psort_add_emulated(test_emulated_gpu psort_emulated emulated ${kernel_suites} calls defaults key_forms sharing
                    surroundings)
-psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${kernel_suites})
-# The conformance and differential suites run whole, and the others with fewer cases.
-set_property(TEST emulated_amd_comparators emulated_amd_methods emulated_amd_orderly APPEND PROPERTY ENVIRONMENT PSORT_TEST_QUICK=1)
+if(PSORT_SHORT_EMULATION)
+  psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${main_suites})
+else()
+  psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${kernel_suites})
+endif()
 # These hold no kernel that another suite lacks, and would take twice as long to compile with the sanitizers.
 set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
@@ -32,3 +38,6 @@ target_link_options(test_emulation PRIVATE ${sanitizers})
 target_link_libraries(test_emulation PRIVATE test_main test_fibers)
 psort_add_test(emulation_blocks test_emulation --source-file=*blocks.cpp)
 psort_add_test(emulation_warps test_emulation --source-file=*warps.cpp)
+if(PSORT_SHORT_EMULATION)
+  set_property(TEST emulation_blocks emulation_warps APPEND PROPERTY ENVIRONMENT PSORT_TEST_QUICK=1)
+endif()

@@ -41,3 +41,5 @@ foreach(target psort_emulated psort_emulated_amd)
   psort_add_warnings(${target})
 endforeach()
 target_compile_definitions(psort_emulated_amd PUBLIC PSORT_WARP_SIZE=64)
+# Of the undefined behaviours, only a shift depends on the warp's width, and the other checks double the time to compile.
+target_compile_options(psort_emulated_amd PUBLIC -fno-sanitize=undefined -fsanitize=shift)

@@ -65,9 +65,9 @@
 #define PSORT_HAS_PASSES false
 #endif
 
-#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1206
-#error "psort: CUDA 12.6 or later is needed."
-#include <psort_stops_here_without_cuda_12_6>
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#error "psort: CUDA 12.4 or later is needed."
+#include <psort_stops_here_without_cuda_12_4>
 #endif
 
 // Under -rdc, a kernel gets as many registers as any function that it may call. CUDA 13 can limit those of a function.
