@@ -54,18 +54,13 @@ device_facts describe_current_device(const char* operation) {
   const device_size size{ask(cudaDevAttrMultiProcessorCount),
                          static_cast<std::size_t>(ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
                          static_cast<std::size_t>(ask(cudaDevAttrL2CacheSize))};
-  tuning limits = tuning_for(operation, size);
-#if CUDART_VERSION < 13000
-  // Built with CUDA 12.4, tuples packed by their ranges came out wrong on an H100. The cause is not known.
-  limits.least_to_narrow = ~u64{0};
-#endif
   return {device,
           size.processors,
           size.shared_bytes_per_block,
           ask(cudaDevAttrPageableMemoryAccess) != 0,
           compiled.ptxVersion >= 90,
           ask(cudaDevAttrMemoryPoolsSupported) != 0,
-          limits};
+          tuning_for(operation, size)};
 }
 
 void allow_all_shared_memory(const char* operation, const void* kernel, const device_facts& device) {

@@ -109,8 +109,10 @@ PSORT_DEVICE auto shuffle_up(auto value, u32 distance) { return __shfl_up_sync(~
 PSORT_DEVICE auto shuffle_down(auto value, u32 distance) { return __shfl_down_sync(~0U, value, distance); }
 PSORT_DEVICE auto shuffle_xor(auto value, int distance) { return __shfl_xor_sync(~0U, value, distance); }
 
+// If the result becomes the high half of a 64-bit operand, the ptxas of CUDA 12.4 can move that of the reduction
+// instruction to the register of the low half.
 PSORT_DEVICE u32 warp_max(u32 value) {
-#if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800 && CUDART_VERSION >= 13000
   return __reduce_max_sync(~0U, value);
 #else
   for (int distance = warp_size / 2; distance > 0; distance /= 2) value = larger(value, shuffle_xor(value, distance));
