@@ -78,9 +78,10 @@ class device_span : public detail::pointer_view<T, Rank, detail::space::device> 
 template <class T, std::integral Rows, std::integral Columns>
 host_span(T*, Rows, Columns) -> host_span<T, 2>;
 template <class T, std::integral Rows, std::integral Columns>
-device_span(T*, Rows, Columns) -> device_span<T, 2>;
+PSORT_GUIDE device_span(T*, Rows, Columns) -> device_span<T, 2>;
 template <detail::wrapped_pointer Pointer, class... Shape>
-device_span(Pointer, Shape...) -> device_span<detail::pointee<Pointer>, (int{std::is_integral_v<Shape>} + ...)>;
+PSORT_GUIDE device_span(Pointer, Shape...)
+    -> device_span<detail::pointee<Pointer>, (int{std::is_integral_v<Shape>} + ...)>;
 
 // An array that each calling thread holds; together they are one array, thread 0's items first.
 template <class T, std::size_t N>

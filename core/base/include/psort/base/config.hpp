@@ -37,6 +37,13 @@
 #define PSORT_COLD inline
 #endif
 
+// Stands before a deduction guide that a kernel may use. Before version 22, clang takes one for a function of the host.
+#if defined(__HIPCC__) && __clang_major__ < 22
+#define PSORT_GUIDE __host__ __device__
+#else
+#define PSORT_GUIDE
+#endif
+
 // PSORT_CALLS_USER is device-only in nvcc's device pass, where a host-only operator of the user's is then an error
 // rather than a warning.
 #ifdef __CUDA_ARCH__

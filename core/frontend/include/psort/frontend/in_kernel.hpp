@@ -38,11 +38,11 @@ PSORT_DEVICE auto algorithm_of() {
   if constexpr (!Policy::template has<flag::vendor>) {
     return;
   } else if constexpr (Policy::who == executor::seq) {
-    return group::vendor_thread_algorithm{};
+    return group::vendor_thread_algorithm();
   } else if constexpr (Policy::who == executor::warp) {
-    return group::vendor_warp_algorithm<Policy::x>{};
+    return group::vendor_warp_algorithm<Policy::x>();
   } else {
-    return group::vendor_block_algorithm<Policy::x, Policy::y>{};
+    return group::vendor_block_algorithm<Policy::x, Policy::y>();
   }
 #endif
 }

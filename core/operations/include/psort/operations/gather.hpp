@@ -58,6 +58,6 @@ struct gather_operation {
 };
 
 template <class Order, class From, class To>
-gather_operation(Order, From, To) -> gather_operation<Order, From, To>;
+PSORT_GUIDE gather_operation(Order, From, To) -> gather_operation<Order, From, To>;
 
 }  // namespace psort::detail

@@ -88,6 +88,6 @@ struct select_operation {
 };
 
 template <class Keys, class OutKeys, class Indices>
-select_operation(Keys, OutKeys, Indices) -> select_operation<Keys, OutKeys, Indices>;
+PSORT_GUIDE select_operation(Keys, OutKeys, Indices) -> select_operation<Keys, OutKeys, Indices>;
 
 }  // namespace psort::detail
