@@ -16,9 +16,12 @@
 #endif
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names
+#define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeMaxSharedMemoryPerBlock
+#define cudaDevAttrMultiProcessorCount hipDeviceAttributeMultiprocessorCount
 #define cudaDevAttrPageableMemoryAccess hipDeviceAttributePageableMemoryAccess
 #define cudaDeviceGetAttribute hipDeviceGetAttribute
 #define cudaDeviceGetDefaultMemPool hipDeviceGetDefaultMemPool
+#define cudaDeviceSetCacheConfig hipDeviceSetCacheConfig
 #define cudaDeviceSynchronize hipDeviceSynchronize
 #define cudaErrorInvalidDevice hipErrorInvalidDevice
 #define cudaErrorMemoryAllocation hipErrorMemoryAllocation
@@ -27,16 +30,24 @@
 #define cudaFree hipFree
 #define cudaFreeAsync hipFreeAsync
 #define cudaFreeHost hipHostFree
+#define cudaFuncAttributeMaxDynamicSharedMemorySize hipFuncAttributeMaxDynamicSharedMemorySize
+#define cudaFuncCachePreferL1 hipFuncCachePreferL1
+#define cudaFuncCachePreferNone hipFuncCachePreferNone
+#define cudaFuncSetAttribute hipFuncSetAttribute
 #define cudaGetDeviceCount hipGetDeviceCount
 #define cudaGetErrorString hipGetErrorString
 #define cudaGetLastError hipGetLastError
+#define cudaGraphAddChildGraphNode hipGraphAddChildGraphNode
+#define cudaGraphClone hipGraphClone
+#define cudaGraphCreate hipGraphCreate
 #define cudaGraphDestroy hipGraphDestroy
 #define cudaGraphExecDestroy hipGraphExecDestroy
 #define cudaGraphExec_t hipGraphExec_t
 #define cudaGraphInstantiate hipGraphInstantiateWithFlags
 #define cudaGraphLaunch hipGraphLaunch
+#define cudaGraphNode_t hipGraphNode_t
 #define cudaGraph_t hipGraph_t
-#define cudaHostAlloc hipHostAlloc
+#define cudaHostAlloc hipHostMalloc
 #define cudaMalloc hipMalloc
 #define cudaMallocAsync hipMallocAsync
 #define cudaMallocFromPoolAsync hipMallocFromPoolAsync
@@ -57,9 +68,13 @@
 #define cudaPeekAtLastError hipPeekAtLastError
 #define cudaSetDevice hipSetDevice
 #define cudaStreamBeginCapture hipStreamBeginCapture
+#define cudaStreamCaptureMode hipStreamCaptureMode
 #define cudaStreamCaptureModeGlobal hipStreamCaptureModeGlobal
+#define cudaStreamCaptureModeRelaxed hipStreamCaptureModeRelaxed
+#define cudaStreamCaptureModeThreadLocal hipStreamCaptureModeThreadLocal
 #define cudaStreamCreate hipStreamCreate
 #define cudaStreamCreateWithFlags hipStreamCreateWithFlags
+#define cudaStreamDefault hipStreamDefault
 #define cudaStreamDestroy hipStreamDestroy
 #define cudaStreamEndCapture hipStreamEndCapture
 #define cudaStreamLegacy nullptr
@@ -69,6 +84,7 @@
 #define cudaStreamSynchronize hipStreamSynchronize
 #define cudaStream_t hipStream_t
 #define cudaSuccess hipSuccess
+#define cudaThreadExchangeStreamCaptureMode hipThreadExchangeStreamCaptureMode
 // NOLINTEND(readability-identifier-naming)
 #elif defined(PSORT_HAS_CUDA) || defined(__CUDACC__)
 #include <cuda_runtime_api.h>

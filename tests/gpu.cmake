@@ -7,6 +7,9 @@ psort_add_suite(test_device device/calls.cpp device/comparators.cu device/contai
                 device/key_forms.cu device/large.cu device/large_folds.cu device/launched_groups.cpp
                 device/long_arrays.cu device/par_device.cpp device/streams.cu differential/device.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
+if(PSORT_ENABLE_HIP)
+  set_source_files_properties(device/par_device.cpp PROPERTIES LANGUAGE HIP)  # hip_bf16.h is not plain C++.
+endif()
 target_link_libraries(test_device PRIVATE test_gpu_main)
 psort_add_test(device test_device --test-case-exclude=huge*)
 psort_add_test(device_huge test_device --test-case=huge*)
@@ -43,18 +46,17 @@ if(PSORT_ENABLE_MPI)
   endforeach()
 endif()
 
-# These need green contexts, conditional graphs and the messages of nvcc.
-if(PSORT_ENABLE_CUDA)
-  psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp sharing/runtime.cu)
-  target_link_libraries(test_sharing PRIVATE test_gpu_main ${CMAKE_DL_LIBS})
-  psort_add_test(sharing test_sharing)
-  # It too looks at the free memory, and each of its streams needs a queue of its own.
-  set_tests_properties(sharing PROPERTIES RUN_SERIAL ON ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=32)
+psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp)
+target_link_libraries(test_sharing PRIVATE test_gpu_main ${CMAKE_DL_LIBS})
+psort_add_test(sharing test_sharing)
+# It too looks at the free memory, and each of its streams needs a queue of its own.
+set_tests_properties(sharing PROPERTIES RUN_SERIAL ON ENVIRONMENT "CUDA_DEVICE_MAX_CONNECTIONS=32;GPU_MAX_HW_QUEUES=16")
 
+# These need CUDA's driver and the messages of nvcc.
+if(PSORT_ENABLE_CUDA)
+  target_sources(test_sharing PRIVATE sharing/runtime.cu)
   psort_add_test(compile_errors_device ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CUDA_COMPILER}
                  "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:psort,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>>"
                  -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_cases.cu
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_check.cmake)
-else()
-  psort_add_skipped_test(sharing "built without CUDA")
 endif()

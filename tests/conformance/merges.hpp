@@ -26,7 +26,11 @@ struct by_rank {
   PSORT_FUNCTION bool operator()(const Key& x, const Key& y) const {
     const u64 a = x.word[0];
     const u64 b = y.word[0];
-    if (a % 4 < honest_mark || b % 4 < honest_mark) PSORT_BY_PASS(__trap(), std::abort());
+#ifdef __CUDA_ARCH__
+    if (a % 4 < honest_mark || b % 4 < honest_mark) __trap();
+#else
+    if (a % 4 < honest_mark || b % 4 < honest_mark) __builtin_trap();
+#endif
     if (a % 4 == lying_mark && b % 4 == lying_mark) return mix(a + bad_comparator::draw()) % 2 == 0;
     return a / 16 < b / 16;
   }

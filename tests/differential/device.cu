@@ -13,7 +13,7 @@ class pooled_copy {
   }
   pooled_copy(const pooled_copy&) = delete;
   pooled_copy& operator=(const pooled_copy&) = delete;
-  ~pooled_copy() { cudaFreeAsync(data_, cudaStreamPerThread); }
+  ~pooled_copy() { static_cast<void>(cudaFreeAsync(data_, cudaStreamPerThread)); }
 
   void* data() const { return data_; }
   void read() const {

@@ -13,9 +13,9 @@ long live_blocks = 0;
 
 bool fails() { return std::exchange(countdown, countdown - 1) == 0; }
 
-template <class Function>
-Function* real(Function* /*ours*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+template <class... Arguments>
+cudaError_t call_real(const char* name, Arguments... arguments) {
+  return reinterpret_cast<cudaError_t (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
 }
 
 struct failing_cuda_allocation {
@@ -33,20 +33,20 @@ constexpr auto make = [](const std::vector<int>& values) { return test::device_a
 cudaError_t cudaMallocFromPoolAsync(void** block, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
   if (fails()) return cudaErrorMemoryAllocation;
   ++live_blocks;
-  return real(cudaMallocFromPoolAsync, __func__)(block, bytes, pool, stream);
+  return call_real(__func__, block, bytes, pool, stream);
 }
 
 cudaError_t cudaFreeAsync(void* block, cudaStream_t stream) {
   --live_blocks;
-  return real(cudaFreeAsync, __func__)(block, stream);
+  return call_real(__func__, block, stream);
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  return fails() ? cudaErrorMemoryAllocation : real(cudaMemPoolCreate, __func__)(pool, properties);
+  return fails() ? cudaErrorMemoryAllocation : call_real(__func__, pool, properties);
 }
 
 cudaError_t cudaHostAlloc(void** block, std::size_t bytes, unsigned flags) {
-  return fails() ? cudaErrorMemoryAllocation : real(cudaHostAlloc, __func__)(block, bytes, flags);
+  return fails() ? cudaErrorMemoryAllocation : call_real(__func__, block, bytes, flags);
 }
 // NOLINTEND(readability-identifier-naming)
 

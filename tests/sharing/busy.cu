@@ -40,6 +40,7 @@ TEST_CASE("calls end while a warp of another stream is still busy") {
   CHECK(warp.is_running());
 }
 
+#ifdef PSORT_HAS_CUDA
 TEST_CASE("a stream of a green context") {
   if (CUDART_VERSION < 12050) return skip("CUDA before 12.5 has no streams of green contexts");
   const job work(1000000);
@@ -53,6 +54,7 @@ TEST_CASE("a stream of a green context") {
   capture(stream.get(), [&] { work.run(psort::par.on(stream.get())); })();
   CHECK(work.is_right(stream.get()));
 }
+#endif
 
 TEST_CASE("a device that prefers L1 to shared memory") {
   const job work(1000000);
@@ -79,7 +81,7 @@ TEST_CASE("8 threads queue, capture and replay beside a kernel that holds half o
   const char* asked = std::getenv("PSORT_TEST_SECONDS");
   const double seconds = asked != nullptr ? std::strtod(asked, nullptr) : 2;
   std::vector<job> jobs;
-  std::vector<std::shared_ptr<CUstream_st>> streams;
+  std::vector<owned_stream> streams;
   for (const int count : {20000, 30000, 70000, 100000, 300000, 500000, 1000000, 2300000}) {
     jobs.emplace_back(count);
     streams.push_back(make_stream());

@@ -10,7 +10,7 @@ using namespace test;
 
 namespace {
 
-using graph_owner = std::shared_ptr<CUgraph_st>;
+using graph_owner = std::shared_ptr<std::remove_pointer_t<cudaGraph_t>>;
 
 template <class Call>
 graph_owner graph_of(cudaStream_t stream, Call call, cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
@@ -59,6 +59,7 @@ TEST_CASE("child, cloned and conditional graphs sort on each replay") {
     must(cudaGraphClone(&clone, graph_of(stream, run).get()));
     check_replays({clone, cudaGraphDestroy}, work, stream);
   }
+#ifdef PSORT_HAS_CUDA
   SUBCASE("conditional body") {
     graph_owner parent = empty_graph();
     cudaGraphNodeParams branch{};
@@ -77,6 +78,7 @@ TEST_CASE("child, cloned and conditional graphs sort on each replay") {
     must(cudaStreamEndCapture(stream, &body));
     check_replays(std::move(parent), work, stream);
   }
+#endif
 }
 
 TEST_CASE("the calls of one capture share their memory, and a new graph reuses that of an old one") {
@@ -142,7 +144,7 @@ TEST_CASE("a blocking call during another thread's capture is an error that name
       const std::string said = std::async(std::launch::async, message).get();
       cudaGraph_t graph = nullptr;
       const bool has_survived = cudaStreamEndCapture(stream, &graph) == cudaSuccess;
-      cudaGetLastError();
+      static_cast<void>(cudaGetLastError());
       CAPTURE(said);
       CHECK(said.find(".on(stream)") != std::string::npos);
       CHECK((has_survived || flags == cudaStreamNonBlocking));  // CUDA tells nobody of such a capture.

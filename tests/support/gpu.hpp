@@ -52,8 +52,10 @@ class device_array {
   std::shared_ptr<void> memory_;
 };
 
+using owned_stream = std::shared_ptr<std::remove_pointer_t<cudaStream_t>>;
+
 // Does not wait for the default stream, nor it for this.
-inline std::shared_ptr<std::remove_pointer_t<cudaStream_t>> make_stream() {
+inline owned_stream make_stream() {
   cudaStream_t stream = nullptr;
   must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return {stream, cudaStreamDestroy};

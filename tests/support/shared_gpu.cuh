@@ -1,14 +1,23 @@
 // Other work on the GPU, and a part of a GPU, for the tests and the benchmarks.
 #pragma once
 
-#include <cuda.h>
-
 #include <memory>
 
 #include "support/gpu.hpp"
 
+#ifdef PSORT_HAS_CUDA
+#include <cuda.h>
+#endif
+
 namespace test {
 
+inline int processors() {
+  int count = 0;
+  must(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
+  return count;
+}
+
+#ifdef PSORT_HAS_CUDA
 // A function of the driver, which is not linked.
 #define PSORT_FROM_DRIVER(name) (reinterpret_cast<decltype(&(name))>(test::from_driver(#name)))
 
@@ -24,14 +33,8 @@ inline void* from_driver(const char* name) {
 
 inline void must(CUresult status) { must(static_cast<cudaError_t>(status)); }
 
-inline int processors() {
-  int count = 0;
-  must(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
-  return count;
-}
-
 // A stream of a green context with about half of the processors. The context is never destroyed.
-inline std::shared_ptr<CUstream_st> make_green_stream() {
+inline owned_stream make_green_stream() {
 #if CUDART_VERSION < 12050
   throw std::runtime_error("the streams of green contexts need CUDA 12.5");
 #else
@@ -50,6 +53,7 @@ inline std::shared_ptr<CUstream_st> make_green_stream() {
   return {stream, cudaStreamDestroy};
 #endif
 }
+#endif
 
 struct spin_flags {
   volatile int has_started;
@@ -82,7 +86,8 @@ class other_work {
     flags_.reset(new (memory) spin_flags{}, cudaFreeHost);
     int shared = 0;
     if (whole_processors) must(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-    must(cudaFuncSetAttribute(spin<spin_flags>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    must(cudaFuncSetAttribute(reinterpret_cast<const void*>(&spin<spin_flags>),
+                              cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
     spin<<<blocks, whole_processors ? 1024 : 32, shared, stream_.get()>>>(flags_.get(),
                                                                           static_cast<long long>(seconds * 2e9));
     must(cudaGetLastError());
@@ -93,13 +98,13 @@ class other_work {
   other_work& operator=(const other_work&) = delete;
   ~other_work() {
     flags_->must_stop = 1;
-    cudaStreamSynchronize(stream_.get());
+    static_cast<void>(cudaStreamSynchronize(stream_.get()));
   }
 
   bool is_running() const { return flags_->has_stopped == 0; }
 
  private:
-  std::shared_ptr<CUstream_st> stream_ = make_stream();
+  owned_stream stream_ = make_stream();
   std::shared_ptr<spin_flags> flags_;
 };
 
