@@ -2,7 +2,7 @@
 set(PSORT_GPU_SOURCE_DIR ${CMAKE_CURRENT_LIST_DIR}/src)
 set(PSORT_GPU_SOURCES
     array_sort.cpp bins.cu element_sort.cpp primitives.cu sort_plan.cpp survey.cu
-    fold/compact.cu fold/dense.cu fold/fold.cpp fold/fold_steps.cpp fold/sums.cu
+    fold/compact.cu fold/dense.cu fold/fold.cpp fold/fold_steps.cpp fold/run_outputs.cu fold/sums.cu
     group_sort/group_sort.cu
     permute/columns.cu permute/elements.cu permute/fields.cpp permute/permute.cpp permute/row_mover.cpp
     permute/rows.cu permute/sources.cpp
@@ -13,6 +13,7 @@ set(PSORT_GPU_SOURCES
     sample_sort/classify.cu sample_sort/kernels_u32.cu sample_sort/kernels_u64.cu sample_sort/sample_sort.cpp
     sample_sort/short_segments.cu
     select/chunks.cu select/select.cpp select/threshold.cu
+    sorted/is_sorted.cu sorted/merge_runs.cu sorted/search.cu
     split_sort/merge.cu split_sort/place.cu split_sort/split.cu split_sort/split_sort.cpp
     tuple/tuple_sort.cpp tuple/word_layout.cpp tuple/words.cu)
 list(TRANSFORM PSORT_GPU_SOURCES PREPEND ${PSORT_GPU_SOURCE_DIR}/)

@@ -67,7 +67,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort(psort::par, psort::lexicographic(host, device));
 #elif CASE == 21  // the operator must take two values, by value or by const reference, and return one.
   psort::reduce_by_key(psort::par, host, host, 0);
-#elif CASE == 22  // a fold ends with an operator, count_into, or the two in that order.
+#elif CASE == 22  // a fold ends with its operator, if any, and then at most one each of count_into
   psort::reduce_by_key(psort::par, host, host, psort::count_into(host), std::plus<>{});
 #elif CASE == 23  // the source and the target of copy_into must have the same element type and rank.
   psort::copy_into(std::vector<short>{}, host);

@@ -74,6 +74,44 @@ void check_errors(const Policy& policy, Make make) {
   CHECK(error_in([&] { psort::bin_by_key(policy, order.span(), keys.span(), values.span()); }) ==
         "psort::bin_by_key: bins[0] is 3, but offsets has room for 3 bins");
 
+  const auto bad_segments = [&](const std::vector<int>& begins, const std::vector<int>& ends) {
+    const std::array bounds{make(begins), make(ends)};
+    return error_in([&] {
+      psort::segmented_sort(policy, psort::segments(bounds[0].span(), bounds[1].span()), keys.span(), values.span(),
+                            psort::inverse_into(order.span()));
+    });
+  };
+  CHECK(bad_segments({0, 2}, {2}) == "psort::segmented_sort: ends has length 1, but begins has length 2");
+  CHECK(bad_segments({0, 2}, {2, 5}) == "psort::segmented_sort: ends[1] is 5, outside the 4 keys");
+  CHECK(bad_segments({0, -1}, {2, 4}) == "psort::segmented_sort: begins[1] is -1, but that segment ends at 4");
+  CHECK(bad_segments({2, 1}, {4, 3}) == "psort::segmented_sort: the segments overlap: keys[2] lies in more than one");
+  CHECK(bad_segments({0, 0, 0}, {4, 4, 4}).starts_with("psort::segmented_sort: the segments overlap"));
+
+  const auto bad_runs = [&](const std::vector<int>& given) {
+    const auto offsets = make(given);
+    const std::string message =
+        error_in([&] { psort::merge_runs(policy, offsets.span(), keys.span(), values.span()); });
+    CHECK(error_in([&] {
+            psort::merge_runs(policy, offsets.span(), psort::lexicographic(keys.span(), values.span()));
+          }) == message);
+    return message;
+  };
+  CHECK(bad_runs({0, 1, 4}) == "psort::merge_runs: a run is out of order: keys[3] precedes keys[2]");
+  CHECK(bad_runs({1, 3, 0}) == "psort::merge_runs: offsets decrease: offsets[2] is 0, after 3");
+  const auto counted = make(std::vector<int>{7});
+  CHECK(error_in([&] {
+          psort::segmented_sort_reduce_by_key(policy, past_the_end.span(), keys.span(), values.span(),
+                                              psort::run_ids_into(order.span()), psort::count_into(counted.span()));
+        }) == "psort::segmented_sort_reduce_by_key: offsets[2] is 5, outside the 4 keys");
+  CHECK(past_the_end.read() == std::vector{0, 2, 5});
+  CHECK(counted.read() == std::vector{7});
+  CHECK(error_in([&] { psort::sort_unique(policy, keys.span(), psort::offsets_into(order.span())); }) ==
+        "psort::sort_unique: starts has length 4, but needs at least that of the keys plus one, 5");
+  CHECK(error_in([&] { psort::lower_bound(policy, three.span(), keys.span(), counted.span()); }) ==
+        "psort::lower_bound: positions has length 1, but queries has length 4");
+  CHECK(error_in([&] { psort::sort_by_key(policy, keys.span(), psort::inverse_into(three.span())); }) ==
+        "psort::sort_by_key: places has length 3, but keys has length 4");
+
   const auto outside = make(std::vector<int>{1, 0, 4, 2});
   const auto repeating = make(std::vector<int>{1, 0, 1, 2});
   CHECK(error_in([&] { psort::permute(policy, outside.span(), keys.span()); }) ==

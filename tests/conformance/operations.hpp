@@ -1,5 +1,4 @@
-// The calls that the conformance suite makes, as objects that a kernel can take. They are unqualified so that the
-// emulation, whose policy is its own, can supply its own entry points.
+// The calls that the conformance suite makes, as objects that a kernel can take.
 #pragma once
 
 #include <psort/psort.hpp>

@@ -6,7 +6,8 @@
 #include <atomic>
 #include <thread>
 
-#include "conformance/agree.hpp"
+#include "conformance/indices.hpp"
+#include "conformance/searches.hpp"
 #include "support/key_forms.hpp"
 #include "support/orderly_inputs.hpp"
 
@@ -48,19 +49,6 @@ class draws {
   u64 state_;
 };
 
-// Each makes the keys of two arrays, of which most use only the first.
-struct rising {
-  static auto keys(auto first, auto /*second*/) { return first; }
-};
-struct falling {
-  static auto keys(auto first, auto /*second*/) { return psort::descending(first); }
-};
-struct paired {
-  static auto keys(auto first, auto second) { return pair_of(first, second); }
-};
-struct compared {
-  static auto keys(auto first, auto /*second*/) { return psort::ordered_by(first, by_last_digit{}); }
-};
 struct member_then_long {
   static auto keys(auto first, auto second) { return pair_of(by_falling_mass::keys(first), second); }
 };
@@ -129,6 +117,50 @@ void run_keyed_case(const Backend& backend, draws& draw) {
   }
 }
 
+// The operations that come before and after a sort.
+template <class Key, class Order, class Second = u8, class Backend>
+void run_companion_case(const Backend& backend, draws& draw) {
+  const std::size_t n = draw.length(backend.longest);
+  const u64 operation = draw.below(6);
+  const u64 seed = draw.any();
+  CAPTURE(operation);
+  CAPTURE(n);
+  const auto a = draw.keys<Key, 1>({n});
+  const auto b = draw.keys<Second, 1>({n});
+  const array<u32> numbers({n}, draw.strides());
+  const std::vector<int> offsets = sorted_copy(random_below<int>(draw.up_to(n + 2), n + 1, seed));
+  if (operation == 0) {
+    const std::size_t count = draw.length(backend.longest);
+    const auto asked = draw.keys<Key, 1>({count});
+    searches_agree<Order>(backend, a, b, asked, draw.keys<Second, 1>({count}), seed);
+  } else if (operation == 1) {
+    merges_agree<Order>(backend, a, b, numbers, seed);
+  } else if (operation == 2) {
+    const auto sort = [](const auto& policy, auto begins, auto ends, auto x, auto y, auto places) {
+      psort::segmented_sort(policy, psort::segments(begins, ends), Order::keys(x, y), psort::inverse_into(places));
+    };
+    const auto [begins, ends] = some_segments(offsets, seed);
+    agree(backend, sort, begins, ends, a, b, numbers);
+  } else if (operation == 3) {
+    const std::size_t columns = draw.up_to(n);
+    const std::array extents{std::min<std::size_t>(n / (columns + 1), 3000), columns};
+    const auto find = [](const auto& policy, auto x, auto y, auto order) {
+      psort::argsort_rows(policy, Order::keys(x, y), order);
+    };
+    const auto rows = draw.keys<Key, 2>(extents);
+    agree(backend, find, rows, draw.keys<Second, 2>(extents), array<int, 2>(extents, layout_for(seed)));
+  } else {
+    const auto fold = [&](const auto& policy, auto count, auto bounds, auto starts, auto ids, auto x, auto y,
+                          auto values) {
+      const auto runs = psort::count_into(count);
+      if (operation == 4) return psort::segmented_sort_reduce_by_key(policy, bounds, Order::keys(x, y), values, runs);
+      psort::reduce_by_key(policy, Order::keys(x, y), values, psort::offsets_into(starts), psort::run_ids_into(ids),
+                           runs);
+    };
+    runs_agree(backend, fold, operation == 4 ? offsets : std::vector{0, static_cast<int>(n)}, seed, a, b, numbers);
+  }
+}
+
 template <class Backend>
 void run_unkeyed_case(const Backend& backend, draws& draw) {
   const std::size_t n = draw.length(backend.longest);
@@ -165,6 +197,9 @@ void run_case(u64 seed) {
                                                        run_keyed_case<int, by_middle_bits>,
                                                        run_keyed_case<body, member_then_long, i128>,
                                                        run_keyed_case<body, by_function>,
+                                                       run_companion_case<int, rising>,
+                                                       run_companion_case<double, falling>,
+                                                       run_companion_case<body, member_then_long, i128>,
                                                        run_unkeyed_case};
   cases[draw.below(std::size(cases))](backend, draw);
 }

@@ -1,7 +1,8 @@
+#include "emulation/backend.hpp"
+//
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
 #include "conformance/registers.hpp"
-#include "emulation/backend.hpp"
 
 using block = test::emulated<0, true>;
 
@@ -13,6 +14,15 @@ TEST_CASE("blocks of other sizes") {
     test::keys_agree<int>(shape, SIZE_MAX);
     test::keys_agree<double, false, double>(shape, SIZE_MAX);
   }
+}
+
+TEST_CASE("indices of 32 bits for more keys than half of them can number need scratch") {
+  constexpr std::size_t n = 65537;
+  auto keys = test::array_of(test::make_keys<int>(test::distribution::sorted, n, 0));
+  keys.on_host().elements[0] = keys.on_host().elements[n / 2];
+  test::runs_agree(block{32, 0, n}, test::sum_segments{}, {0, n}, 0, keys, test::array_of(std::vector<double>(n, 1)));
+  CHECK_THROWS_WITH(test::runs_agree(block{32, 0}, test::sum_segments{}, {0, n}, 0, keys, test::array<double>({n})),
+                    doctest::Contains("keys need 64 bits, or this many bytes of scratch: 262152"));
 }
 
 TEST_CASE("registers") {

@@ -1,5 +1,6 @@
-#include "conformance/bad_comparators.hpp"
 #include "emulation/backend.hpp"
+//
+#include "conformance/bad_comparators.hpp"
 #include "support/messages.hpp"
 
 using warp = test::emulated<32, false>;
@@ -32,26 +33,38 @@ TEST_CASE("a bad call stops before it writes") {
   };
   using test::array;
   using test::array_of;
-  CHECK(error_of(test::sort_all<>{}, keys, array<int>({3})) == "psort::sort: an argument has length 3 instead of 4");
+  CHECK(error_of(test::sort_all<>{}, keys, array<int>({3})) ==
+        "psort::sort_by_key: an argument has length 3 instead of 4");
   CHECK(error_of(test::sort_all<>{}, keys, keys) ==
-        "psort::sort: two arguments share memory; their lengths are 4 and 4");
+        "psort::sort_by_key: two arguments share memory; their lengths are 4 and 4");
   CHECK(error_of(test::sort_bounded<27>{}, array<unsigned>({28}), array<float>({28})) ==
-        "psort::sort: the keys have length 28 but at_most allows 27");
-  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 5}), keys) == "psort::sort: the offset 5 is not in 0 .. 4");
+        "psort::sort_by_key: the keys have length 28 but at_most allows 27");
+  CHECK(error_of(test::sort_segments{}, array_of<int>({0, 5}), keys) ==
+        "psort::segmented_sort: the offset 5 is not in 0 .. 4");
   CHECK(error_of(test::sort_segments{}, array_of<int>({0, 3, 2}), keys) ==
-        "psort::sort: the offsets decrease from 3 to 2");
+        "psort::segmented_sort: the offsets decrease from 3 to 2");
   CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, -1}), keys) ==
         "psort::permute: the index -1 is not in 0 .. 3");
   CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
         "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
   CHECK(error_of(test::select_first{}, array<float>({2}), array<float>({3}), array<int>({3})) ==
         "psort::select_k: out_keys asks for 3 keys, but there are only 2");
+  const auto sort_listed = [](const auto& group, auto begins, auto ends, auto items) {
+    psort::segmented_sort(group, psort::segments(begins, ends), items);
+  };
+  CHECK(error_of(sort_listed, array_of<int>({2, 0}), array_of<int>({4, 3}), keys) ==
+        "psort::segmented_sort: segment 0 overlaps segment 1");
+  CHECK(error_of(test::merge_all<test::falling>{}, array_of<int>({0, 1, 4}), array_of<float>({0, 2, 1, 3}),
+                 array<short>({0}), keys) == "psort::merge_runs: run 1 is out of order at key 3");
   const auto sort_copy = [](const auto& group, auto from, auto to, auto value) {
-    sort_by_key(group, psort::copy_into(from, to), value);
+    psort::sort_by_key(group, psort::copy_into(from, to), value);
   };
   auto other = array<int>({4});
-  CHECK(error_of(sort_copy, array<int>({3}), keys, other) == "psort::sort: an argument has length 3 instead of 4");
-  CHECK(error_of(sort_copy, keys, keys, other) == "psort::sort: two arguments share memory; their lengths are 4 and 4");
-  CHECK(error_of(sort_copy, keys, other, keys) == "psort::sort: two arguments share memory; their lengths are 4 and 4");
+  CHECK(error_of(sort_copy, array<int>({3}), keys, other) ==
+        "psort::sort_by_key: an argument has length 3 instead of 4");
+  CHECK(error_of(sort_copy, keys, keys, other) ==
+        "psort::sort_by_key: two arguments share memory; their lengths are 4 and 4");
+  CHECK(error_of(sort_copy, keys, other, keys) ==
+        "psort::sort_by_key: two arguments share memory; their lengths are 4 and 4");
   CHECK(keys.storage == before);
 }

@@ -16,6 +16,8 @@ struct small_backend {
 
   const detail::call_context& call;
 
+  static small_backend with_call(const detail::call_context& inner) { return {inner}; }
+
   template <class LayOut, class Work>
   void with_memory(const LayOut& lay_out, const Work& work) const {
     const std::size_t bytes = detail::bytes_for(lay_out);

@@ -12,11 +12,12 @@
 
 namespace test {
 
-inline constexpr int operations = 13;
+inline constexpr int operations = 22;
 
-// Three arrays of one length, the second of them a permutation, and offsets for four segments or bins.
+// Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
+// are sorted in each of those.
 template <class Policy, class Span>
-void run_operation(int which, const Policy& policy, Span keys, Span order, Span values, Span offsets) {
+void run_operation(int which, const Policy& policy, Span keys, Span order, Span values, Span offsets, Span runs) {
   const std::size_t n = keys.size();
   const auto front = [](Span array, std::size_t count) { return Span(array.data(), count); };
   const auto in_rows = [&]<template <class, int> class Kind>(Kind<int, 1> array) {
@@ -35,14 +36,30 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
   if (which == 10) psort::sort_unique(policy, psort::lexicographic(keys, values, order));
   if (which == 11) psort::select_k(policy, keys, front(values, n / 2), front(order, n / 2));
   if (which == 12) psort::sort_by_key(policy, psort::lexicographic(keys, values), order);
+  const Span ends(offsets.data() + 1, 4);
+  if (which == 13) psort::segmented_sort(policy, psort::segments(front(offsets, 4), ends), keys, values);
+  if (which == 14) psort::argsort_rows(policy, in_rows(keys), in_rows(order));
+  if (which == 15) psort::segmented_sort_reduce_by_key(policy, offsets, keys, values);
+  if (which == 16) psort::merge_runs(policy, offsets, runs, values);
+  if (which == 17) psort::lower_bound(policy, front(runs, n / 90), keys, order);
+  if (which == 18) psort::upper_bound(policy, front(runs, n / 90), keys, order);
+  if (which == 19) psort::is_sorted(policy, runs, psort::count_into(front(order, 1)));
+  if (which == 20) psort::sort_by_key(policy, keys, psort::inverse_into(order));
+  if (which == 21) {
+    psort::sort_unique(policy, front(keys, n / 2), psort::offsets_into(values),
+                       psort::run_ids_into(front(order, n / 2)));
+  }
   psort::wait(policy);
 }
 
 inline std::vector<std::vector<int>> arrays_of_length(int n) {
-  return {random_below<int>(n, 4, 1),
-          random_permutation<int>(n, 2),
-          random_below<int>(n, 99, 3),
-          {0, n / 90, n / 9, n / 2, n}};
+  std::vector arrays{random_below<int>(n, 4, 1),
+                     random_permutation<int>(n, 2),
+                     random_below<int>(n, 99, 3),
+                     {0, n / 90, n / 9, n / 2, n},
+                     random_below<int>(n, 999, 4)};
+  psort::segmented_sort(psort::reference, arrays[3], arrays[4]);
+  return arrays;
 }
 
 // `Fault(after)` makes the allocation after so many fail. A call may do without it, and must then be right.
@@ -53,13 +70,14 @@ void check_failing_allocations(const Policy& policy, Make make) {
   for (int which = 0; which < operations; ++which) {
     auto expected = given;
     const auto host = [&](int a) { return psort::host_span(expected[a].data(), expected[a].size()); };
-    run_operation(which, psort::reference, host(0), host(1), host(2), host(3));
+    run_operation(which, psort::reference, host(0), host(1), host(2), host(3), host(4));
     for (int after = 0;; ++after) {
       bool fired = true;
       INFO("operation ", which, ", allocation ", after);
-      const std::array arrays{make(given[0]), make(given[1]), make(given[2]), make(given[3])};
+      const std::array arrays{make(given[0]), make(given[1]), make(given[2]), make(given[3]), make(given[4])};
       const auto call = [&] {
-        run_operation(which, policy, arrays[0].span(), arrays[1].span(), arrays[2].span(), arrays[3].span());
+        run_operation(which, policy, arrays[0].span(), arrays[1].span(), arrays[2].span(), arrays[3].span(),
+                      arrays[4].span());
       };
       psort::release_memory();
       const std::string message = error_of([&] {
@@ -74,12 +92,12 @@ void check_failing_allocations(const Policy& policy, Make make) {
         call();
       }
       // A fold leaves at least four runs.
-      for (int a = 0; a < 4; ++a)
+      for (int a = 0; a < 5; ++a)
         CHECK(std::equal(expected[a].begin(), expected[a].begin() + 4, arrays[a].read().begin()));
       if (!fired) break;
     }
   }
-  CHECK(failures >= operations - 1);  // gather needs no memory on the host.
+  CHECK(failures >= operations - 4);  // gather, the two searches and is_sorted may need no memory.
 }
 
 // `live()` counts what is allocated.
@@ -89,7 +107,7 @@ void check_no_leaks(const Policy& policy, Make make, Live live) {
     for (int call = 0; call < calls; ++call) {
       const auto given = arrays_of_length(static_cast<int>(mix(call) % (call % 101 == 0 ? 100000 : 2000)));
       run_operation(call % operations, policy, make(given[0]).span(), make(given[1]).span(), make(given[2]).span(),
-                    make(given[3]).span());
+                    make(given[3]).span(), make(given[4]).span());
     }
     psort::release_memory();
     return live();

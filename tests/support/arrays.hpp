@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <psort/span.hpp>
 #include <vector>
@@ -69,10 +70,10 @@ struct array {
     return *this;
   }
 
-  array& cleared_from(std::size_t first) {
+  array& cleared_from(std::size_t first, std::size_t last = SIZE_MAX) {
     const auto all = on_host().elements;
     for (std::size_t c = 0; c < all.components(); ++c) {
-      for (std::size_t i = first; i < all.size(); ++i)
+      for (std::size_t i = first; i < std::min(all.size(), last); ++i)
         std::memset(static_cast<void*>(all.component(c).address(i)), 0, sizeof(T));
     }
     return *this;

@@ -1,8 +1,7 @@
 // The compiled side of the backend's primitives, and the kernels that check what device arrays hold.
+#include <psort/backends/gpu/compiled_bodies.hpp>
 #include <psort/backends/gpu/for_each.cuh>
 #include <psort/base/dense.hpp>
-#include <psort/operations/scan.hpp>
-#include <psort/operations/sort.hpp>
 
 #include "checks.hpp"
 #include "permute/elements.hpp"
@@ -92,11 +91,12 @@ std::function<void(range)> plan_index_sort(const call_state& state, arena& memor
   return [&state, sort](range /*active*/) { sort->run(*state.scope); };
 }
 
-// The bodies and tests that a file which cannot compile kernels may use.
-template void for_each(const launcher&, const u32*, u64, const write_start<integer_view>&);
-template void for_each(const launcher&, const u32*, u64, const scan_sweep&);
+PSORT_COMPILED_BODIES();
 template void check(call_state&, u64, const is_below<integer_view>&);
 template void check(call_state&, u64, const is_good_offset<integer_view>&);
+template void check(call_state&, u64, const is_good_listed&);
+template void check(call_state&, u64, const has_no_descent&);
+template void check(call_state&, u64, const lies_in_one_segment&);
 template void check(call_state&, u64, const owns_index&);
 
 }  // namespace psort::detail::gpu

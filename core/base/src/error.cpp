@@ -32,6 +32,14 @@ void throw_fault(const char* operation, const fault& found) {
       throw_error(operation, "bins[%zu] is %s, but offsets has room for %zu bins", position, value, limit);
     case fault_kind::index_outside:
       throw_error(operation, "order[%zu] is %s, outside the %zu elements", position, value, limit);
+    case fault_kind::run_out_of_order:
+      throw_error(operation, "a run is out of order: keys[%zu] precedes keys[%zu]", position, position - 1);
+    case fault_kind::begin_past_end:
+      throw_error(operation, "begins[%zu] is %s, but that segment ends at %zu", position, value, limit);
+    case fault_kind::end_outside:
+      throw_error(operation, "ends[%zu] is %s, outside the %zu keys", position, value, limit);
+    case fault_kind::segments_overlap:
+      throw_error(operation, "the segments overlap: keys[%zu] lies in more than one", position);
     default:
       throw_error(operation, "order is not a permutation: order[%zu] repeats index %s", position, value);
   }

@@ -33,32 +33,38 @@ struct byte_copy {
 
 }  // namespace
 
-raw_array snapshot::copy_bytes(const raw_array& original, bool compared) {
+raw_array snapshot::copy_bytes(const raw_array& original, compared which) {
   const auto copy = std::make_shared<byte_copy>(original, copy_to_host_);
-  comparisons_.emplace_back([=, this] {
-    if (!compared) return no_difference;
-    const std::byte* begin = copy->array.data;
-    const std::byte* end = begin + original.elements() * original.element_bytes;
-    const std::byte* differing = std::mismatch(begin, end, byte_copy(original, copy_to_host_).array.data).first;
-    return differing == end ? no_difference : static_cast<std::size_t>((differing - begin) / copy->array.stride[0]);
+  comparisons_.emplace_back([=, this](range unspecified) {
+    if (which == compared::nothing) return no_difference;
+    const byte_copy now(original, copy_to_host_);
+    const auto first_in = [&](u64 first, u64 last) {
+      const std::byte* end = copy->array.address(last);
+      const std::byte* differing =
+          std::mismatch<const std::byte*>(copy->array.address(first), end, now.array.address(first)).first;
+      return differing == end ? no_difference
+                              : static_cast<std::size_t>((differing - copy->array.data) / copy->array.stride[0]);
+    };
+    if (which == compared::all) return first_in(0, original.extent[0]);
+    return std::min(first_in(0, unspecified.first), first_in(unspecified.last, original.extent[0]));
   });
   return copy->array;
 }
 
-void snapshot::redirect(array_list& list, bool compared) {
+void snapshot::redirect(array_list& list, compared which) {
   for (const raw_array** arrays : {&list.views, &list.sources}) {
     if (*arrays == nullptr) continue;
     std::vector<raw_array>& copies = lists_.emplace_back(*arrays, *arrays + list.count);
     for (raw_array& view : copies) {
-      if (view.exists()) view = copy_bytes(view, compared);
+      if (view.exists()) view = copy_bytes(view, which);
     }
     *arrays = copies.data();
   }
 }
 
-std::size_t snapshot::first_difference() const {
+std::size_t snapshot::first_difference(range unspecified) const {
   std::size_t index = no_difference;
-  for (const auto& compare : comparisons_) index = std::min(index, compare());
+  for (const auto& compare : comparisons_) index = std::min(index, compare(unspecified));
   return index;
 }
 

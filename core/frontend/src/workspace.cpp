@@ -43,6 +43,9 @@ std::size_t memory_limit(const memory_source& memory) {
 
 void admit(const char* operation, const memory_source& memory, std::size_t bytes) {
   if (bytes > memory_limit(memory)) {
+    // A step has all that its outer call could spare.
+    if (memory.outer != nullptr)
+      admit(operation, *memory.outer, memory_limit(*memory.outer) + (bytes - memory_limit(memory)));
     throw_error(operation, "the call needs %zu bytes of temporary memory, but the %s %zu", bytes,
                 memory.has_scratch ? "scratch has" : "workspace is capped at", memory_limit(memory));
   }

@@ -79,6 +79,11 @@ void check_bound(const char* operation, const argument& keys, std::size_t length
   if (length > bound) throw_error(operation, "%s has length %zu, but at_most allows %zu", keys.name, length, bound);
 }
 
+void check_single(const char* operation, const argument& item) {
+  if (item.array.extent[0] != 1)
+    throw_error(operation, "%s has length %zu, but must have 1", item.name, item.array.extent[0]);
+}
+
 argument_name::argument_name(const argument& named, const char* prefix) : text{} {
   std::snprintf(text, sizeof text, named.number > 0 ? "%s%s %d" : "%s%s", prefix, named.name, named.number);
 }

@@ -51,11 +51,12 @@ void keep_heads_kernel(run_marks marks, flat_view words, run_count runs, codec<c
       auto before = encode(lane > 0                       ? items[items.own() - 1]
                            : is_first || items.count == 0 ? Word{0}
                                                           : *items.address(items.first - 1));
+      const u32 given = marks.end != nullptr ? marks_of_lane<Word>(load_marks(marks, items.first)) : is_first ? 1 : 0;
       sync_warp();
       const u32 heads = keep_own_heads(items, [&](u32 i, Word key) {
         const bool differs = encode(key) != before;
         before = encode(key);
-        return differs || (i == 0 && is_first);
+        return differs || (given >> i & 1) != 0;
       });
       const lane_mask row = marks_of_row<Word>(heads);
       if (lane * warp_size < items.count) marks.heads[items.first / warp_size + lane] = row;
@@ -76,7 +77,13 @@ void keep_heads_kernel(run_marks marks, flat_view words, run_count runs, codec<c
     const u64 own = items.first + items.own();
     PSORT_ASSERT(kept == 0 || place <= own);
     if (any_lane(kept > 0 && (place != own || kept != items.own_count()))) items.store_fronts(kept, place);
-    if (items.own_count() > 0 && own + items.own_count() == marks.length) runs.store(place + kept);
+    if (items.is_last && items.own_count() > 0 && items.own() + items.own_count() == items.count)
+      runs.store(place + kept);
+    if (marks.heads_before != nullptr) {
+      const u32 in_row = count_bits(marks_of_row<Word>(heads));
+      const u64 before = shuffle_from(place, 0) + warp_inclusive_sum(in_row) - in_row;
+      if (lane * warp_size < items.count) marks.heads_before[items.first / warp_size + lane] = before;
+    }
   });
 }
 

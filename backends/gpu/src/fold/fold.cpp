@@ -1,4 +1,5 @@
-// Every fold of device data from host code. Integer parts that fit one word are packed for the length of the call.
+// Every fold of device data from host code. Integer parts that fit one word are packed for the length of the call,
+// unless it has segments.
 #include "fold/fold_steps.hpp"
 #include "permute/sources.hpp"
 #include "tuple/words.hpp"
@@ -15,16 +16,16 @@ class fold_plan {
         steps_{{wanted, launch}, {wanted, launch}} {
     if (wanted_.format != nullptr) format_ = *wanted_.format;
     if (const std::vector<key_word> words = words_of_keys(wanted_);
-        wanted.sorts && words.size() == 1 && words[0].decodes) {
+        wanted.sorts && wanted_.kind == division::whole && length_ > 0 && words.size() == 1 && words[0].decodes) {
       word_ = words[0];
       format_ = word_.format();
     }
   }
 
   void lay_out(arena& memory) {
-    if (length_ == 0) return;
+    if (has_nothing_to_do()) return;
     runs_ = memory.take<u64>(1);
-    const bool narrows = word_.may_narrow(wanted_, launch_);
+    const bool narrows = word_.may_narrow(wanted_, launch_) && !steps_[0].has_outputs();
     has_gates_ = narrows || steps_[0].has_shortcuts(format_);
     ranges_ = reinterpret_cast<word_ranges*>(memory.take(sizeof(word_ranges) + steps_[0].zeroed_bytes()));
     keys_ = packs() ? take_array(memory, length_, 1, format_.bytes, role::keys) : wanted_.call.arguments[0];
@@ -37,10 +38,10 @@ class fold_plan {
 
   void run(call_scope& scope) {
     const argument& last = wanted_.call.arguments.back();
-    if (last.purpose != role::count) returned_ = scope.result_slot();
+    if (last.purpose != role::count) *(returned_ = scope.result_slot()) = 0;
     const integer_view returned = dense_integers(reinterpret_cast<std::byte*>(returned_), sizeof(u64));
     const run_count count{runs_, returned.exists() ? returned : integers_of(last, false)};
-    if (length_ == 0) return launch_.clear(count.callers.place.data, count.callers.bytes);
+    if (has_nothing_to_do()) return launch_.clear(count.callers.place.data, count.callers.bytes);
 
     const guard all{nullptr, {{}, 1, length_}};
     auto* zeroed = reinterpret_cast<std::byte*>(ranges_ + 1);
@@ -58,6 +59,7 @@ class fold_plan {
 
  private:
   bool packs() const { return word_.count > 0; }
+  bool has_nothing_to_do() const { return length_ == 0 && !steps_[0].has_outputs(); }
 
   const sort_request& wanted_;
   const launcher& launch_;

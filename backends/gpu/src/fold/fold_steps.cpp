@@ -10,12 +10,17 @@ fold_steps::fold_steps(const fold_request& wanted, const launcher& launch)
       kernels_(values_ != nullptr ? wanted.values : keys_only_kernels()),
       length_(parts_[0].array.extent[0]) {
   if (wanted.mark_heads == nullptr) words_ = words_of_keys(wanted.keys);
+  for (const argument& item : wanted.keys.call.arguments) {
+    if (item.purpose == role::starts && item.array.extent[0] > 0) outputs_.offsets = integers_of(item, false);
+    if (item.purpose == role::run_starts) outputs_.starts = integers_of(item, false);
+    if (item.purpose == role::run_ids) outputs_.ids = integers_of(item, false);
+  }
 }
 
 bool fold_steps::may_cut_short(const key_format& format) const {
   const sorter& method = wanted_.keys.method;
-  return wanted_.sorts && format.bytes > 0 && format.exponent == 0 && method.who == scope::device && !method.vendor &&
-         (values_ == nullptr || values_->array.elements() == length_);
+  return wanted_.sorts && !has_outputs() && format.bytes > 0 && format.exponent == 0 && method.who == scope::device &&
+         !method.vendor && (values_ == nullptr || values_->array.elements() == length_);
 }
 
 bool fold_steps::tries_dense(const key_format& format) const {
@@ -36,7 +41,9 @@ std::size_t fold_steps::tables_offset() const {
   return round_up(sizeof(dense_progress) + (1 + most_tiles()) * sizeof(u32), 8);
 }
 
+// In segments, the tables give way to the verdict on the offsets, the end of the last segment, and the marks.
 std::size_t fold_steps::zeroed_bytes() const {
+  if (has_segments()) return tables_offset() + 2 * sizeof(u64) + divide_up(length_, warp_size) * sizeof(lane_mask);
   const bool has_tables = length_ >= launch_.device->limits.least_for_tables;
   return tables_offset() + (has_tables ? sizeof(key_table) + std::size_t{few_slots} * table_blocks() : 0);
 }
@@ -44,10 +51,15 @@ std::size_t fold_steps::zeroed_bytes() const {
 void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* format) {
   keys_ = integers_of(keys, false);
   format_ = format != nullptr ? *format : key_format{};
+  const bool needs_order = wanted_.sorts && outputs_.ids.bytes > 0;
+  const argument order = take_array(memory, needs_order ? length_ : 0, 1, index_bytes(length_), role::indices);
+  if (needs_order) outputs_.order = integers_of(order, false);
   const std::size_t mark = memory.mark();
-  if (wanted_.sorts) {
+  if (wanted_.sorts && length_ > 0) {
     std::vector<argument> arguments = format != nullptr ? std::vector{keys} : std::vector(parts_.begin(), parts_.end());
+    if (has_segments()) arguments.emplace_back(wanted_.keys.call.arguments[parts_.size()]).purpose = role::input;
     if (values_ != nullptr) arguments.push_back(*values_);
+    if (needs_order) arguments.push_back(order);
     sort_request inner = wanted_.keys;
     inner.may_be_skipped = has_shortcuts(format_);
     sort_.lay_out(memory, launch_, inner, std::move(arguments), format);
@@ -63,7 +75,8 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   memory.rewind(mark);
   marks_.length = length_;
   marks_.round = launch_.device->limits.fold_round;
-  marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
+  if (!has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
+  if (has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
   marks_.totals = memory.take(
       most_tiles() * (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
   memory.rewind(mark);
@@ -83,8 +96,27 @@ void fold_steps::run(call_scope& scope, u32* gate, std::byte* zeroed, const run_
   }
   marks_.skip = gate;
   marks_.progress = reinterpret_cast<u32*>(zeroed + sizeof(dense_progress));
+  if (!has_outputs()) return sort_and_fold(scope, gate, count);
+
+  const segments parts = segments_of(wanted_.keys);
+  if (has_segments()) {
+    auto* words = reinterpret_cast<u64*>(zeroed + tables_offset());
+    const fault_report report = scope.report_to(reinterpret_cast<u32*>(words), 0);
+    marks_.skip = report.failed;
+    marks_.end = words + 1;
+    marks_.heads = reinterpret_cast<lane_mask*>(words + 2);
+    if (parts.offsets.exists())
+      mark_segments(launch_, {parts, length_, wanted_.keys.bound, report}, marks_.heads, words + 1);
+  }
+  const integer_view own_count = dense_integers(reinterpret_cast<std::byte*>(count.own), sizeof(u64));
+  if (length_ > 0) sort_and_fold(scope, nullptr, {count.own, own_count});
+  write_outputs(launch_, marks_, outputs_, parts.offsets.exists() ? parts.count + 1 : 0, count);
+}
+
+void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_count& count) {
   if (wanted_.sorts) sort_.run(scope, gate);
   if (format_.bytes > 0) {
+    const auto coder = codec<u64>::of(format_);
     keep_heads(launch_, marks_.next_pass(), keys_, count, &coder);
   } else {
     keep_heads_of_parts(count);
@@ -99,7 +131,7 @@ void fold_steps::run(call_scope& scope, u32* gate, std::byte* zeroed, const run_
 
 void fold_steps::keep_heads_of_parts(const run_count& count) {
   if (words_.empty()) wanted_.mark_heads(wanted_.keys.comparison.keys, launch_, marks_);
-  for (const key_word& word : words_) mark_word_heads(launch_, word, marks_, &word != words_.data());
+  for (const key_word& word : words_) mark_word_heads(launch_, word, marks_, has_segments() || &word != words_.data());
   for (const argument& part : parts_) {
     const flat_view whole = flat_view_of(part.array, false);
     const u32 unit = whole.unit(part.array.element_bytes);

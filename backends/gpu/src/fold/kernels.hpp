@@ -1,7 +1,11 @@
-// The compiled kernels of a fold: dense sums (dense.cu) and stream compaction (compact.cu).
+// The compiled kernels of a fold: dense sums (dense.cu), stream compaction (compact.cu), and its offsets and ids
+// (run_outputs.cu).
 #pragma once
 
 #include <psort/backends/gpu/fold/fold_task.hpp>
+#include <psort/operations/runs.hpp>
+
+#include "checks.hpp"
 
 namespace psort::detail::gpu {
 
@@ -49,6 +53,13 @@ void try_dense_sums(const launcher& launch, const dense_state& state);
 // the marks.
 void keep_heads(const launcher& launch, const run_marks& marks, const integer_view& words, const run_count& count,
                 const codec<u64>* coder);
+
+// Checks the offsets, and marks the start of each segment and every key before the first in `heads`, which is zero.
+void mark_segments(const launcher& launch, const segment_check& check, lane_mask* heads, u64* end);
+
+// Once keep_heads has counted the heads, this rewrites so many offsets, and writes the other outputs and the count.
+void write_outputs(const launcher& launch, const run_marks& marks, const run_outputs& outputs, u64 offsets,
+                   const run_count& count);
 
 // The fold kernels of sort_unique, which has no values.
 fold_kernels keys_only_kernels();

@@ -100,10 +100,13 @@ fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
   return {failed, slot, operation};
 }
 
+void refuse_capture(const request& wanted) {
+  if (wanted.memory.query == nullptr && is_capturing(wanted.where))
+    throw_error(wanted.operation, "a call that returns its count cannot be captured in a graph; pass count_into");
+}
+
 u64* call_scope::result_slot() {
-  if (is_capturing(wanted_.where)) {
-    throw_error(wanted_.operation, "a call that returns its count cannot be captured in a graph; pass count_into");
-  }
+  refuse_capture(wanted_);
   if (borrowed_ == nullptr) borrowed_ = borrow_slot(wanted_.operation);
   return &borrowed_->value;
 }

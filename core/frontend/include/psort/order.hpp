@@ -88,6 +88,12 @@ PSORT_FUNCTION auto order_into(Order&& order) {
   return detail::order_sink<decltype(detail::array_of(order))>{detail::array_of(order)};
 }
 
+// As a value of a sort, receives the inverse: places[i] is where the i-th key went.
+template <class Places>
+PSORT_FUNCTION auto inverse_into(Places&& places) {
+  return detail::inverse_sink<decltype(detail::array_of(places))>{{detail::array_of(places)}};
+}
+
 }  // namespace psort
 
 #include <psort/base/epilogue.hpp>

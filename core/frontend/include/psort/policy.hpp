@@ -132,6 +132,10 @@ inline constexpr bool is_policy = false;
 template <executor Who, int X, int Y, unsigned Flags, class Context>
 inline constexpr bool is_policy<policy<Who, X, Y, Flags, Context>> = true;
 
+// It keeps the functions that have the names of standard algorithms from taking their calls.
+template <class Given>
+concept policy_or_instance = is_policy<Given> || execution_instance<Given>;
+
 template <class Given>
   requires is_policy<Given>
 PSORT_FUNCTION constexpr const Given& policy_of(const Given& given) {

@@ -6,12 +6,15 @@
 #include <psort/copy_into.hpp>
 #include <psort/error.hpp>
 #include <psort/gather.hpp>
+#include <psort/is_sorted.hpp>
 #include <psort/keyed_by.hpp>
+#include <psort/merge_runs.hpp>
 #include <psort/order.hpp>
 #include <psort/permute.hpp>
 #include <psort/policy.hpp>
 #include <psort/reduce_by_key.hpp>
 #include <psort/scratch_bytes.hpp>
+#include <psort/search.hpp>
 #include <psort/segmented_sort.hpp>
 #include <psort/select_k.hpp>
 #include <psort/sort.hpp>

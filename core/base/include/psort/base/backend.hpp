@@ -19,6 +19,9 @@ concept backend_type = requires(Backend& backend, u64 count, integer_view intege
   // Whether the bodies of for_each and the tests of check run on a device.
   { Backend::on_device } -> std::convertible_to<bool>;
 
+  // The call that it serves, and a backend like it for another call, which is a step of this one.
+  backend.with_call(backend.call);
+
   // Takes all temporary memory of the call as one block, and calls `work(lay_out(arena))` on that block. If the
   // call only asks for its size, it notes that size instead. All primitives down to gather run inside `work`, except
   // for plan_sort, which runs inside `lay_out`.

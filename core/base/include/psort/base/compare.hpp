@@ -12,30 +12,26 @@ PSORT_CALLS_USER bool key_precedes(const Keys& keys, const Key& a, const Key& b)
   return detail::precedes_by<Keys::descending>(keys.compare, a, b);
 }
 
-template <class Keys>
-PSORT_CALLS_USER bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
-  if constexpr (Keys::coded) {
-    return code_at(keys, i) < code_at(keys, j);
-  } else if constexpr (Keys::parts == 1) {
-    return detail::key_precedes(keys, keys.array[i], keys.array[j]);
+// Whether a[i] precedes b[j]. Their parts have the same directions, and the same comparators or built-in keys of the
+// same types.
+template <class A, class B>
+PSORT_CALLS_USER bool precedes_across(const A& a, std::size_t i, const B& b, std::size_t j) {
+  if constexpr (A::coded) {
+    return code_at(a, i) < code_at(b, j);
+  } else if constexpr (A::parts > 1) {
+    return detail::precedes_across(a.head(), i, b.head(), j) ||
+           (!detail::precedes_across(b.head(), j, a.head(), i) && detail::precedes_across(a.rest, i, b.rest, j));
+  } else if constexpr (A::built_in) {
+    return detail::built_in_precedes<A::descending>(detail::key_of(a.compare, a.array[i]),
+                                                    detail::key_of(b.compare, b.array[j]));
   } else {
-    return detail::precedes_at(keys.head(), i, j) ||
-           (!detail::precedes_at(keys.head(), j, i) && detail::precedes_at(keys.rest, i, j));
+    return detail::key_precedes(a, a.array[i], b.array[j]);
   }
 }
 
-inline namespace PSORT_COMPILER {
+template <class Keys>
+PSORT_CALLS_USER bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
+  return detail::precedes_across(keys, i, keys, j);
+}
 
-// Compares the keys at two flat indices, in the body of a loop that runs on the device or on the host.
-template <bool OnDevice, class Keys>
-struct flat_order {
-  Keys keys;
-
-  PSORT_FUNCTION bool operator()([[maybe_unused]] u64 i, [[maybe_unused]] u64 j) const {
-    if constexpr (is_compiled_for<OnDevice>) return detail::precedes_at(keys, i, j);
-    return false;
-  }
-};
-
-}  // namespace PSORT_COMPILER
 }  // namespace psort::detail

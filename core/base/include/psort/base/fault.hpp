@@ -12,7 +12,11 @@ enum class fault_kind : u8 {
   segment_too_long,
   bin_outside,
   index_outside,
-  index_repeats
+  index_repeats,
+  run_out_of_order,
+  begin_past_end,
+  end_outside,
+  segments_overlap
 };
 
 struct fault {
@@ -38,5 +42,16 @@ PSORT_FUNCTION fault check_offset(u64 position, u64 previous, u64 offset, u64 le
   }
   return {};
 }
+
+// The same for a segment that is listed by its begin and its end.
+PSORT_FUNCTION fault check_listed(u64 position, u64 begin, u64 end, u64 length, u64 bound) {
+  if (end > length) return {fault_kind::end_outside, false, nullptr, position, end, length};
+  if (begin > end) return {fault_kind::begin_past_end, false, nullptr, position, begin, end};
+  if (end - begin > bound) return {fault_kind::segment_too_long, false, nullptr, position, end - begin, bound};
+  return {};
+}
+
+PSORT_FUNCTION fault run_out_of_order(u64 key) { return {fault_kind::run_out_of_order, false, nullptr, key, 0, 0}; }
+PSORT_FUNCTION fault segments_overlap(u64 key) { return {fault_kind::segments_overlap, false, nullptr, key, 0, 0}; }
 
 }  // namespace psort::detail

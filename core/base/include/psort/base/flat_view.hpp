@@ -131,7 +131,9 @@ struct segments {
 template <class Shape, class Array>
 segments segments_in(const Shape& shape, const Array& keys) {
   segments parts{{}, count_segments(shape, keys), keys.extent[Array::rank - 1]};
-  if constexpr (division_of<Shape> == division::segments) parts.offsets = integers_in(shape.offsets);
+  if constexpr (division_of<Shape> == division::segments) {
+    if (shape.offsets.size() > 0) parts.offsets = integers_in(shape.offsets);
+  }
   return parts;
 }
 

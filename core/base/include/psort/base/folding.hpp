@@ -6,7 +6,7 @@
 
 namespace psort::detail {
 
-// Stands for the values of sort_unique, and for the count_into of a call that returns its count.
+// Stands for the values of sort_unique, and for a trailing argument that was not given.
 struct absent {
   static constexpr space where = space::any;
 };
@@ -50,13 +50,29 @@ PSORT_CALLS_USER void fold_into(T& total, T& next, Operator& combine) {
   }
 }
 
-// Receives the number of runs in its one element.
-template <class Array>
-struct count_sink {
+// The trailing arguments of a fold.
+enum class output : u8 { count, starts, ids };
+
+template <output Which, class Array>
+struct output_sink {
   using array_type = Array;
   static constexpr space where = Array::where;
 
   Array array;
 };
+
+template <class Array>
+using count_sink = output_sink<output::count, Array>;
+template <class Array>
+using starts_sink = output_sink<output::starts, Array>;
+
+template <output Which, class>
+inline constexpr bool is_sink_of = false;
+template <output Which, class Array>
+inline constexpr bool is_sink_of<Which, output_sink<Which, Array>> = true;
+
+template <class T>
+inline constexpr bool is_output_sink =
+    is_sink_of<output::count, T> || is_sink_of<output::starts, T> || is_sink_of<output::ids, T>;
 
 }  // namespace psort::detail

@@ -59,14 +59,16 @@ inline constexpr bool is_array_list = std::is_same_v<Array, array_list>;
 inline array_list target_of(const array_list& list) { return {list.views, list.count}; }
 
 enum class role : u8 {
-  keys,       // Sorted in place; one for each part.
-  read_keys,  // The keys of argsort and select_k.
-  input,      // Integers that are only read: the offsets of segments, or an order to apply.
-  source,     // Only read: what gather copies from.
-  value,      // Moved with the keys, or the target of gather or of select_k's keys.
-  indices,    // Receives the permutation.
-  starts,     // Receives where each bin starts.
-  count,      // Receives the number of runs.
+  keys,        // Sorted in place; one for each part.
+  read_keys,   // The keys of argsort and select_k.
+  input,       // Integers that are only read: the offsets of segments, or an order to apply.
+  source,      // Only read: what gather copies from, or the queries of a search.
+  value,       // Moved with the keys, or the target of gather or of select_k's keys.
+  indices,     // Receives the permutation, or the positions that a search finds.
+  starts,      // Receives where each bin starts, or the offsets that a fold rewrites.
+  count,       // Receives the number of runs, or the answer of is_sorted.
+  run_starts,  // Of offsets_into.
+  run_ids,     // Of run_ids_into.
 };
 
 constexpr bool is_key(role purpose) { return purpose == role::keys || purpose == role::read_keys; }

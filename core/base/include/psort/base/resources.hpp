@@ -33,8 +33,9 @@ struct memory_source {
   workspace* pool = nullptr;
   bool has_scratch = false;
   scratch given = {};
-  std::size_t* query = nullptr;  // If set, the call only raises this to the bytes that it would use.
-  bool exportable = false;       // Other processes and network cards must be able to map it.
+  std::size_t* query = nullptr;          // If set, the call only raises this to the bytes that it would use.
+  bool exportable = false;               // Other processes and network cards must be able to map it.
+  const memory_source* outer = nullptr;  // If the call is a step of another, the memory of that one.
 };
 
 // What a backend is told about a call from host code. The sizes and addresses of the arguments have been checked.

@@ -22,6 +22,34 @@ struct each_segment {
   Offsets offsets;
 };
 
+// Segments that may have gaps between them, in any order.
+template <class Begins, class Ends>
+struct listed_segments {
+  static constexpr space where = stricter(Begins::where, Ends::where);
+  Begins begins;
+  Ends ends;
+};
+
+// One segment, which consists of the sorted runs that the offsets mark.
+template <class Offsets>
+struct merged_runs {
+  static constexpr space where = Offsets::where;
+  using offsets_type = Offsets;
+  Offsets offsets;
+};
+
+template <class>
+inline constexpr bool is_listed = false;
+template <class Begins, class Ends>
+inline constexpr bool is_listed<listed_segments<Begins, Ends>> = true;
+
+template <class Shape>
+inline constexpr bool is_merged = is_instance_of<Shape, merged_runs>;
+
+// The shapes that every backend sorts by itself. The defaults reduce the other two to these.
+template <class Shape>
+concept basic_shape = !is_listed<Shape> && !is_merged<Shape>;
+
 // The whole array, whose keys are bin numbers; `offsets` receives where each bin starts.
 template <class Offsets>
 struct into_bins {
@@ -38,6 +66,10 @@ template <>
 inline constexpr division division_of<each_row> = division::rows;
 template <class Offsets>
 inline constexpr division division_of<each_segment<Offsets>> = division::segments;
+template <class Begins, class Ends>
+inline constexpr division division_of<listed_segments<Begins, Ends>> = division::segments;
+template <class Offsets>
+inline constexpr division division_of<merged_runs<Offsets>> = division::segments;
 template <class Offsets>
 inline constexpr division division_of<into_bins<Offsets>> = division::bins;
 
@@ -53,6 +85,10 @@ template <class Shape, class Keys>
 PSORT_FUNCTION std::size_t count_segments(const Shape& shape, const Keys& keys) {
   if constexpr (division_of<Shape> == division::rows) {
     return keys.size();
+  } else if constexpr (is_listed<Shape>) {
+    return shape.begins.size();
+  } else if constexpr (is_merged<Shape>) {
+    return shape.offsets.size() > 0 ? 1 : 0;
   } else if constexpr (division_of<Shape> == division::segments) {
     return larger(shape.offsets.size(), 1) - 1;
   } else {
@@ -64,9 +100,13 @@ template <class Shape, class Keys>
 PSORT_FUNCTION segment segment_at(const Shape& shape, const Keys& keys, std::size_t p) {
   if constexpr (division_of<Shape> == division::rows) {
     return {p, 0, keys.extent[1]};
+  } else if constexpr (is_listed<Shape>) {
+    const auto first = static_cast<std::size_t>(shape.begins[p]);
+    return {0, first, static_cast<std::size_t>(shape.ends[p]) - first};
   } else if constexpr (division_of<Shape> == division::segments) {
     const auto first = static_cast<std::size_t>(shape.offsets[p]);
-    return {0, first, static_cast<std::size_t>(shape.offsets[p + 1]) - first};
+    const std::size_t next = is_merged<Shape> ? shape.offsets.size() - 1 : p + 1;
+    return {0, first, static_cast<std::size_t>(shape.offsets[next]) - first};
   } else {
     return {0, 0, keys.size()};
   }

@@ -89,8 +89,12 @@ struct order_sink {
   Array indices;
 };
 
+// One that receives its inverse. No backend sees it as such (operations/invert.hpp).
+template <class Array>
+struct inverse_sink : order_sink<Array> {};
+
 template <class T>
-inline constexpr bool is_order_sink = is_instance_of<T, order_sink>;
+inline constexpr bool is_order_sink = is_instance_of<T, order_sink> || is_instance_of<T, inverse_sink>;
 
 template <class>
 inline constexpr int register_count = 0;

@@ -88,6 +88,8 @@ PSORT_FUNCTION auto array_of([[maybe_unused]] Given& given) {
   } else if constexpr (thrust_vector<Given>) {
     using result = span<pointee<decltype(given.data())>, 1, space_behind<decltype(given.data())>>;
     return PSORT_BY_PASS(refuse_in_kernel<result>(), (result{given.data().get(), {given.size()}, {1}}));
+  } else if constexpr (is_listed<plain>) {
+    static_assert(never<Given>, "psort: segments(begins, ends) stands only for the offsets of segmented_sort.");
   } else if constexpr (is_sort_keys<plain>) {
     static_assert(
         never<Given>,

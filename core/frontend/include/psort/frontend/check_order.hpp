@@ -60,7 +60,9 @@ void check_order(const char* operation, const Shape& shape, const Keys& keys) {
 // The arrays of the operation are on the host, and have not been changed yet.
 template <class Operation>
 void check_comparators([[maybe_unused]] const Operation& operation, [[maybe_unused]] const call_context& call) {
-  if constexpr (requires { requires !decltype(Operation::keys)::built_in; }) {
+  if constexpr (requires { operation.sort; }) {
+    detail::check_comparators(operation.sort, call);
+  } else if constexpr (requires { requires !decltype(Operation::keys)::built_in; }) {
     const auto keys = detail::source_keys(operation.keys);
     if constexpr (requires { operation.shape; }) {
       const reference::backend checker{call};

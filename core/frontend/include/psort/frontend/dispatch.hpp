@@ -7,6 +7,7 @@
 #include <psort/frontend/host_team.hpp>
 #include <psort/frontend/shared_parts.hpp>
 #include <psort/keyed_by.hpp>
+#include <psort/operations/invert.hpp>
 #include <psort/order.hpp>
 
 #if PSORT_HAS_PASSES && defined(PSORT_COMPILES_KERNELS)
@@ -35,7 +36,7 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
     // A kernel that only the host's branch launches is compiled for the device only if this pass sees it too.
     if constexpr (!Policy::in_team && !takes_registers<Operation> && runs_on_device<Policy, Operation>) {
       if constexpr (Policy::who == executor::distributed || Policy::who == executor::portable || falls_back<Policy> ||
-                    gpu::brings_kernels<typename Operation::operands>) {
+                    gpu::may_launch_callers_kernels<Operation>) {
 #ifdef __NVCC__
         static_cast<void>(&host_path<Policy, Operation>);
 #else
@@ -66,6 +67,18 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
   }
 }
 
+template <class Value>
+struct as_order : std::type_identity<Value> {};
+template <class Array>
+struct as_order<inverse_sink<Array>> : std::type_identity<order_sink<Array>> {};
+
+template <class... Values>
+PSORT_FUNCTION constexpr int index_of_inverse() {
+  int index = 0;
+  static_cast<void>(((is_instance_of<Values, inverse_sink> || (++index, false)) || ...));
+  return index;
+}
+
 template <class Policy, class Shape, class Keys, class... Values>
 PSORT_FUNCTION void sort_in_place(const char* name, const Policy& policy, const Shape& shape, const Keys& keys,
                                   const Values&... values) {
@@ -74,7 +87,15 @@ PSORT_FUNCTION void sort_in_place(const char* name, const Policy& policy, const 
     if (detail::shares_arrays(policy, keys))
       return detail::sort_in_place(name, policy, shape, detail::with_shared_parts_joined(keys), values...);
   }
-  detail::dispatch(policy, sort_operation<Shape, Keys, Values...>{name, shape, keys, {values...}});
+  constexpr int inverses = (0 + ... + int{is_instance_of<Values, inverse_sink>});
+  static_assert(inverses <= 1, "psort: a call takes only one inverse_into.");
+  using sort = sort_operation<Shape, Keys, typename as_order<Values>::type...>;
+  if constexpr (inverses == 0) {
+    detail::dispatch(policy, sort{name, shape, keys, {values...}});
+  } else {
+    using inverting = inverting_operation<sort, index_of_inverse<Values...>()>;
+    detail::dispatch(policy, inverting{name, {name, shape, keys, {values...}}});
+  }
 }
 
 }  // namespace PSORT_COMPILER

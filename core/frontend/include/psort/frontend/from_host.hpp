@@ -35,7 +35,8 @@ void from_host(const Policy& policy, const Operation& operation) {
 // <psort/mpi.hpp> defines run_across.
 template <class Policy, operation_type Operation>
 void from_ranks([[maybe_unused]] const Policy& policy, const Operation& operation) {
-  static_assert(sorts_whole_array_in_place<Operation>, "psort: distributed works only with sort and sort_by_key.");
+  static_assert(sorts_whole_array_in_place<Operation>,
+                "psort: distributed works only with sort and sort_by_key, without inverse_into.");
   static_assert(!Policy::template has<flag::validated | flag::vendor>,
                 "psort: apply validated and vendor to the local policy of distributed.");
   const region shown(operation.name);

@@ -9,14 +9,14 @@
 namespace psort::detail {
 inline namespace PSORT_COMPILER {
 
-// Runs the operation once for the group, between barriers. All members learn the count of a fold.
+// Runs the operation once for the group, between barriers. All members learn what the call returns.
 template <class Policy, operation_type Operation>
 void on_host_team(const Policy& policy, const Operation& operation) {
   const detail::policy<executor::seq, 0, 1, flag::host_instance> calling_thread{{}, policy.memory};
   if constexpr (Policy::in_team && Policy::who == executor::block) {
     policy.context->team_barrier();
     if (policy.context->team_rank() == 0) detail::from_host(calling_thread, operation);
-    if constexpr (requires { operation.runs; }) policy.context->team_broadcast(*operation.runs, 0);
+    if constexpr (requires { operation.result; }) policy.context->team_broadcast(*operation.result, 0);
     policy.context->team_barrier();
   } else {
     detail::from_host(calling_thread, operation);

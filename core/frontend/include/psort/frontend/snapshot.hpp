@@ -4,12 +4,15 @@
 #include <concepts>
 #include <functional>
 #include <memory>
-#include <psort/base/raw_array.hpp>
+#include <psort/base/flat_view.hpp>
 #include <vector>
 
 namespace psort::detail {
 
 inline constexpr std::size_t no_difference = ~std::size_t{0};
+
+// Which elements of an array count for first_difference.
+enum class compared : u8 { all, specified, nothing };
 
 class snapshot {
  public:
@@ -17,43 +20,44 @@ class snapshot {
 
   explicit snapshot(download copy_to_host) : copy_to_host_(std::move(copy_to_host)) {}
 
-  // Copies an array, and makes it refer to its copy. Only arrays that are `compared` count for first_difference.
-  void redirect(array_list& list, bool compared);
+  // Copies an array, and makes it refer to its copy.
+  void redirect(array_list& list, compared which);
 
   template <class T, int Rank, space Where>
-  void redirect(span<T, Rank, Where>& array, [[maybe_unused]] bool compared) {
+  void redirect(span<T, Rank, Where>& array, compared which) {
     if constexpr (bitwise<T>) {
-      array.data = reinterpret_cast<T*>(copy_bytes(raw_array_of(array), compared).data);
+      array.data = reinterpret_cast<T*>(copy_bytes(raw_array_of(array), which).data);
     } else {
-      array.data = copy_objects(array);
+      array.data = copy_objects(array, which);
     }
     for (int d = Rank - 1; d >= 0; --d)
       array.stride[d] = d == Rank - 1 ? 1 : array.stride[d + 1] * static_cast<std::ptrdiff_t>(array.extent[d + 1]);
   }
 
   template <class T, int Rank, space Where>
-  void redirect(copied<T, Rank, Where>& array, bool compared) {
-    redirect(static_cast<span<T, Rank, Where>&>(array), compared);
-    redirect(array.source, true);
+  void redirect(copied<T, Rank, Where>& array, compared which) {
+    redirect(static_cast<span<T, Rank, Where>&>(array), which);
+    redirect(array.source, compared::all);
   }
 
   // The lowest first index at which an original now differs from its copy.
-  std::size_t first_difference() const;
+  std::size_t first_difference(range unspecified) const;
 
  private:
-  raw_array copy_bytes(const raw_array& original, bool compared);
+  raw_array copy_bytes(const raw_array& original, compared which);
 
   // Only the host has elements that are not plain bytes.
   template <class Array, class Element = std::remove_const_t<typename Array::element>>
-  Element* copy_objects(const Array& original) {
+  Element* copy_objects(const Array& original, compared which) {
     static_assert(std::copy_constructible<Element> && std::equality_comparable<Element>,
                   "psort: validated needs elements that can be copied and compared with ==.");
     const std::size_t components = original.components();
     const auto copy = std::make_shared<std::vector<Element>>();
     for (std::size_t i = 0; i < original.size() * components; ++i)
       copy->push_back(original.component(i % components)[i / components]);
-    comparisons_.emplace_back([=] {
+    comparisons_.emplace_back([=](range unspecified) {
       for (std::size_t i = 0; i < copy->size(); ++i) {
+        if (which != compared::all && i / components - unspecified.first < unspecified.size()) continue;
         if (!((*copy)[i] == original.component(i % components)[i / components])) return i / components;
       }
       return no_difference;
@@ -62,7 +66,7 @@ class snapshot {
   }
 
   download copy_to_host_;
-  std::vector<std::function<std::size_t()>> comparisons_;  // Each one owns its copy.
+  std::vector<std::function<std::size_t(range)>> comparisons_;  // Each one owns its copy.
   std::vector<std::vector<raw_array>> lists_;
 };
 

@@ -7,10 +7,22 @@
 
 namespace psort::detail {
 
+// The end of the range that a fold's keys cover.
+template <class Fold>
+std::size_t end_of_keys(const Fold& fold, std::size_t whole) {
+  if constexpr (Fold::kind == division::segments) {
+    const auto& offsets = fold.shape.offsets;
+    return offsets.size() > 0 ? static_cast<std::size_t>(offsets[offsets.size() - 1]) : 0;
+  } else {
+    return whole;
+  }
+}
+
 // The reference goes first, so bad contents and bad comparators throw before anything has changed.
 template <class Backend, operation_type Operation>
 void execute_validated(Backend& backend, const Operation& operation, const call_context& call) {
-  constexpr bool folds = requires { operation.runs; };
+  constexpr bool returns = requires { operation.result; };
+  constexpr bool folds = requires { operation.sorting(); };
   backend.wait();
   snapshot copies([&](void* to, const void* from, std::size_t bytes) { backend.copy_to_host(to, from, bytes); });
   Operation model = operation;  // NOLINT(performance-unnecessary-copy-initialization): its arrays are redirected
@@ -19,20 +31,25 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
     using element = typename Array::element;
     constexpr bool exact =
         !bitwise<element> || (std::has_unique_object_representations_v<element> && exponent_bits<element> == 0);
-    copies.redirect(const_cast<Array&>(array), exact || !folds || named.purpose != role::value);
+    const bool is_folded = folds && is_moved(named.purpose);
+    copies.redirect(const_cast<Array&>(array), !is_folded                              ? compared::all
+                                               : exact || named.purpose != role::value ? compared::specified
+                                                                                       : compared::nothing);
   });
   detail::check_comparators(model, call);
   std::size_t expected = 0;
-  if constexpr (folds) model.runs = &expected;
+  range unspecified{0, 0};
+  if constexpr (returns) model.result = &expected;
+  if constexpr (folds) unspecified.last = detail::end_of_keys(model, model.keys.array.size());
   reference::backend{call}.run(model);
+  if constexpr (folds) unspecified.first = detail::end_of_keys(model, expected);
 
   detail::execute(backend, operation);
   backend.wait();
-  std::size_t index = copies.first_difference();
-  if constexpr (folds) {
-    if (index >= expected) index = no_difference;  // What lies past the count is unspecified.
-    if (is_absent<decltype(operation.count)> && *operation.runs != expected)
-      index = smaller(index, smaller(*operation.runs, expected));
+  std::size_t index = copies.first_difference(unspecified);
+  if constexpr (returns) {
+    if (is_absent<decltype(operation.count)> && *operation.result != expected)
+      index = smaller(index, smaller(*operation.result, expected));
   }
   if (index != no_difference) throw_error(call.operation, "the result differs from the reference at index %zu", index);
 }

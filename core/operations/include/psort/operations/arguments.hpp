@@ -18,6 +18,7 @@ void check_disjoint(const char* operation, std::span<const argument> arguments);
 void check_sources(const char* operation, bool on_device, std::span<const argument> arguments);
 void check_extent(const char* operation, const argument& item, const argument& model, int dimension);
 void check_bound(const char* operation, const argument& keys, std::size_t length, std::size_t bound);
+void check_single(const char* operation, const argument& item);
 // Checks that the elements of `indices` are wide enough for the number `largest`.
 void check_holds(const char* operation, const argument& indices, std::size_t largest);
 

@@ -55,6 +55,19 @@ struct is_good_offset {
   }
 };
 
+struct is_good_listed {
+  integer_view begins;
+  integer_view ends;
+  u64 length;
+  u64 bound;  // Of at_most.
+
+  PSORT_FUNCTION fault operator()(u64 s) const {
+    fault found = check_listed(s, begins.load(s), ends.load(s), length, bound);
+    found.is_signed = (found.kind == fault_kind::end_outside ? ends : begins).is_signed;
+    return found;
+  }
+};
+
 // To find an index that repeats, each position writes its number to the index's entry of `owners`, and then looks
 // whether it is still there. Of the positions that hold one index, only one can have written last.
 struct claim_index {

@@ -1,82 +1,52 @@
-// The operation behind reduce_by_key, sort_reduce_by_key and sort_unique. The default has these steps:
+// The operation behind reduce_by_key, sort_reduce_by_key, sort_unique and segmented_sort_reduce_by_key. The default has
+// these steps:
 //
 // 1. It sorts the keys and the values, if the operation asks for that. Either way, the elements of a copy_into are
 //    in its target after this step.
-// 2. It marks the head, which is the first element, of each run of equal keys. An exclusive scan of the marks gives the
-//    number of each run, and with that the heads are listed.
+// 2. It marks the head, which is the first element, of each run of equal keys. A segment begins with a head, and every
+//    element before the first segment is one. An exclusive scan of the marks gives the place of each run, and with that
+//    the heads are listed.
 // 3. It folds each run into its head, first within chunks of a fixed length and then across them. Operands thus keep
 //    their order, and the brackets of a floating-point sum do not depend on the number of threads.
-// 4. It moves the heads to the front.
+// 4. It moves the heads to their places.
 #pragma once
 
-#include <functional>
-#include <psort/base/compare.hpp>
-#include <psort/base/folding.hpp>
+#include <psort/operations/comparer.hpp>
+#include <psort/operations/runs.hpp>
 #include <psort/operations/sort.hpp>
+#include <psort/operations/step.hpp>
 
 namespace psort::detail {
-
-struct run_layout {
-  integer_view heads_before;  // For each element, and for the end. The scan makes these from the marks.
-  integer_view heads;         // The position of each run.
-  u64 length;
-
-  PSORT_FUNCTION bool is_head(u64 i) const { return heads_before.load(i + 1) != heads_before.load(i); }
-};
-
-struct list_head : run_layout {
-  PSORT_FUNCTION void operator()(u64 i) const {
-    if (is_head(i)) heads.store(heads_before.load(i), i);
-  }
-};
-
-template <class Less>
-struct mark_head : run_layout {
-  Less less;
-
-  PSORT_FUNCTION void operator()(u64 i) const {
-    heads_before.store(i, i < length && (i == 0 || less(i - 1, i) || less(i, i - 1)) ? 1 : 0);
-  }
-};
-
-inline constexpr u64 fold_chunk = 256;
-
-// Without `runs`, an item folds the elements of one chunk. With `runs`, it folds the chunks of one run. A device has
-// its own copy of the operator, and the host uses the caller's.
-template <bool OnDevice, class Array, class Operator>
-struct fold_pass : run_layout {
-  Array values;
-  mutable std::conditional_t<OnDevice, std::decay_t<Operator>, std::reference_wrapper<Operator>> combine;
-  u64 runs;
-
-  PSORT_FUNCTION void operator()([[maybe_unused]] u64 item) const {
-    if constexpr (is_compiled_for<OnDevice>) {
-      u64 head = runs > 0 ? heads.load(item) : item * fold_chunk;
-      const u64 end = runs == 0 ? smaller(head + fold_chunk, length) : item + 1 < runs ? heads.load(item + 1) : length;
-      const u64 step = runs > 0 ? fold_chunk : 1;
-      for (u64 i = round_up(head + 1, step); i < end; i += step) {
-        if (is_head(i)) head = i;
-        for (std::size_t c = 0; c < values.components() && head != i; ++c)
-          detail::fold_into(values.component(c)[head], values.component(c)[i], combine);
-      }
-    }
-  }
-};
 
 template <class Operator, class T>
 concept is_operator = is_device_lambda<std::decay_t<Operator>> || requires(Operator& combine, T&& a, T&& b) {
   static_cast<T>(combine(static_cast<T&&>(a), static_cast<T&&>(b)));
 };
 
-template <bool Sorts, class Keys, class Values, class Count>
+template <class Output>
+integer_view integers_if_given([[maybe_unused]] const Output& output) {
+  if constexpr (is_absent<Output>) {
+    return {};
+  } else {
+    return integers_in(output.array);
+  }
+}
+
+// Shape is whole_array, or each_segment with offsets that the fold rewrites.
+template <bool Sorts, class Keys, class Values, class Count, class Starts = absent, class Ids = absent,
+          class Shape = whole_array>
 struct fold_operation {
-  using operands = operands_of<Keys, Values, Count>;
+  using operands = operands_of<Keys, Shape, Values, Starts, Ids, Count>;
+  static constexpr division kind = division_of<Shape>;
 
   const char* name;
   Keys keys;
-  Values values;      // Absent for sort_unique.
-  Count count;        // Absent unless the caller passed count_into.
-  std::size_t* runs;  // Receives the number of runs, at least where `count` is absent.
+  Values values;        // Absent for sort_unique.
+  Count count;          // Absent unless the caller passed count_into.
+  std::size_t* result;  // Receives the number of runs, at least where `count` is absent.
+  Starts starts = {};   // Of offsets_into.
+  Ids ids = {};         // Of run_ids_into.
+  Shape shape = {};
 
   template <bool OnDevice, bool CallsOnHost>
   PSORT_FUNCTION static constexpr bool check_types() {
@@ -97,77 +67,135 @@ struct fold_operation {
       PSORT_RULE(!OnDevice || sizeof(element) <= 240, "psort: a fold on the device takes values of up to 240 bytes.");
       if (!check_value<OnDevice, 1, array>()) return false;
     }
-    if constexpr (!is_absent<Count>) {
-      if (!check_indices<decltype(Count::array)>() || !check_value<OnDevice, 1, decltype(Count::array)>()) return false;
+    if constexpr (kind == division::segments) {
+      if (!check_output<OnDevice, starts_sink<typename Shape::offsets_type>>()) return false;
     }
-    return check_no_registers<typename Keys::array_type>() && check_keys<OnDevice, CallsOnHost, Keys>();
+    return check_output<OnDevice, Count>() && check_output<OnDevice, Starts>() && check_output<OnDevice, Ids>() &&
+           check_no_registers<typename Keys::array_type>() && check_keys<OnDevice, CallsOnHost, Keys>();
   }
 
   template <class Visit>
   void for_each_array(const Visit& visit) const {
     detail::visit_operand(visit, keys, {"keys", role::keys});
+    detail::visit_operand(visit, shape, {"offsets", role::starts});
     detail::visit_operand(visit, values, {"values", role::value});
+    detail::visit_operand(visit, starts, {"starts", role::run_starts});
+    detail::visit_operand(visit, ids, {"ids", role::run_ids});
     detail::visit_operand(visit, count, {"count", role::count});
   }
 
-  // The sort of the same keys and values.
-  PSORT_FUNCTION auto sorting() const {
+  // The sort of the same keys and values, and of any `more` values.
+  template <class... More>
+  PSORT_FUNCTION auto sorting(const More&... more) const {
     if constexpr (is_absent<Values>) {
-      return sort_operation<whole_array, Keys>{name, {}, keys, {}};
+      return sort_operation<Shape, Keys, More...>{name, shape, keys, {more...}};
     } else {
-      return sort_operation<whole_array, Keys, typename Values::array_type>{name, {}, keys, values.array};
+      using sort = sort_operation<Shape, Keys, typename Values::array_type, More...>;
+      return sort{name, shape, keys, {values.array, more...}};
     }
   }
 
   // For a backend that knows the number of runs on the side where the data lives.
   PSORT_FUNCTION void set_runs(std::size_t found) const {
-    *runs = found;
+    *result = found;
     if constexpr (!is_absent<Count>) count.array[0] = static_cast<typename Count::array_type::element>(found);
   }
 
   void check_sizes(std::span<const argument> arguments) const {
-    sorting().check_sizes(arguments.first(arguments.size() - (is_absent<Count> ? 0 : 1)));
-    if constexpr (!is_absent<Count>) {
-      if (count.array.size() != 1) throw_error(name, "count has length %zu, but must have 1", count.array.size());
-      check_holds(name, argument_for(role::count, arguments), keys.array.size());
+    const argument& model = arguments.front();
+    const std::size_t length = keys.array.size();
+    if (kind == division::whole) check_bound(name, model, length, Keys::bound);
+    for (const argument& item : arguments) {
+      if (is_moved(item.purpose) || item.purpose == role::run_ids) check_extent(name, item, model, 0);
+      if (item.purpose == role::count) check_single(name, item);
+      if (item.purpose == role::run_starts && item.array.extent[0] <= length) {
+        throw_error(name, "starts has length %zu, but needs at least that of the keys plus one, %zu",
+                    item.array.extent[0], length + 1);
+      }
+      if (!is_moved(item.purpose) && item.purpose != role::starts) check_holds(name, item, length);
     }
+  }
+
+  template <class Backend>
+  void check_contents(Backend& backend) const {
+    sorting().check_contents(backend);
   }
 
   template <backend_type Backend>
   void run_default(Backend& backend) const {
     const u64 length = keys.array.size();
     const std::size_t index = index_bytes(length + 1);
-    const auto unsorted = detail::source_keys(keys);
+    const segments parts = segments_in(shape, keys.array);
+    run_outputs outputs{parts.offsets, integers_if_given(starts), integers_if_given(ids), {}};
+    run_layout layout{};
     const auto lay_out = [&](arena& memory) {
-      const std::size_t buffer_bytes =
-          larger(length * detail::widest_moved<held_in::targets>(*this), (length + 1) * index);
-      return detail::lay_out_sort(backend, memory, whole_array{}, unsorted, buffer_bytes);
+      const auto first_step = plan_first_step(backend, memory, outputs);
+      layout.heads = take_integers(memory, length, index);
+      const std::size_t widest = detail::widest_moved<held_in::targets>(*this);
+      layout.heads_before = dense_integers(memory.take(larger(length * widest, (length + 1) * index)), index);
+      return first_step;
     };
-    backend.with_memory(lay_out, [&](const auto& memory) {
-      if (Sorts && length > 0) {
-        memory.find_order({0, length});
-        detail::permute_arrays(backend, *this, memory.order, {0, length}, 0, memory.buffer);
-      } else if (length > 0) {
-        for_each_array([&]<class Array>(const Array& array, label /*named*/) {
-          if constexpr (is_copied<Array>) detail::gather_array(backend, length, {}, array.source, array, false);
-        });
-      }
-      const run_layout layout{dense_integers(memory.buffer, index), memory.order, length};
-      using less = flat_order<Backend::on_device, decltype(flattened(keys))>;
-      backend.for_each(length + 1, mark_head<less>{layout, {flattened(keys)}});
-      backend.exclusive_scan(layout.heads_before, length + 1);
-      backend.for_each(length, list_head{layout});
-      *runs = read_integer(backend, layout.heads_before, length);
-      PSORT_ASSERT(*runs <= length && (*runs > 0 || length == 0));
-      if constexpr (!is_absent<Count>)
-        backend.for_each(1, copy_indices{layout.heads_before.from(length), integers_in(count.array), 0});
-      if constexpr (!is_absent<Values>) {
-        using pass = fold_pass<Backend::on_device, typename Values::array_type, typename Values::operator_type>;
-        backend.for_each(divide_up(length, fold_chunk), pass{layout, values.array, *values.combine, 0});
-        backend.for_each(*runs, pass{layout, values.array, *values.combine, *runs});
-      }
-      detail::permute_arrays<held_in::targets>(backend, *this, layout.heads, {0, *runs}, 0, memory.buffer);
+    backend.with_memory(lay_out, [&](const auto& first_step) {
+      first_step.run(backend);
+      range active{0, kind == division::whole ? length : 0};
+      if (parts.offsets.exists())
+        active = {read_integer(backend, parts.offsets, 0), read_integer(backend, parts.offsets, parts.count)};
+      layout.length = active.last;
+      const u64 end = fold_runs(backend, layout, active, parts);
+      if (outputs.offsets.exists()) backend.for_each(parts.count + 1, write_run_offset{layout, outputs});
+      if (!is_absent<Starts> || !is_absent<Ids>)
+        backend.for_each(active.size() + 1, write_run_position{layout, outputs, active.first});
+      *result = end - active.first;
+      if constexpr (!is_absent<Count>) backend.for_each(1, fill_integers{integers_in(count.array), *result});
+      detail::permute_arrays<held_in::targets>(backend, *this, layout.heads, {active.first, end}, 0,
+                                               layout.heads_before.place.data);
     });
+  }
+
+ private:
+  // The first step of a fold that does not sort.
+  struct source_copies {
+    const fold_operation& fold;
+
+    template <class Backend>
+    void run(Backend& backend) const {
+      fold.for_each_array([&]<class Array>(const Array& array, label /*named*/) {
+        if constexpr (is_copied<Array>) {
+          if (array.size() > 0) detail::gather_array(backend, array.size(), {}, array.source, array, false);
+        }
+      });
+    }
+  };
+
+  template <class Backend>
+  auto plan_first_step(Backend& backend, arena& memory, [[maybe_unused]] run_outputs& outputs) const {
+    if constexpr (!Sorts) {
+      return source_copies{*this};
+    } else if constexpr (is_absent<Ids>) {
+      return detail::plan_step(backend, memory, sorting());
+    } else {
+      auto order = take_span<typename Ids::array_type::element, Ids::where>(memory, keys.array.size());
+      outputs.order = integers_in(order);
+      return detail::plan_step(backend, memory, sorting(order_sink<decltype(order)>{order}));
+    }
+  }
+
+  // Steps 2 and 3. Returns the place after the last run.
+  template <class Backend>
+  u64 fold_runs(Backend& backend, const run_layout& layout, range active, const segments& parts) const {
+    auto less = detail::comparer_for(backend, keys, keys);
+    backend.for_each(active.last + 1, mark_head<decltype(less)>{layout, less, active.first});
+    if (parts.offsets.exists()) backend.for_each(parts.count, mark_segment_head{layout, parts.offsets});
+    backend.exclusive_scan(layout.heads_before, active.last + 1);
+    backend.for_each(active.last, list_head{layout});
+    const u64 end = read_integer(backend, layout.heads_before, active.last);
+    PSORT_ASSERT(end <= active.last && (end > active.first || active.size() == 0));
+    if constexpr (!is_absent<Values>) {
+      using pass = fold_pass<Backend::on_device, typename Values::array_type, typename Values::operator_type>;
+      backend.for_each(divide_up(active.last, fold_chunk), pass{layout, values.array, *values.combine, 0});
+      backend.for_each(end, pass{layout, values.array, *values.combine, end});
+    }
+    return end;
   }
 };
 

@@ -42,6 +42,15 @@ struct value_pack<First, Rest...> {
   }
 };
 
+template <int Index, class Pack>
+PSORT_FUNCTION auto& value_at(Pack& values) {
+  if constexpr (Index == 0) {
+    return values.array;
+  } else {
+    return detail::value_at<Index - 1>(values.rest);
+  }
+}
+
 // Whether an operand is or holds a copy_into. A view_list knows that only at run time.
 template <class Operand>
 inline constexpr bool may_copy = is_copied<Operand> || is_array_list<Operand>;
@@ -58,7 +67,7 @@ struct operand_types {
   static constexpr bool may_have_sources = (may_copy<Operands> || ...);
 };
 
-// Each part of lexicographic keys counts as an operand of its own.
+// Each part of lexicographic keys counts as an operand of its own, and so do begins and ends.
 template <class Done, class... Operands>
 struct list_parts : std::type_identity<Done> {};
 template <class... Done, class First, class... Operands>
@@ -67,6 +76,9 @@ struct list_parts<operand_types<Done...>, First, Operands...> : list_parts<opera
 template <class... Done, class Head, class Rest, class... Operands>
 struct list_parts<operand_types<Done...>, tuple_keys<Head, Rest>, Operands...>
     : list_parts<operand_types<Done..., Head>, Rest, Operands...> {};
+template <class... Done, class Begins, class Ends, class... Operands>
+struct list_parts<operand_types<Done...>, listed_segments<Begins, Ends>, Operands...>
+    : list_parts<operand_types<Done..., Begins, Ends>, Operands...> {};
 
 template <class... Operands>
 using operands_of = typename list_parts<operand_types<>, Operands...>::type;
@@ -98,6 +110,9 @@ void visit_operand([[maybe_unused]] const Visit& visit, [[maybe_unused]] const O
     visit(operand.array, named);
   } else if constexpr (requires { operand.offsets; }) {
     visit(operand.offsets, named);
+  } else if constexpr (is_listed<Operand>) {
+    visit(operand.begins, label{"begins", named.purpose});
+    visit(operand.ends, label{"ends", named.purpose});
   } else if constexpr (!std::is_empty_v<Operand>) {
     visit(operand, named);
   }

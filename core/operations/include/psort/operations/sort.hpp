@@ -1,8 +1,8 @@
-// The operation behind sort, sort_by_key, argsort, segmented_sort, sort_rows and bin_by_key.
+// The operation behind sort, sort_by_key, argsort, segmented_sort, sort_rows, argsort_rows and bin_by_key.
 //
 // The default checks the offsets or the bins, asks the backend for the order of the keys, and applies that order to
 // every array. Nothing of the caller's is written before the order is complete, so bad contents or a comparator that
-// throws lose nothing.
+// throws lose nothing. listed_segments.hpp and merge_runs.hpp have the defaults for their shapes.
 #pragma once
 
 #include <psort/operations/arguments.hpp>
@@ -42,6 +42,9 @@ struct write_start {
   }
 };
 
+// Segments whose offsets are in temporary memory.
+using own_segments = each_segment<span<const u64, 1, space::any>>;
+
 template <class Shape, class Keys, class... Values>
 struct sort_operation {
   using operands = operands_of<Shape, Keys, Values...>;
@@ -61,7 +64,9 @@ struct sort_operation {
     PSORT_RULE(kind != division::bins || (Keys::parts == 1 && std::is_integral_v<typename Keys::compared> &&
                                           Keys::coded && !Keys::descending),
                "psort: the bins of bin_by_key must be plain integers.");
-    if constexpr (kind == division::segments || kind == division::bins) {
+    if constexpr (is_listed<Shape>) {
+      if (!check_indices<decltype(Shape::begins)>() || !check_indices<decltype(Shape::ends)>()) return false;
+    } else if constexpr (kind == division::segments || kind == division::bins) {
       using offsets = typename Shape::offsets_type;
       PSORT_RULE(kind != division::bins || !std::is_const_v<typename offsets::element>,
                  "psort: an array that is written must not be const.");
@@ -92,12 +97,19 @@ struct sort_operation {
     });
   }
 
+  // The sort of the same arrays in other segments.
+  auto over(const span<u64, 1, space::any>& offsets) const {
+    return sort_operation<own_segments, Keys, Values...>{name, {read_only(offsets)}, keys, values};
+  }
+
   // The length of the whole array, or of a row.
   std::size_t length() const { return keys.array.extent[Keys::rank - 1]; }
 
   void check_sizes(std::span<const argument> arguments) const {
     const argument& model = argument_for(key_role, arguments);
-    if (kind != division::segments && length() > Keys::bound) check_bound(name, model, length(), Keys::bound);
+    if ((kind != division::segments || is_merged<Shape>) && length() > Keys::bound)
+      check_bound(name, model, length(), Keys::bound);
+    if constexpr (is_listed<Shape>) check_extent(name, arguments[Keys::parts + 1], arguments[Keys::parts], 0);
     for (const argument& item : arguments) {
       if (item.purpose == role::starts) {
         if (item.array.extent[0] == 0) throw_error(name, "offsets is empty, but needs the number of bins plus one");
@@ -111,7 +123,10 @@ struct sort_operation {
 
   template <class Backend>
   void check_contents([[maybe_unused]] Backend& backend) const {
-    if constexpr (kind == division::segments) {
+    if constexpr (is_listed<Shape>) {
+      const is_good_listed test{integers_in(shape.begins), integers_in(shape.ends), length(), Keys::bound};
+      backend.check(shape.begins.size(), test);
+    } else if constexpr (kind == division::segments) {
       using test = is_good_offset<decltype(integers_for<Backend>(shape.offsets))>;
       backend.check(shape.offsets.size(), test{integers_for<Backend>(shape.offsets), length(), Keys::bound});
     } else if constexpr (kind == division::bins) {
@@ -130,6 +145,13 @@ struct sort_operation {
   }
 
   template <backend_type Backend>
+    requires(!basic_shape<Shape>)
+  void run_default(Backend& backend) const {
+    run_shape_default(backend, *this);
+  }
+
+  template <backend_type Backend>
+    requires basic_shape<Shape>
   void run_default(Backend& backend) const {
     const u64 count = raw_array_of(keys.array).elements();
     const auto unsorted = detail::source_keys(keys);

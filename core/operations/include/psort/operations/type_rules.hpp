@@ -2,6 +2,7 @@
 // each check returns whether it passed, so that its caller can spare the user the errors that would follow.
 #pragma once
 
+#include <psort/base/folding.hpp>
 #include <psort/base/raw_array.hpp>
 #include <psort/base/sort_keys.hpp>
 #include <string_view>
@@ -62,6 +63,16 @@ PSORT_FUNCTION constexpr bool check_value() {
       "psort: values on the device must be trivially copyable, so for others get the order from psort::argsort or "
       "psort::order_into, and move them by it yourself.");
   return check_element<OnDevice, std::remove_const_t<element>>();
+}
+
+// For a trailing argument, which may be absent.
+template <bool OnDevice, class Output>
+PSORT_FUNCTION constexpr bool check_output() {
+  if constexpr (is_absent<Output>) {
+    return true;
+  } else {
+    return check_indices<typename Output::array_type>() && check_value<OnDevice, 1, typename Output::array_type>();
+  }
 }
 
 // Host code may not ask what a __device__ lambda takes or returns.

@@ -1,14 +1,13 @@
 // The backend for device data. The compiled library knows built-in keys and sums of numbers, and the caller's file
 // supplies the kernels for anything else. A check does not wait: it leaves a verdict on the device, which the later
-// kernels of the call read. gather runs by its default, and the other operations have plans of their own.
+// kernels of the call read. The sorts, permute, the folds and select_k have plans of their own. The searches,
+// is_sorted and merge_runs have kernels for plain keys, and all else runs by its default.
 #pragma once
 
 #include <array>
-#include <psort/backends/gpu/device.hpp>
-#include <psort/backends/gpu/key_fields.hpp>
+#include <psort/backends/gpu/compiled_bodies.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/permute.hpp>
-#include <psort/operations/scan.hpp>
 #include <psort/operations/select.hpp>
 
 #ifdef PSORT_COMPILES_KERNELS
@@ -31,8 +30,12 @@ inline constexpr bool brings_kernels<folded<Array, Operator>> =
 template <class... Operands>
 inline constexpr bool brings_kernels<operand_types<Operands...>> = (brings_kernels<Operands> || ...);
 
-template <class Keys>
-inline constexpr key_format plain_format = format_of<typename Keys::key>(Keys::descending);
+// The same for a whole operation. The comparer of keys that have too many fields is the caller's too.
+template <class Operation>
+inline constexpr bool may_launch_callers_kernels =
+    brings_kernels<typename Operation::operands> || requires { requires !has_few_fields<decltype(Operation::keys)>; };
+template <class Sort, int Index>
+inline constexpr bool may_launch_callers_kernels<inverting_operation<Sort, Index>> = may_launch_callers_kernels<Sort>;
 
 inline namespace PSORT_COMPILER {
 
@@ -41,9 +44,15 @@ class backend {
  public:
   static constexpr bool on_device = true;
 
+  const call_context& call;
+
   // `threads` is the size of the warp or the block that sorts one array, or 0 for the usual size.
-  backend(const call_context& call, int threads, bool vendor)
-      : state_{call}, method_{Who, threads > 0 ? threads : usual_threads[static_cast<int>(Who)], vendor} {}
+  backend(const call_context& served, int threads, bool vendor)
+      : call(served),
+        state_{served},
+        method_{Who, threads > 0 ? threads : usual_threads[static_cast<int>(Who)], vendor} {}
+
+  backend with_call(const call_context& inner) const { return {inner, method_.threads, method_.vendor}; }
 
   template <class LayOut, class Work>
   void with_memory(const LayOut& lay_out, const Work& work) {
@@ -70,7 +79,7 @@ class backend {
   auto plan_sort(arena& memory, const Shape& shape, const Keys& keys, const integer_view& order) const {
     const field_list fields(keys);
     sort_request wanted = request_for(division_of<Shape>, keys, fields);
-    const argument_list arguments(sort_operation<Shape, Keys>{state_.call.operation, shape, keys, {}});
+    const argument_list arguments(sort_operation<Shape, Keys>{call.operation, shape, keys, {}});
     wanted.call.arguments = arguments.view();
     return gpu::plan_index_sort(state_, memory, wanted, order);
   }
@@ -79,30 +88,53 @@ class backend {
     gpu::gather(state_, order, from, to);
   }
 
-  void wait() const { gpu::synchronize(state_.call.operation, state_.call.where); }
+  void wait() const { gpu::synchronize(call.operation, call.where); }
 
   void copy_to_host(void* to, const void* from, std::size_t bytes) const {
-    gpu::download(state_.call.operation, state_.call.where, to, from, bytes);
+    gpu::download(call.operation, call.where, to, from, bytes);
   }
 
   std::unique_ptr<staging> make_staging(std::size_t device_bytes, std::size_t pinned_bytes) const {
-    return gpu::make_staging(state_.call, device_bytes, pinned_bytes);
+    return gpu::make_staging(call, device_bytes, pinned_bytes);
   }
 
-  template <class Shape, class Keys, class... Values>
+  template <class First, class Second>
+  auto comparer([[maybe_unused]] const First& first, [[maybe_unused]] const Second& second) const {
+    if constexpr (has_few_fields<First> && has_few_fields<Second>) {
+      return field_comparer::of(first, second);
+    } else {
+#ifdef PSORT_COMPILES_KERNELS
+      require_launchable<Who, First>(call.operation);
+      require_launchable<Who, Second>(call.operation);
+      if constexpr (can_launch<First> && can_launch<Second>) {
+        return detail::typed_comparer_of<true>(first, second);
+      } else {
+        return field_comparer{};
+      }
+#else
+      static_assert(
+          never<First>,
+          "psort: a comparator, a function, a key type of your own or a key of more than 8 scalars needs nvcc "
+          "or hipcc to be searched or merged on the device.");
+      return field_comparer{};
+#endif
+    }
+  }
+
+  template <basic_shape Shape, class Keys, class... Values>
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
     gpu::sort(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
   template <class Order, class... Values>
   void run(const permute_operation<Order, Values...>& /*operation*/) const {
-    gpu::permute(state_.call);
+    gpu::permute(call);
   }
 
-  template <bool Sorts, class Keys, class Values, class Count>
-  void run(const fold_operation<Sorts, Keys, Values, Count>& operation) const {
+  template <bool Sorts, class Keys, class Values, class Count, class Starts, class Ids, class Shape>
+  void run(const fold_operation<Sorts, Keys, Values, Count, Starts, Ids, Shape>& operation) const {
     const field_list fields(operation.keys);
-    fold_request wanted{request_for<Sorts>(division::whole, operation.keys, fields), Sorts};
+    fold_request wanted{request_for<Sorts>(operation.kind, operation.keys, fields), Sorts};
 #ifdef PSORT_COMPILES_KERNELS
     if constexpr (brings_kernels<Keys> && can_launch<Keys>) wanted.mark_heads = mark_by_comparing<Keys>;
     if constexpr (brings_kernels<Values>) {
@@ -117,7 +149,7 @@ class backend {
 #endif
     if constexpr (!is_absent<Values> && !brings_kernels<Values>)
       wanted.values = sum_kernels(format_of<typename Values::element>(false));
-    *operation.runs = gpu::fold(wanted);
+    *operation.result = gpu::fold(wanted);
   }
 
   template <class Keys, class OutKeys, class Indices>
@@ -125,17 +157,38 @@ class backend {
     gpu::select(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
+  template <class Offsets, class Keys, class... Values>
+    requires Keys::plain
+  void run(const merge_operation<Offsets, Keys, Values...>& operation) {
+    if (!gpu::try_merge(call, plain_format<Keys>)) operation.run_default(*this);
+  }
+
+  template <bool Upper, class Keys, class Queries, class Positions>
+    requires(Keys::plain && Queries::plain)
+  void run(const search_operation<Upper, Keys, Queries, Positions>& operation) {
+    if (!gpu::try_search(call, plain_format<Keys>, Upper)) operation.run_default(*this);
+  }
+
+  template <class Keys, class Count>
+  void run(const is_sorted_operation<Keys, Count>& operation) {
+    if constexpr (is_absent<Count>) gpu::refuse_capture(call);
+    if constexpr (Keys::plain) {
+      if (gpu::try_is_sorted(call, plain_format<Keys>, operation.result)) return;
+    }
+    operation.run_default(*this);
+  }
+
  private:
   static constexpr int usual_threads[] = {1, warp_size, default_block_threads, 0};  // For each scope.
 
   template <bool Sorts = true, class Keys>
   sort_request request_for(division kind, [[maybe_unused]] const Keys& keys, const field_list<Keys>& fields) const {
-    sort_request wanted{state_.call, method_, kind, Keys::bound, Keys::parts};
+    sort_request wanted{call, method_, kind, Keys::bound, Keys::parts};
     if constexpr (Keys::plain) wanted.format = &plain_format<Keys>;
     wanted.fields = fields.view();
     if constexpr (brings_kernels<Keys>) {
 #ifdef PSORT_COMPILES_KERNELS
-      require_launchable<Who, Keys>(state_.call.operation);
+      require_launchable<Who, Keys>(call.operation);
       wanted.comparison.keys = &keys;
       if constexpr (Keys::built_in && can_launch<Keys>) wanted.fields.pack = pack_by_calling<Keys>;
       if constexpr (Sorts && !Keys::built_in && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);

@@ -97,6 +97,15 @@ void permute(const request& wanted);
 std::size_t fold(const fold_request& wanted);
 void select(const sort_request& wanted);
 
+// These take keys that are one array of scalars. They do nothing and return false if the arrays do not suit their
+// kernels.
+bool try_merge(const request& wanted, const key_format& format);
+bool try_search(const request& wanted, const key_format& format, bool upper);
+bool try_is_sorted(const request& wanted, const key_format& format, std::size_t* result);
+
+// Throws if the call, which would wait for its result, is being captured in a graph.
+void refuse_capture(const request& wanted);
+
 class call_scope;
 
 // What the primitives of one call share. The pointers are set by with_memory.
@@ -111,8 +120,9 @@ struct call_state {
 // Calls `steps(memory, false)` to lay the call out, and then `steps(memory, true)` to lay it out and queue it.
 void with_memory(call_state& state, const std::function<void(arena&, bool)>& steps);
 
-// A file that cannot compile kernels can use these two only with the types for which src/primitives.cu instantiates
-// them. The kernel of for_each does nothing if `failed` points to a word that is set.
+// A file that cannot compile kernels can use for_each only with the types of compiled_bodies.hpp. Every file can use
+// check only with those for which src/primitives.cu instantiates it. The kernel of for_each does nothing if `failed`
+// points to a word that is set.
 template <class Body>
 void for_each(const launcher& launch, const u32* failed, u64 count, const Body& body);
 template <class Test>

@@ -12,6 +12,9 @@ inline constexpr std::size_t scalars_in = key_layout<typename Keys::compared>::s
 template <class Head, class Rest>
 inline constexpr std::size_t scalars_in<tuple_keys<Head, Rest>> = scalars_in<Head> + scalars_in<Rest>;
 
+template <class Keys>
+inline constexpr key_format plain_format = format_of<typename Keys::key>(Keys::descending);
+
 // Plain keys and keys with a comparator have no list.
 template <class Keys>
 class field_list {

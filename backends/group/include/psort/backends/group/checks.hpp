@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <psort/backends/group/scan.hpp>
+#include <psort/base/compare.hpp>
+#include <psort/base/flat_view.hpp>
 #include <psort/base/overlap.hpp>
-#include <psort/base/sort_keys.hpp>
 #include <psort/error.hpp>
 
 #ifdef SYCL_LANGUAGE_VERSION
@@ -52,6 +54,11 @@ PSORT_DEVICE void check_holds(const char* operation, std::size_t largest) {
   if constexpr (bits < 63) {
     require(largest >> bits == 0, operation, "indices of", bits, "bits are too narrow to hold", largest);
   }
+}
+
+template <class Array>
+PSORT_DEVICE void check_single(const char* operation, const Array& count) {
+  require(count.size() == 1, operation, "the count has length", count.size(), "instead of", 1);
 }
 
 template <class Model, class Array>
@@ -132,6 +139,37 @@ PSORT_DEVICE void check_offsets(const char* operation, const Group& group, const
     const auto last = static_cast<u64>(offsets[s]);
     require(first <= last, operation, "the offsets decrease from", first, "to", last);
     check_bound(operation, last - first, bound);
+  }
+}
+
+// Segments that ascend take one pass. Others are compared in pairs, since a kernel has no memory to sort them in.
+template <class Group, class Begins, class Ends>
+PSORT_DEVICE void check_listed(const char* operation, const Group& group, const Begins& begins, const Ends& ends,
+                               u64 length, u64 bound) {
+  const auto at = [&](std::size_t s) { return range{static_cast<u64>(begins[s]), static_cast<u64>(ends[s])}; };
+  check_extents(operation, begins, ends);
+  check_below(operation, group, "the end", ends, length + 1);
+  u32 descents = 0;
+  for (std::size_t s = group.rank(); s < begins.size(); s += group.size()) {
+    require(at(s).first <= at(s).last, operation, "a segment begins at", at(s).first, "but ends at", at(s).last);
+    check_bound(operation, at(s).size(), bound);
+    if (s > 0 && at(s).first < at(s - 1).last) descents = 1;
+  }
+  if (scan_count(group, descents).total.pair(0) == 0) return;
+  for (std::size_t s = group.rank(); s < begins.size(); s += group.size()) {
+    for (std::size_t other = 0; other < s; ++other) {
+      require(larger(at(s).first, at(other).first) >= smaller(at(s).last, at(other).last), operation, "segment", other,
+              "overlaps segment", s);
+    }
+  }
+}
+
+template <class Group, class Offsets, class Keys>
+PSORT_DEVICE void check_runs(const char* operation, const Group& group, const Offsets& offsets, const Keys& keys) {
+  for (std::size_t r = 1; r < offsets.size(); ++r) {
+    const auto last = static_cast<std::size_t>(offsets[r]);
+    for (std::size_t i = static_cast<std::size_t>(offsets[r - 1]) + 1 + group.rank(); i < last; i += group.size())
+      require(!detail::precedes_at(keys, i, i - 1), operation, "run", r - 1, "is out of order at key", i);
   }
 }
 

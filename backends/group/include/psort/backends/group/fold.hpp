@@ -54,21 +54,23 @@ PSORT_DEVICE void fold_round(const Group& group, const fold_step& step, const Va
   }
 }
 
-// Returns the number of runs. The caller synchronises before. The next round still needs the last key of this one,
-// which is overwritten only with itself.
-template <class Group, class Keys, class Values>
-PSORT_DEVICE std::size_t fold_runs(const Group& group, const Keys& keys, [[maybe_unused]] const Values& values) {
+// Folds one segment to the places from `runs` on, and returns the place after its last run. It calls `note(step)` for
+// each element. The caller synchronises before. The next round still needs the last key of this one, which is
+// overwritten only with itself.
+template <class Group, class Keys, class Values, class Note>
+PSORT_DEVICE std::size_t fold_runs(const Group& group, const Keys& keys, [[maybe_unused]] const Values& values,
+                                   const segment& part, std::size_t runs, const Note& note) {
   const keys_at<Keys> source(keys);
-  const std::size_t length = keys.array.size();
-  std::size_t runs = 0;
+  const std::size_t length = part.first + part.count;
   PSORT_NO_UNROLL
-  for (std::size_t first = 0; first < length; first += group.size()) {
+  for (std::size_t first = part.first; first < length; first += group.size()) {
     const std::size_t i = first + group.rank();
     const bool exists = i < length;
-    const bool begins = exists && (i == 0 || differ_at(source, i - 1, i));
+    const bool begins = exists && (i == part.first || differ_at(source, i - 1, i));
     const scanned<2> heads = scan_count(group, begins ? 1 : 0);
     fold_step step{i, runs + heads.inclusive.pair(0) - 1, exists, begins, false};
     PSORT_ASSERT(!exists || step.run <= i);
+    if (exists) note(step);
     if constexpr (!is_absent<Values>) {
       const bool ends_round = i + 1 == length || group.rank() + 1 == group.size();
       if constexpr (keys_at<Keys>::built_in) {

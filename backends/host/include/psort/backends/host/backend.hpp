@@ -1,5 +1,5 @@
-// The backend for host data, on one thread or on a team. It overrides each operation with code that is compiled for the
-// types of the arrays, and that keeps a short segment in the cache from its first step to its last.
+// The backend for host data, on one thread or on a team. It overrides most operations with code that is compiled for
+// the types of the arrays, and that keeps a short segment in the cache from its first step to its last.
 #pragma once
 
 #include <psort/backends/host/contents.hpp>
@@ -42,6 +42,8 @@ struct backend {
   thread_team team;
   // In a kernel, scratch of any size will do, and the same code must work where the kernel runs on the host.
   bool ignores_small_scratch;
+
+  backend with_call(const call_context& inner) const { return {inner, team, false}; }
 
   template <class LayOut, class Work>
   void with_memory(const LayOut& lay_out, const Work& work) const {
@@ -89,7 +91,7 @@ struct backend {
   void wait() const {}
   void copy_to_host(void* to, const void* from, std::size_t bytes) const { std::memcpy(to, from, bytes); }
 
-  template <class Shape, class Keys, class... Values>
+  template <basic_shape Shape, class Keys, class... Values>
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
     std::size_t longest = operation.length();
     if (call.memory.query == nullptr) {

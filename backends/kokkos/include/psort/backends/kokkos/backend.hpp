@@ -61,6 +61,8 @@ struct backend {
   const call_context& call;
   Execution instance;
 
+  backend with_call(const call_context& inner) const { return {inner, instance}; }
+
   template <class LayOut, class Work>
   void with_memory(const LayOut& lay_out, const Work& work) const {
     const std::size_t bytes = bytes_for(lay_out);

@@ -10,8 +10,8 @@
 #pragma once
 
 #include <psort/backends/kokkos/radix_sort.hpp>
-#include <psort/base/compare.hpp>
 #include <psort/base/merge_path.hpp>
+#include <psort/operations/comparer.hpp>
 #include <psort/operations/contents.hpp>
 
 namespace psort::detail::kokkos {
@@ -82,7 +82,7 @@ auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const se
   const integer_view sides[] = {order, take_integers(memory, count, order.bytes)};
   auto* spoiled = memory.take<bool>(count);
   return [=, &backend](range active) {
-    using less = flat_order<Backend::on_device, Keys>;
+    using less = typed_comparer<Backend::on_device, Keys, Keys>;
     constexpr u64 share = Backend::on_device ? 8 : 1024;
     PSORT_ASSERT(active.size() > 0);
     int passes = bit_width(active.size() - 1);
@@ -90,7 +90,7 @@ auto plan_merge_sort(Backend& backend, arena& memory, const Keys& keys, const se
     for (u64 width = 1; passes > 0; width *= 2, --passes) {
       backend.for_each(
           divide_up(active.size(), share),
-          merge_share<less>{{keys}, parts, active, share, width, sides[passes % 2], sides[1 - passes % 2]});
+          merge_share<less>{{keys, keys}, parts, active, share, width, sides[passes % 2], sides[1 - passes % 2]});
     }
     const claim_index claims{order.from(active.first), sides[1]};
     backend.for_each(active.last, clear_flag{spoiled});

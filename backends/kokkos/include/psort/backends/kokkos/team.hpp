@@ -77,9 +77,9 @@ PSORT_DEVICE void run_in_team(const Member& team, Scratch memory, const Operatio
     // Unlike Kokkos::single, the loop ends by ordering the memory accesses of the lanes.
     if (!WholeTeam || team.team_rank() == 0)
       Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, 1), [&](int /*lane*/) { alone(); });
-    if constexpr (requires { operation.runs; }) {
-      Kokkos::single(Kokkos::PerThread(team), [](std::size_t& /*of_first_lane*/) {}, *operation.runs);
-      if constexpr (WholeTeam) team.team_broadcast(*operation.runs, 0);
+    if constexpr (requires { operation.result; }) {
+      Kokkos::single(Kokkos::PerThread(team), [](std::size_t& /*of_first_lane*/) {}, *operation.result);
+      if constexpr (WholeTeam) team.team_broadcast(*operation.result, 0);
     }
     if constexpr (WholeTeam) team.team_barrier();
   }

@@ -106,14 +106,23 @@ bool precedes(Ordering& ordering, const T& a, const T& b, bool descending) {
   }
 }
 
+// Whether a[i] precedes b[j]. If their orderings differ in type or in a member, each gives a whole built-in key.
+template <class A, class B>
+bool precedes_across(const A& a, std::size_t i, const B& b, std::size_t j) {
+  if constexpr (A::parts > 1) {
+    return reference::precedes_across(a.head(), i, b.head(), j) ||
+           (!reference::precedes_across(b.head(), j, a.head(), i) && reference::precedes_across(a.rest, i, b.rest, j));
+  } else if constexpr (A::built_in && !is_pair_of_keys<typename A::compare_type>) {
+    return reference::key_precedes(detail::key_of(a.compare, a.array[i]), detail::key_of(b.compare, b.array[j]),
+                                   A::descending);
+  } else {
+    return reference::precedes(a.compare, a.array[i], b.array[j], A::descending);
+  }
+}
+
 template <class Keys>
 bool precedes_at(const Keys& keys, std::size_t i, std::size_t j) {
-  if constexpr (Keys::parts == 1) {
-    return reference::precedes(keys.compare, keys.array[i], keys.array[j], Keys::descending);
-  } else {
-    return reference::precedes_at(keys.head(), i, j) ||
-           (!reference::precedes_at(keys.head(), j, i) && reference::precedes_at(keys.rest, i, j));
-  }
+  return reference::precedes_across(keys, i, keys, j);
 }
 
 }  // namespace psort::detail::reference

@@ -8,6 +8,9 @@
 #include <psort/base/compare.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/gather.hpp>
+#include <psort/operations/invert.hpp>
+#include <psort/operations/is_sorted.hpp>
+#include <psort/operations/search.hpp>
 #include <psort/operations/select.hpp>
 #include <type_traits>
 #include <utility>
@@ -104,6 +107,11 @@ void rearrange(const Operation& operation, const segment& part, std::vector<std:
   }
 }
 
+template <class Array>
+void store(const Array& integers, std::size_t i, std::size_t value) {
+  integers[i] = static_cast<typename Array::element>(value);
+}
+
 // Writes the order of a segment to an order_into.
 template <division Division, class Value>
 void record(const std::vector<std::size_t>& order, const segment& part, const Value& value) {
@@ -135,6 +143,9 @@ struct backend {
     constexpr division kind = division_of<Shape>;
     const Keys& keys = operation.keys;
     operation.check_contents(*this);
+    if constexpr (is_listed<Shape>) check_disjoint(operation.shape, keys);
+    if constexpr (is_merged<Shape>)
+      check_runs(each_segment<typename Shape::offsets_type>{operation.shape.offsets}, source_keys(keys));
     std::vector<std::size_t> order;
     std::vector<std::size_t> spare;
     order.reserve(operation.length());
@@ -152,6 +163,19 @@ struct backend {
       for (std::size_t i = 0; i < keys.array.size(); ++i)
         ++offsets[static_cast<std::size_t>(+detail::key_of(keys.compare, keys.array[i])) + 1];
       for (std::size_t bin = 1; bin < offsets.size(); ++bin) offsets[bin] += offsets[bin - 1];
+    }
+  }
+
+  template <class Sort, int Index>
+  void run(const inverting_operation<Sort, Index>& operation) const {
+    const Sort& sort = operation.sort;
+    std::vector<std::size_t> order(sort.length());
+    run(sort);
+    for (std::size_t p = 0; p < count_segments(sort.shape, sort.keys.array); ++p) {
+      const segment part = segment_at(sort.shape, sort.keys.array, p);
+      const auto places = part_of<Sort::kind>(operation.places(), part);
+      for (std::size_t i = 0; i < part.count; ++i) order[i] = static_cast<std::size_t>(places[i]);
+      for (std::size_t i = 0; i < part.count; ++i) reference::store(places, order[i] - part.first, part.first + i);
     }
   }
 
@@ -179,32 +203,51 @@ struct backend {
     }
   }
 
-  template <bool Sorts, class Keys, class Values, class Count>
-  void run(const fold_operation<Sorts, Keys, Values, Count>& operation) const {
+  template <bool Sorts, class Keys, class Values, class Count, class Starts, class Ids, class Shape>
+  void run(const fold_operation<Sorts, Keys, Values, Count, Starts, Ids, Shape>& operation) const {
     const Keys& keys = operation.keys;
     [[maybe_unused]] const Values& values = operation.values;
-    std::vector<bool> begins_run(keys.array.size(), true);
+    const std::size_t length = keys.array.size();
+    std::vector<segment> parts(count_segments(operation.shape, keys.array));
+    std::vector<bool> begins_run(length, true);
+    std::vector<std::size_t> order(length);
+    for (std::size_t i = 0; i < length; ++i) order[i] = i;
     if constexpr (Sorts) {
-      run(operation.sorting());
+      run(operation.sorting(order_sink<span<std::size_t, 1, space::host>>{{order.data(), {length}, {1}}}));
     } else {
-      fill_targets<false>(operation, {0, 0, keys.array.size()});
+      fill_targets<false>(operation, {0, 0, length});
     }
-    for (std::size_t i = 1; i < begins_run.size(); ++i)
-      begins_run[i] = reference::precedes_at(keys, i - 1, i) || reference::precedes_at(keys, i, i - 1);
+    for (std::size_t p = 0; p < parts.size(); ++p) {
+      parts[p] = segment_at(operation.shape, keys.array, p);
+      for (std::size_t i = parts[p].first + 1; i < parts[p].first + parts[p].count; ++i)
+        begins_run[i] = reference::precedes_at(keys, i - 1, i) || reference::precedes_at(keys, i, i - 1);
+    }
 
-    std::size_t runs = 0;
-    for (std::size_t i = 0; i < begins_run.size(); ++i) {
-      if (begins_run[i] && runs++ < i) reference::exchange<false>(operation, {}, runs - 1, i);
-      if constexpr (!is_absent<Values>) {
-        using element = typename Values::element;
-        for (std::size_t c = 0; c < values.array.components() && !begins_run[i]; ++c) {
-          const auto items = values.array.component(c);
-          reference::assign(items[runs - 1],
-                            static_cast<element>((*values.combine)(std::move(items[runs - 1]), std::move(items[i]))));
+    std::size_t first = 0;
+    if constexpr (division_of<Shape> == division::segments)
+      first = operation.shape.offsets.size() > 0 ? static_cast<std::size_t>(operation.shape.offsets[0]) : 0;
+    std::size_t next = first;  // The place of the next run.
+    std::size_t i = first;
+    for (std::size_t p = 0; p < parts.size(); ++p) {
+      for (; i < parts[p].first + parts[p].count; ++i) {
+        if (begins_run[i] && next++ < i) reference::exchange<false>(operation, {}, next - 1, i);
+        if constexpr (!is_absent<Starts>) {
+          if (begins_run[i]) reference::store(operation.starts.array, next - 1, i);
+        }
+        if constexpr (!is_absent<Ids>) reference::store(operation.ids.array, order[i], next - 1);
+        if constexpr (!is_absent<Values>) {
+          using element = typename Values::element;
+          for (std::size_t c = 0; c < values.array.components() && !begins_run[i]; ++c) {
+            const auto items = values.array.component(c);
+            reference::assign(items[next - 1],
+                              static_cast<element>((*values.combine)(std::move(items[next - 1]), std::move(items[i]))));
+          }
         }
       }
+      if constexpr (division_of<Shape> == division::segments) reference::store(operation.shape.offsets, p + 1, next);
     }
-    operation.set_runs(runs);
+    if constexpr (!is_absent<Starts>) reference::store(operation.starts.array, next, i);
+    operation.set_runs(next - first);
   }
 
   template <class Keys, class OutKeys, class Indices>
@@ -220,6 +263,52 @@ struct backend {
         part_of<kind>(operation.out_indices, row)[i] = static_cast<typename Indices::element>(order[i]);
         for_each_part(keys, keys_in<kind>(operation.out_keys, row),
                       [&](const auto& from, const auto& to) { reference::assign(to[i], from[order[i]]); });
+      }
+    }
+  }
+
+  template <bool Upper, class Keys, class Queries, class Positions>
+  void run(const search_operation<Upper, Keys, Queries, Positions>& operation) const {
+    const auto& [keys, queries, positions] = operation;
+    for (std::size_t q = 0; q < positions.size(); ++q) {
+      std::size_t low = 0;
+      for (std::size_t high = keys.array.size(); low < high;) {
+        const std::size_t i = (low + high) / 2;
+        const bool is_before =
+            Upper ? !reference::precedes_across(queries, q, keys, i) : reference::precedes_across(keys, i, queries, q);
+        is_before ? low = i + 1 : high = i;
+      }
+      reference::store(positions, q, low);
+    }
+  }
+
+  template <class Keys, class Count>
+  void run(const is_sorted_operation<Keys, Count>& operation) const {
+    *operation.result = 1;
+    for (std::size_t i = 1; i < operation.keys.array.size(); ++i) {
+      if (reference::precedes_at(operation.keys, i, i - 1)) *operation.result = 0;
+    }
+    if constexpr (!is_absent<Count>) reference::store(operation.count.array, 0, *operation.result);
+  }
+
+ private:
+  template <class Shape, class Keys>
+  void check_disjoint(const Shape& shape, const Keys& keys) const {
+    std::vector<bool> covered(keys.array.size());
+    for (std::size_t p = 0; p < count_segments(shape, keys.array); ++p) {
+      const segment part = segment_at(shape, keys.array, p);
+      for (std::size_t i = part.first; i < part.first + part.count; covered[i++] = true) {
+        if (covered[i]) throw_fault(call.operation, segments_overlap(i));
+      }
+    }
+  }
+
+  template <class Shape, class Keys>
+  void check_runs(const Shape& runs, const Keys& keys) const {
+    for (std::size_t p = 0; p < count_segments(runs, keys.array); ++p) {
+      const segment part = segment_at(runs, keys.array, p);
+      for (std::size_t i = part.first + 1; i < part.first + part.count; ++i) {
+        if (reference::precedes_at(keys, i, i - 1)) throw_fault(call.operation, run_out_of_order(i));
       }
     }
   }

@@ -29,8 +29,12 @@ struct run_marks {
   u32* progress;    // Zero at first: the counter of tiles, and then for each total the last pass that has published it.
   u32 pass;         // From 1 on.
   u32 round;        // tuning::fold_round
-  const u32* skip;  // If it is not null, it is set when a faster kernel has done the work.
+  const u32* skip;  // If it is not null, it is set when a faster kernel has done the work, or a check has failed.
+  // In segments: where the last one ends. The heads then hold marks already, which stay.
+  const u64* end;
+  u64* heads_before;  // If it is not null, it receives the number of heads before each word of marks.
 
+  PSORT_FUNCTION u64 active_length() const { return end != nullptr ? *end : length; }
   PSORT_FUNCTION bool skipped() const { return skip != nullptr && *skip != 0; }
   run_marks next_pass() {
     ++pass;

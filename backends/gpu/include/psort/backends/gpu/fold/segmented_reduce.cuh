@@ -88,6 +88,7 @@ struct warp_tile {
   flat_view array;
   u64 first;
   u32 count;
+  bool is_last;
   T* stage;
 
   PSORT_DEVICE T* address(u64 i) const {
@@ -157,7 +158,8 @@ PSORT_DEVICE void with_tile(const flat_view& array, const run_marks& marks, cons
   }
   sync_block();
   const u64 first = (u64{drawn} * (fold_threads / warp_size) + thread_rank() / warp_size) * each;
-  const tile own{array, first, static_cast<u32>(smaller(marks.length - smaller(first, marks.length), each)), stage};
+  const u64 left = larger(marks.active_length(), first) - first;
+  const tile own{array, first, static_cast<u32>(smaller(left, each)), left > 0 && left <= each, stage};
   own.load();
   work(drawn, own);
 }
@@ -184,14 +186,12 @@ PSORT_KERNEL(fold_threads, up_to_blocks(sizeof(T) > 8   ? 1
                                                         : 6))
 void fold_marked_runs(run_marks marks, flat_view values, Operator combine) {
   using part = group::partial_fold<T>;
-  constexpr u32 rows = fold_rows<T>;
   if (marks.skipped()) return;
   const u32 lane = lane_rank();
   with_tile<T>(values, marks, [&](u32 tile, const warp_tile<T>& items) {
     lane_mask row_marks = load_marks(marks, items.first);
     // The end counts as the head of one more run.
-    if (items.count > 0 && marks.length - items.first <= rows * warp_size && items.count / warp_size == lane)
-      row_marks |= lane_mask{1} << items.count % warp_size;
+    if (items.is_last && items.count / warp_size == lane) row_marks |= lane_mask{1} << items.count % warp_size;
     const u32 own = items.own();
     const u32 count = items.own_count();
     const u32 own_marks = marks_of_lane<T>(row_marks);
@@ -239,13 +239,16 @@ void launch_fold_runs(const void* combine, const launcher& launch, const run_mar
          operator_at<Operator>(combine));
 }
 
-// Marks the head of each run. `differ(i, j)` says whether two keys differ. If `adds`, the existing marks are kept too.
+// Marks the head of each run. `differ(i, j)` says whether two keys differ. If `adds`, the existing marks stay, and
+// their keys are not compared.
 template <class Differ>
 PSORT_KERNEL(256)
 void mark_heads(run_marks marks, Differ differ, bool adds) {
-  for (u64 i = grid_rank(); i < round_up(marks.length, warp_size); i += grid_threads()) {
-    const lane_mask row = ballot(i < marks.length && (i == 0 || differ(i - 1, i)));
-    if (i % warp_size == 0) marks.heads[i / warp_size] = adds ? marks.heads[i / warp_size] | row : row;
+  const u64 length = marks.skipped() ? 0 : marks.active_length();
+  for (u64 i = grid_rank(); i < round_up(length, warp_size); i += grid_threads()) {
+    const bool is_marked = i == 0 || (adds && (marks.heads[i / warp_size] >> i % warp_size & 1) != 0);
+    const lane_mask row = ballot(i < length && (is_marked || differ(i - 1, i)));
+    if (i % warp_size == 0) marks.heads[i / warp_size] = row;
   }
 }
 

@@ -1,0 +1,78 @@
+// Searching sorted keys for many queries at once.
+#pragma once
+
+#include <psort/base/prologue.hpp>
+//
+#include <psort/frontend/dispatch.hpp>
+#include <psort/operations/search.hpp>
+
+namespace psort {
+namespace detail {
+
+// Whether a part's key is its element, or what keyed_by gives for it.
+template <class Ordering>
+inline constexpr bool gives_whole_key = std::is_same_v<Ordering, natural>;
+template <class Rule, class First>
+inline constexpr bool gives_whole_key<composed<Rule, First>> =
+    is_instance_of<Rule, member_rule> || is_instance_of<Rule, function_rule>;
+
+// Returns the queries with the order of the keys. A part of the queries is read like the elements of the keys if it has
+// their type, and otherwise as what keyed_by gives. A keyed_by of its own comes first.
+template <class Keys, class Queries>
+PSORT_FUNCTION auto ordered_like(const Keys& keys, const Queries& queries) {
+  static_assert(Keys::parts == Queries::parts, "psort: the queries must have the parts of the keys.");
+  if constexpr (Keys::parts > 1 && Keys::parts == Queries::parts) {
+    return detail::join(detail::ordered_like(keys.head(), queries.head()),
+                        detail::ordered_like(keys.rest, queries.rest));
+  } else {
+    using order = typename Keys::compare_type;
+    using own_order = typename Queries::compare_type;
+    using array = typename Queries::array_type;
+    constexpr bool as_elements = std::is_same_v<typename Keys::key, typename Queries::key> &&
+                                 (Queries::is_natural || std::is_same_v<order, own_order>);
+    constexpr bool as_keys = gives_whole_key<order> && gives_whole_key<own_order> &&
+                             std::is_same_v<typename Keys::compared, typename Queries::compared>;
+    static_assert(as_elements || as_keys,
+                  "psort: the queries must have the element type of the keys, or the type that keyed_by gives.");
+    static_assert(!(as_elements && as_keys && Queries::is_natural && !Keys::is_natural),
+                  "psort: these queries could be elements or their keys, so wrap them in a keyed_by of their own.");
+    if constexpr (as_keys) {
+      return sort_keys<array, own_order, Keys::descending>{queries.array, detail::borrowed(queries.compare)};
+    } else {
+      return sort_keys<array, order, Keys::descending>{queries.array, detail::borrowed(keys.compare)};
+    }
+  }
+}
+
+inline namespace PSORT_COMPILER {
+
+template <bool Upper, class Policy, class Keys, class Queries, class Positions>
+PSORT_FUNCTION void search(const Policy& policy, const Keys& keys, const Queries& queries, const Positions& positions) {
+  auto read = detail::read_only_keys(keys);
+  auto asked = detail::ordered_like(read, detail::read_only_keys(queries));
+  detail::dispatch(policy, search_operation<Upper, decltype(read), decltype(asked), Positions>{read, asked, positions});
+}
+
+}  // namespace PSORT_COMPILER
+}  // namespace detail
+
+inline namespace PSORT_COMPILER {
+
+// positions[q] becomes the number of sorted keys that precede queries[q].
+template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
+PSORT_FUNCTION void lower_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
+  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys), detail::keys_in_call(queries),
+                        detail::array_of(positions));
+}
+
+// The same, but the keys that equal the query count too.
+template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
+PSORT_FUNCTION void upper_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
+  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys), detail::keys_in_call(queries),
+                       detail::array_of(positions));
+}
+
+}  // namespace PSORT_COMPILER
+}  // namespace psort
+
+#include <psort/base/epilogue.hpp>
