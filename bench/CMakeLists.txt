@@ -38,8 +38,9 @@ endif()
 # A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
 add_library(psort_bench_rows STATIC array_rows.cpp comparator_rows.cu cub_merge.cu cub_radix.cu cub_segmented.cu
                                     cub_then_finish.cu device_arrays.cpp fold_rows.cpp gather_peers.cu harness.cpp
-                                    inputs.cu kernel_rows.cu key_form_rows.cu motion.cu psort_calls.cpp
-                                    segment_rows.cpp selection_rows.cpp sharing_rows.cu thrust_peers.cu
+                                    inputs.cu kernel_rows.cu key_form_rows.cu matrix_rows.cu motion.cu psort_calls.cpp
+                                    segment_rows.cpp selection_rows.cpp sharing_rows.cu sorted_rows.cu
+                                    thrust_peers.cu
                                     time_step_rows.cpp workload.cu)
 target_include_directories(psort_bench_rows PRIVATE ${PROJECT_SOURCE_DIR}/tests)  # For the other work on the GPU.
 target_link_libraries(psort_bench_rows PUBLIC psort::psort benchmark::benchmark)

@@ -107,6 +107,7 @@ class referee {
     finish_row();
     row_ = &current;
     input_ = std::make_unique<workload>(current.input);
+    if (current.shape != nullptr) input_->reshape(current.shape);
     const runner oracle = current.contenders.front().prepare(*input_);
     if (current.input.flow != motion::none) {
       expected_ = time_motion(*input_, oracle).fingerprint;
@@ -146,6 +147,8 @@ std::vector<row> all_rows() {
   add_key_form_rows(rows);
   add_segment_rows(rows);
   add_fold_rows(rows);
+  add_matrix_rows(rows);
+  add_sorted_rows(rows);
   add_selection_rows(rows);
   add_comparator_rows(rows);
   add_sharing_rows(rows);

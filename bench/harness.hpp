@@ -33,13 +33,22 @@ struct row {
   std::string name;
   description input;
   std::vector<contender> contenders;
+  // If it is set, it changes the arrays once, and they are the input from then on.
+  void (*shape)(workload&) = nullptr;
 };
+
+inline row shaped_row(std::string name, description input, void (*shape)(workload&),
+                      std::vector<contender> contenders) {
+  return {std::move(name), std::move(input), std::move(contenders), shape};
+}
 
 void add_array_rows(std::vector<row>& rows);
 void add_time_step_rows(std::vector<row>& rows);
 void add_key_form_rows(std::vector<row>& rows);
 void add_segment_rows(std::vector<row>& rows);
 void add_fold_rows(std::vector<row>& rows);
+void add_matrix_rows(std::vector<row>& rows);
+void add_sorted_rows(std::vector<row>& rows);
 void add_selection_rows(std::vector<row>& rows);
 void add_comparator_rows(std::vector<row>& rows);
 void add_kernel_rows(std::vector<row>& rows);

@@ -103,6 +103,14 @@ void workload::restore() {
   forget_results();
 }
 
+void workload::reshape(void (*shape)(workload&)) {
+  restore();
+  shape(*this);
+  check(cudaDeviceSynchronize());
+  pristine_.copy_keys_from(live, stream);
+  pristine_.copy_values_from(live, stream);
+}
+
 void workload::advance() {
   advance_motion(about, live);
   forget_results();

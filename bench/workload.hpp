@@ -22,6 +22,8 @@ class workload {
   explicit workload(const description& wanted);
 
   void restore();
+  // Lets `shape` change the arrays, which are restored to that from then on.
+  void reshape(void (*shape)(workload&));
   // Moves particles that are in motion by one step.
   void advance();
   // Depends on every bit of the result and on its place. Starts of bins that do not fit the keys change it too.

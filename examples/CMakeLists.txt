@@ -8,7 +8,7 @@ endfunction()
 psort_add_example(particles_on_spans particles_on_spans.cpp)
 psort_add_example(structures structures.cpp)
 
-foreach(name coo_to_crs crs_rows nearest_neighbours particles)
+foreach(name crs_rows finite_elements nearest_neighbours particles renumber_mesh)
   if(Kokkos_FOUND)
     psort_add_example(${name} KOKKOS ${name}.cpp)
   else()

@@ -49,7 +49,7 @@ int run(bool needs_gpu, IsRight is_right) try {
     return 77;
   }
   const bool right = is_right();
-  std::puts(right ? "check: the same as reference" : "check: DIFFERS from reference");
+  std::puts(right ? "check: right" : "check: WRONG");
   return right ? 0 : 1;
 } catch (const std::exception& failure) {
   std::puts(failure.what());

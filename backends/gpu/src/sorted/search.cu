@@ -46,7 +46,7 @@ PSORT_DEVICE void count_below(u32 length, const Word (&bounds)[per_thread], cons
 }
 
 template <class Word>
-PSORT_KERNEL(threads, up_to_blocks(3, threads))
+PSORT_KERNEL(threads, up_to_blocks(2, threads))
 void search_kernel(PSORT_GRID_CONSTANT search_task<Word> task) {
   PSORT_SHARED(table, Word[most_windows]);
   for (u32 w = thread_rank(); w < task.windows; w += threads)

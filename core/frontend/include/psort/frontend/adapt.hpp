@@ -118,7 +118,7 @@ PSORT_FUNCTION auto keys_of(Given& given) {
   if constexpr (is_sort_keys<std::remove_const_t<Given>>) {
     return given;
   } else {
-    return sort_keys<decltype(array_of(given))>{array_of(given), {}};
+    return sort_keys<decltype(detail::array_of(given))>{detail::array_of(given), {}};
   }
 }
 
