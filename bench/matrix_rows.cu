@@ -1,8 +1,6 @@
 // The rows of a sparse matrix, with their duplicates summed (E1). CUB sorts the rows, or packed keys of a row and a
 // column, and then reduces by key and searches for the offsets. It is given the row of each entry beforehand.
-#include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
 #include <bit>
@@ -36,18 +34,10 @@ void make_matrix(workload& input) {
   });
 }
 
-struct packed_entry {
-  const u32* rows;
-  const u32* columns;
-  int bits;
-
-  __device__ u64 operator()(u64 i) const { return u64{rows[i]} << bits | columns[i]; }
-};
-
 struct unpacked_entry {
   int bits;
 
-  __device__ thrust::tuple<u32, u32> operator()(u64 key) const {
+  __host__ __device__ thrust::tuple<u32, u32> operator()(u64 key) const {
     return {static_cast<u32>(key >> bits), static_cast<u32>(key & ((u64{1} << bits) - 1))};
   }
 };
@@ -79,10 +69,12 @@ struct matrix_peer {
   }
 
   void pack() const {
-    const packed_entry entry{as<u32>(row_of), input.array<u32>(0), bits};
+    const u32* rows = as<u32>(row_of);
+    const u32* columns = input.array<u32>(0);
+    const int shift = bits;
     u64* packed = as<u64>(keys[0]);
-    for_each_on_stream<<<count / 256 + 1, 256, 0, input.stream>>>(count,
-                                                                  [=] __device__(u32 i) { packed[i] = entry(i); });
+    for_each_on_stream<<<count / 256 + 1, 256, 0, input.stream>>>(
+        count, [=] __device__(u32 i) { packed[i] = u64{rows[i]} << shift | columns[i]; });
   }
 
   void find_offsets() const {
@@ -99,8 +91,7 @@ struct matrix_peer {
 
   template <class Keys>
   cudaError_t reduce(void* memory, std::size_t& bytes, Keys sorted, const double* values) const {
-    const auto entries = thrust::make_transform_output_iterator(
-        thrust::make_zip_iterator(as<u32>(result_rows), input.array<u32>(0)), unpacked_entry{bits});
+    const auto entries = thrust::make_zip_iterator(as<u32>(result_rows), input.array<u32>(0));
     return cub::DeviceReduce::ReduceByKey(memory, bytes, sorted, entries, values, as<double>(sums), as<int>(runs),
                                           cuda::std::plus<>{}, count, input.stream);
   }
@@ -116,8 +107,7 @@ runner cub_by_segments(workload& input) {
                                                      input.stream);
   });
   const runner reduce = with_cub_memory([peer](void* memory, std::size_t& bytes) {
-    const packed_entry entry{as<u32>(peer.row_of), as<u32>(peer.keys[0]), peer.bits};
-    return peer.reduce(memory, bytes, thrust::make_transform_iterator(thrust::counting_iterator<u64>(0), entry),
+    return peer.reduce(memory, bytes, thrust::make_zip_iterator(as<u32>(peer.row_of), as<u32>(peer.keys[0])),
                        as<double>(peer.sorted_values));
   });
   return [=] {
@@ -140,7 +130,8 @@ runner cub_by_packed_keys(workload& input) {
     return status;
   });
   const runner reduce = with_cub_memory([peer, sorted](void* memory, std::size_t& bytes) {
-    return peer.reduce(memory, bytes, sorted->first, sorted->second);
+    return peer.reduce(memory, bytes, thrust::make_transform_iterator(sorted->first, unpacked_entry{peer.bits}),
+                       sorted->second);
   });
   return [=] {
     peer.pack();
