@@ -75,7 +75,7 @@ function(psort_add_part folder)
   target_sources(psort PRIVATE ${ARGN})
 endfunction()
 
-psort_add_part(core/base compare.cpp dense.cpp error.cpp host_address.cpp memory_keeper.cpp)
+psort_add_part(core/base compare.cpp dense.cpp error.cpp host_address.cpp memory_keeper.cpp refusal.cpp)
 psort_add_part(core/operations arguments.cpp)
 psort_add_part(core/frontend region.cpp snapshot.cpp workspace.cpp)
 psort_add_part(backends/reference)

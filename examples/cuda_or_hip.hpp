@@ -53,6 +53,7 @@
 #define cudaMallocFromPoolAsync hipMallocFromPoolAsync
 #define cudaMallocHost hipHostMalloc
 #define cudaMallocManaged hipMallocManaged
+#define cudaMallocPitch hipMallocPitch
 #define cudaMemGetInfo hipMemGetInfo
 #define cudaMemPoolAttrReleaseThreshold hipMemPoolAttrReleaseThreshold
 #define cudaMemPoolCreate hipMemPoolCreate

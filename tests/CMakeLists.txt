@@ -64,8 +64,8 @@ add_subdirectory(flags)
 add_subdirectory(frozen)
 
 if(Kokkos_FOUND)
-  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/portable_host.cpp kokkos/radix_teams.cpp
-                  kokkos/teams.cpp kokkos/tools.cpp kokkos/views.cpp)
+  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/containers.cpp kokkos/portable_host.cpp
+                  kokkos/radix_teams.cpp kokkos/teams.cpp kokkos/tools.cpp kokkos/views.cpp)
   add_dependencies(report_programs test_kokkos)
   psort_add_test(kokkos test_kokkos)
   psort_add_suite(test_exit KOKKOS kokkos/exit.cpp)

@@ -4,6 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "../support/mdspan.hpp"
+
+struct every_other : test::default_accessor<int> {
+  constexpr int& access(int* data, std::size_t i) const { return data[2 * i]; }
+};
+
 struct unordered {
   int field;
 };
@@ -45,6 +51,12 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::sort(psort::par, bare_container{});
 #elif CASE == 44  // the device cannot compare std::string_view
   psort::sort(psort::par, psort::device_span<std::string_view>(nullptr, 0));
+#elif CASE == 50  // the accessor of an mdspan must give plain references to plain memory
+  psort::sort(psort::par, test::mdspan<int, 1, every_other>{});
+#elif CASE == 51  // the layout of an mdspan must have a stride in each dimension
+  psort::device_span(test::mdspan<int, 2, test::default_accessor<int>, false>{});
+#elif CASE == 52  // only count_into takes an array of rank 0.
+  psort::sort(psort::par, test::mdspan<int, 0>{});
 #elif CASE == 11  // wrap a pointer or a C array in psort::host_span or psort::device_span.
   psort::sort(psort::par, pointer);
 #elif CASE == 12  // the first argument must be a policy or a Kokkos execution space instance.

@@ -1,5 +1,6 @@
 // Errors and memory.
 #include "conformance/errors.hpp"
+#include "conformance/high_ranks.hpp"
 #include "emulation/device.hpp"
 
 using test::distribution;
@@ -104,3 +105,5 @@ TEST_CASE("staging carries strided and dense arrays to the host, and reports a l
         "psort::sort: out of pinned host memory: the call needs 1099511627776 bytes");
   psort::release_memory();
 }
+
+TEST_CASE("values of rank 5 on the emulated GPU") { test::high::check_all(test::emulated_device<false>{0}, 200); }

@@ -1,6 +1,7 @@
 #include "emulation/backend.hpp"
 //
 #include "conformance/bad_comparators.hpp"
+#include "conformance/high_ranks.hpp"
 #include "support/messages.hpp"
 
 using warp = test::emulated<32, false>;
@@ -67,4 +68,14 @@ TEST_CASE("a bad call stops before it writes") {
   CHECK(error_of(sort_copy, keys, other, keys) ==
         "psort::sort_by_key: two arguments share memory; their lengths are 4 and 4");
   CHECK(keys.storage == before);
+}
+
+TEST_CASE("values of rank 5 in a warp") {
+  const warp lanes{4, 0};
+  test::high::check_sorts(lanes, {40, 1, 2, 2, 2});
+  test::high::tensor<test::u16> value({2, 2, 2, 2, 2}, test::layout::strided);
+  test::high::tensor<test::u64> other(value.extent);
+  auto keys = test::array_of<int>({1, 0});
+  CHECK(test::error_of([&] { lanes.run(test::high::sort_and_copy{}, keys, other, value, value); }) ==
+        "psort::sort_by_key: two arguments share memory; their lengths are 2 and 2");
 }

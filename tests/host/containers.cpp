@@ -1,4 +1,4 @@
-// The containers and element types that only the host has.
+// Containers and element types on the host.
 #include <doctest/doctest.h>
 #include <sys/mman.h>
 
@@ -10,7 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "conformance/high_ranks.hpp"
+#include "host/backend.hpp"
 #include "support/bare_vector.hpp"
+#include "support/mdspan.hpp"
 #include "support/messages.hpp"
 
 using ints = std::vector<int>;
@@ -114,4 +117,93 @@ TEST_CASE("a container with an allocator of its own is sorted only if the host c
   CHECK(readable == ints{1, 2, 3});
   CHECK_NOTHROW(psort::sort(psort::par, test::bare_vector{closed.first, 0}));
   munmap(reserved, 4096);
+}
+
+TEST_CASE("an mdspan as keys, values, offsets and outputs") {
+  ints memory{-1, 2, -1, 0, -1, 2, -1, 1, -1};
+  const test::mdspan<int, 1> keys{memory.data(), {4}, {2}, 1};
+  ints columns{0, 1, 2, 3, -1, 10, 11, 12, 13, -1};
+  const test::mdspan<int, 2> padded_left{columns.data(), {4, 2}, {1, 5}};
+  ints starts(4);
+  psort::bin_by_key(psort::par, test::mdspan<int, 1>{starts.data(), {4}, {1}}, keys, padded_left);
+  CHECK(memory == ints{-1, 0, -1, 1, -1, 2, -1, 2, -1});
+  CHECK(columns == ints{1, 3, 0, 2, -1, 11, 13, 10, 12, -1});
+  CHECK(starts == ints{0, 1, 2, 4});
+
+  int count = 0;
+  ints sums(8);
+  psort::reduce_by_key(psort::par, psort::host_span(keys),
+                       psort::copy_into(padded_left, test::mdspan<int, 2>{sums.data(), {4, 2}, {2, 1}}),
+                       psort::count_into(test::mdspan<int, 0>{&count, {}, {}}));
+  CHECK(count == 3);
+  CHECK(ints(sums.begin(), sums.begin() + 6) == ints{1, 11, 3, 13, 2, 22});
+}
+
+TEST_CASE("an mdspan that names no side is sorted only if the host can read it") {
+  void* const reserved = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(reserved != MAP_FAILED);
+  const test::mdspan<int, 1> closed{static_cast<int*>(reserved), {3}, {1}};
+  CHECK(
+      test::error_of([&] { psort::sort(psort::par, closed); }) ==
+      "psort::sort: the host cannot read the memory of keys; if it is on the device, pass psort::device_span(mdspan)");
+  munmap(reserved, 4096);
+}
+
+TEST_CASE("rows with a pitch") {
+  const psort::pitch pitch{4 * sizeof(int)};
+  ints memory{3, 1, 2, -1, 6, 5, 4, -2};
+  const psort::host_span rows(memory.data(), 2, 3, pitch);
+  psort::sort_rows(psort::par, rows);
+  CHECK(memory == ints{1, 2, 3, -1, 4, 5, 6, -2});
+  psort::sort_by_key(psort::par, ints{1, 0}, rows);
+  CHECK(memory == ints{4, 5, 6, -1, 1, 2, 3, -2});
+  ints out(8, -3);
+  psort::select_k(psort::par, psort::descending(rows), psort::host_span(out.data(), 2, 1, pitch),
+                  psort::host_span(&out[2], 2, 1, pitch));
+  CHECK(out == ints{6, -3, 2, -3, 3, -3, 2, -3});
+
+  const auto error_with = [&](int bytes) {
+    return test::error_of([&] { return psort::host_span(memory.data(), 2, 3, psort::pitch{bytes}); });
+  };
+  CHECK(error_with(4) == "psort::pitch: the rows are 4 bytes apart, but the bytes of one row are 12");
+  CHECK(error_with(14) == "psort::pitch: the rows are 14 bytes apart, which is no multiple of the element's size, 4");
+}
+
+TEST_CASE("values of rank 5 on the host") {
+  test::high::check_all(test::on_host(psort::validated(test::with_threads(3)), 0), 1100);
+}
+
+TEST_CASE("values of a high rank: segments, lists, strings and bad calls") {
+  using test::high::tensor;
+  tensor<int> value({4, 2, 2, 3, 2}, test::layout::strided);
+  const auto expected = test::high::gathered(value, value, {0, 3, 2, 1});
+  const psort::view_list list(value.on_host());
+  CHECK(list.size() == 1);
+  psort::segmented_sort(psort::validated(psort::par), ints{1, 4}, ints{9, 3, 2, 1}, list);
+  CHECK(value.storage == expected.storage);
+
+  strings names{"a", "b", "c", "d", "e", "f", "g", "h"};
+  psort::sort_by_key(psort::par, ints{1, 0}, test::mdspan<std::string, 4>{names.data(), {2, 1, 2, 2}, {1, 2, 2, 4}});
+  CHECK(names == strings{"b", "a", "d", "c", "f", "e", "h", "g"});
+
+  tensor<int> other({4, 2, 2, 2, 3});
+  const ints order{3, 2, 1, 0};
+  CHECK(test::error_of([&] {
+          psort::permute(psort::par, order, psort::copy_into(other.on_host(), value.on_host()));
+        }) == "psort::permute: the source of value 1 differs from its target in extent(3)");
+  CHECK(test::error_of([&] { psort::gather(psort::par, order, other.on_host(), value.on_host()); }) ==
+        "psort::gather: to has extent(3) = 3, but from has 2");
+  const psort::host_span last(&test::high::element(value, {0, 1, 1, 2, 1}), 4, psort::stride{value.stride[0]});
+  CHECK(test::error_of([&] { psort::sort_by_key(psort::par, last, value.on_host()); }).ends_with("share memory"));
+  CHECK(value.storage == expected.storage);
+}
+
+TEST_CASE("a row-major or column-major array of any rank is one piece") {
+  const auto pieces_in = [](test::layout order, psort::detail::sequence wanted) {
+    const auto array = test::high::tensor<int>({4, 2, 2, 3, 5}, order).on_host().elements;
+    return psort::detail::pieces(array, array, wanted).count();
+  };
+  CHECK(pieces_in(test::layout::right, psort::detail::sequence::any) == 1);
+  CHECK(pieces_in(test::layout::left, psort::detail::sequence::any) == 1);
+  CHECK(pieces_in(test::layout::left, psort::detail::sequence::row_major) == 6);
 }

@@ -20,6 +20,23 @@ bool is_row_major(const raw_array& array) {
   return true;
 }
 
+void join_components(raw_array& a, raw_array& b) {
+  for (const int fast : {2, 1}) {
+    const int slow = 3 - fast;
+    const auto length = static_cast<std::ptrdiff_t>(a.extent[fast]);
+    const bool continues = a.stride[slow] == a.stride[fast] * length && b.stride[slow] == b.stride[fast] * length;
+    if (a.extent[2] == 1 || (a.extent[slow] != 1 && !continues)) continue;
+    const std::size_t components = a.extent[1] * a.extent[2];
+    const std::ptrdiff_t strides[] = {a.stride[fast], b.stride[fast]};
+    for (raw_array* array : {&a, &b}) {
+      array->extent[1] = components;
+      array->stride[1] = strides[array == &b];
+      array->extent[2] = 1;
+      array->stride[2] = 0;
+    }
+  }
+}
+
 void copy_on_host(const raw_array& from, const raw_array& to) {
   if (from.elements() == 0) return;
   if (is_row_major(from) && is_row_major(to)) {

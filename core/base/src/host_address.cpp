@@ -25,9 +25,4 @@ bool host_can_read([[maybe_unused]] const void* address) {
 #endif
 }
 
-// No array lies in the last page of the address space, or ends there.
-std::byte* unreadable_address() {
-  return reinterpret_cast<std::byte*>(~std::uintptr_t{4095});  // NOLINT(performance-no-int-to-ptr): only compared
-}
-
 }  // namespace psort::detail

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <psort/base/dense.hpp>
 #include <psort/base/overlap.hpp>
 #include <psort/frontend/snapshot.hpp>
@@ -6,49 +7,56 @@
 namespace psort::detail {
 namespace {
 
-// The bytes of an array on either side, in row-major order on the host.
+// The bytes of arrays of one shape on either side, end to end and in row-major order on the host.
 struct byte_copy {
   struct alignas(128) cache_line {  // Aligned for any element type.
     std::byte bytes[128];
   };
 
+  std::size_t bytes_each;
   std::vector<cache_line> storage;
-  raw_array array;
 
-  byte_copy(raw_array original, const snapshot::download& copy_to_host)
-      : storage(divide_up(original.elements() * original.element_bytes, sizeof(cache_line))),
-        array(row_major(original)) {
-    array.data = reinterpret_cast<std::byte*>(storage.data());
+  byte_copy(std::span<const raw_array> originals, const snapshot::download& copy_to_host)
+      : bytes_each(originals[0].elements() * originals[0].element_bytes),
+        storage(divide_up(originals.size() * bytes_each, sizeof(cache_line))) {
+    raw_array copy = row_major(originals[0]);
+    copy.data = data();
     std::vector<std::byte> downloaded;
-    if (!host_reaches(original.where) && original.elements() > 0) {
-      const byte_range range = bounds_of(original);
-      const std::intptr_t lead = reinterpret_cast<std::intptr_t>(original.data) - range.first;
-      downloaded.resize(static_cast<std::size_t>(range.last - range.first));
-      copy_to_host(downloaded.data(), original.data - lead, downloaded.size());
-      original.data = downloaded.data() + lead;
+    for (raw_array original : originals) {
+      if (!host_reaches(original.where) && bytes_each > 0) {
+        const byte_range range = bounds_of(original);
+        const std::intptr_t lead = reinterpret_cast<std::intptr_t>(original.data) - range.first;
+        downloaded.resize(static_cast<std::size_t>(range.last - range.first));
+        copy_to_host(downloaded.data(), original.data - lead, downloaded.size());
+        original.data = downloaded.data() + lead;
+      }
+      copy_on_host(original, copy);
+      copy.data += bytes_each;
     }
-    copy_on_host(original, array);
   }
+
+  std::byte* data() { return reinterpret_cast<std::byte*>(storage.data()); }
 };
 
 }  // namespace
 
-raw_array snapshot::copy_bytes(const raw_array& original, compared which) {
-  const auto copy = std::make_shared<byte_copy>(original, copy_to_host_);
-  comparisons_.emplace_back([=, this](range unspecified) {
-    if (which == compared::nothing) return no_difference;
-    const byte_copy now(original, copy_to_host_);
-    const auto first_in = [&](u64 first, u64 last) {
-      const std::byte* end = copy->array.address(last);
-      const std::byte* differing =
-          std::mismatch<const std::byte*>(copy->array.address(first), end, now.array.address(first)).first;
-      return differing == end ? no_difference
-                              : static_cast<std::size_t>((differing - copy->array.data) / copy->array.stride[0]);
-    };
-    if (which == compared::all) return first_in(0, original.extent[0]);
-    return std::min(first_in(0, unspecified.first), first_in(unspecified.last, original.extent[0]));
-  });
-  return copy->array;
+std::byte* snapshot::copy_bytes(std::span<const raw_array> originals, compared which) {
+  const auto copy = std::make_shared<byte_copy>(originals, copy_to_host_);
+  comparisons_.emplace_back(
+      [this, copy, which, arrays = std::vector(originals.begin(), originals.end())](range unspecified) {
+        if (which == compared::nothing || copy->bytes_each == 0) return no_difference;
+        byte_copy now(arrays, copy_to_host_);
+        const std::size_t length = arrays[0].extent[0];
+        const std::size_t row_bytes = copy->bytes_each / length;
+        for (std::size_t i = 0; i < length; ++i) {
+          if (which != compared::all && i - unspecified.first < unspecified.size()) continue;
+          for (std::size_t at = i * row_bytes; at < arrays.size() * copy->bytes_each; at += copy->bytes_each) {
+            if (std::memcmp(copy->data() + at, now.data() + at, row_bytes) != 0) return i;
+          }
+        }
+        return no_difference;
+      });
+  return copy->data();
 }
 
 void snapshot::redirect(array_list& list, compared which) {
@@ -56,7 +64,10 @@ void snapshot::redirect(array_list& list, compared which) {
     if (*arrays == nullptr) continue;
     std::vector<raw_array>& copies = lists_.emplace_back(*arrays, *arrays + list.count);
     for (raw_array& view : copies) {
-      if (view.exists()) view = copy_bytes(view, which);
+      if (!view.exists()) continue;
+      std::byte* const data = copy_bytes({&view, 1}, which);
+      view = row_major(view);
+      view.data = data;
     }
     *arrays = copies.data();
   }

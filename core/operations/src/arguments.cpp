@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <limits>
-#include <psort/base/host_address.hpp>
 #include <psort/base/overlap.hpp>
+#include <psort/base/refusal.hpp>
 #include <psort/error.hpp>
 #include <psort/operations/arguments.hpp>
 
@@ -13,6 +13,19 @@ inline void check_apart(const char* operation, const argument& a, const argument
     throw_error(operation, "%s (%zu elements) and %s (%zu elements) share memory", argument_name(a).text,
                 a.array.elements(), argument_name(b).text, b.array.elements());
   }
+}
+
+void check_not_refused(const char* operation, const argument& item) {
+  const auto [kind, found, wanted] = refusal_at(item.array.data);
+  if (kind == flaw::none) return;
+  const argument_name name(item);
+  if (kind == flaw::other_extent) throw_error(operation, "%s differs from its target in extent(%d)", name.text, found);
+  if (kind == flaw::other_rank || kind == flaw::lower_rank) {
+    throw_error(operation, "%s has rank %d, but must have %srank %d", name.text, found,
+                kind == flaw::lower_rank ? "at least " : "", wanted);
+  }
+  throw_error(operation, "the host cannot read the memory of %s; if it is on the device, pass psort::device_span(%s)",
+              name.text, kind == flaw::unreadable_mdspan ? "mdspan" : "container.data(), container.size()");
 }
 
 }  // namespace
@@ -30,10 +43,7 @@ void check_addresses(const char* operation, bool on_device, std::span<const argu
     if (array.data == nullptr && array.elements() > 0) {
       throw_error(operation, "%s is a null pointer with %zu elements", argument_name(item).text, array.elements());
     }
-    if (array.data == unreadable_address()) {
-      throw_error(operation, "the host cannot read the memory of %s; if it is on the device, pass %s",
-                  argument_name(item).text, "psort::device_span(container.data(), container.size())");
-    }
+    check_not_refused(operation, item);
     if (on_device ? !device_reaches(array.where) : !host_reaches(array.where)) {
       throw_error(operation, "%s is %s data, but the call runs on the %s", argument_name(item).text,
                   on_device ? "host" : "device", on_device ? "device" : "host");

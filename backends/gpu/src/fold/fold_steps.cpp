@@ -58,7 +58,9 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   if (wanted_.sorts && length_ > 0) {
     std::vector<argument> arguments = format != nullptr ? std::vector{keys} : std::vector(parts_.begin(), parts_.end());
     if (has_segments()) arguments.emplace_back(wanted_.keys.call.arguments[parts_.size()]).purpose = role::input;
-    if (values_ != nullptr) arguments.push_back(*values_);
+    for (const argument& piece : wanted_.keys.call.arguments) {
+      if (piece.purpose == role::value) arguments.push_back(piece);
+    }
     if (needs_order) arguments.push_back(order);
     sort_request inner = wanted_.keys;
     inner.may_be_skipped = has_shortcuts(format_);
@@ -121,10 +123,11 @@ void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_cou
   } else {
     keep_heads_of_parts(count);
   }
-  for (std::size_t j = 0; values_ != nullptr && j < values_->array.extent[1]; ++j) {
-    for (std::size_t k = 0; k < values_->array.extent[2]; ++k) {
-      kernels_.runs(kernels_.combine, launch_, marks_.next_pass(),
-                    {values_->array.address(0, j, k), values_->array.stride[0]});
+  for (const argument& piece : wanted_.keys.call.arguments) {
+    const raw_array& array = piece.array;
+    for (std::size_t j = 0; piece.purpose == role::value && j < array.extent[1]; ++j) {
+      for (std::size_t k = 0; k < array.extent[2]; ++k)
+        kernels_.runs(kernels_.combine, launch_, marks_.next_pass(), {array.address(0, j, k), array.stride[0]});
     }
   }
 }

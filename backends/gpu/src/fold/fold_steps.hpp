@@ -42,7 +42,7 @@ class fold_steps {
   const fold_request& wanted_;
   const launcher& launch_;
   std::span<const argument> parts_;
-  const argument* values_;
+  const argument* values_;  // Their first piece. If there are more, each has several components.
   fold_kernels kernels_;
   u64 length_;
   std::vector<key_word> words_;  // These are used if the keys have several built-in parts.

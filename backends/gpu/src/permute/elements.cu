@@ -1,5 +1,7 @@
 #include "permute/elements.hpp"
 
+#include <psort/base/dense.hpp>
+
 #include "permute/integers.cuh"
 
 namespace psort::detail::gpu {
@@ -75,8 +77,9 @@ void copy_order(const launcher& launch, const integer_view& from, const integer_
   launch.chained(copy_order_kernel, launch.cover(count, 256, loads_in_flight), from, to, allowed, row_length);
 }
 
-void gather_elements(const launcher& launch, const integer_view& order, const raw_array& from, const raw_array& to,
+void gather_elements(const launcher& launch, const integer_view& order, raw_array from, raw_array to,
                      const guard& allowed) {
+  join_components(from, to);
   std::size_t all = to.element_bytes | 8;
   for (const raw_array* array : {&from, &to}) {
     all |= reinterpret_cast<std::uintptr_t>(array->data);

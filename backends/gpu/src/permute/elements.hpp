@@ -18,7 +18,7 @@ void copy_order(const launcher& launch, const integer_view& from, const integer_
                 const guard& allowed, u64 row_length);
 
 // Without an order, it copies. If the guard has offsets, it writes only the rows that they cover.
-void gather_elements(const launcher& launch, const integer_view& order, const raw_array& from, const raw_array& to,
+void gather_elements(const launcher& launch, const integer_view& order, raw_array from, raw_array to,
                      const guard& allowed);
 
 }  // namespace psort::detail::gpu

@@ -24,8 +24,10 @@ void row_mover::add(const raw_array& array, bool rows) {
       array.extent[0] > 0 && row_bytes > widest_row &&
       array.extent[0] * narrowest_slice <= (row_bytes >= narrowest_slice ? slice_bytes : slice_bytes / 4);
   if (!is_wide || rows) return add_fields(fields, array, rows);
-  const std::optional<word_matrix> matrix = word_matrix::of(array);
-  matrix ? matrices_.push_back(*matrix) : wide_.push_back(array);
+  raw_array joined = array;
+  join_components(joined, joined);
+  const std::optional<word_matrix> matrix = word_matrix::of(joined);
+  matrix ? matrices_.push_back(*matrix) : wide_.push_back(joined);
 }
 
 void row_mover::lay_out(arena& memory, u64 count, std::size_t limit) {

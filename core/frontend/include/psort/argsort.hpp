@@ -24,14 +24,14 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class Order>
 PSORT_FUNCTION void argsort(const Policy& policy, Keys&& keys, Order&& order) {
   detail::find_order<detail::whole_array>("argsort", detail::policy_of(policy), detail::keys_in_call(keys),
-                                          order_into(order));
+                                          detail::with_rank<1>(order_into(order)));
 }
 
 // The same for each row of a matrix: order(r, i) becomes a column.
 template <class Policy, class Keys, class Order>
 PSORT_FUNCTION void argsort_rows(const Policy& policy, Keys&& keys, Order&& order) {
-  detail::find_order<detail::each_row>("argsort_rows", detail::policy_of(policy), detail::keys_in_call(keys),
-                                       order_into(order));
+  detail::find_order<detail::each_row>("argsort_rows", detail::policy_of(policy), detail::keys_in_call<2>(keys),
+                                       detail::with_rank<2>(order_into(order)));
 }
 
 }  // namespace PSORT_COMPILER

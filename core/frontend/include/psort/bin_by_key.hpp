@@ -13,7 +13,7 @@ template <class Policy, class Offsets, class Bins, class... Values>
 PSORT_FUNCTION void bin_by_key(const Policy& policy, Offsets&& offsets, Bins&& bins, Values&&... values) {
   const detail::into_bins<decltype(detail::array_of(offsets))> shape{detail::array_of(offsets)};
   detail::sort_in_place("bin_by_key", detail::policy_of(policy), shape, detail::keys_in_call(bins),
-                        detail::array_of(values)...);
+                        detail::value_of(values)...);
 }
 
 }  // namespace PSORT_COMPILER

@@ -17,12 +17,16 @@ inline constexpr bool is_span<span<T, Rank, Where>> = true;
 
 template <class T, space Where, class Array>
 PSORT_FUNCTION span<T, Array::rank, Where> in_space(const Array& array) {
-  span<T, Array::rank, Where> same{array.data, {}, {}};
-  for (int d = 0; d < Array::rank; ++d) {
-    same.extent[d] = array.extent[d];
-    same.stride[d] = array.stride[d];
+  if constexpr (Array::rank == dynamic_rank) {
+    return {in_space<T, Where>(array.padded), array.actual_rank};
+  } else {
+    span<T, Array::rank, Where> same{array.data, {}, {}};
+    for (int d = 0; d < Array::rank; ++d) {
+      same.extent[d] = array.extent[d];
+      same.stride[d] = array.stride[d];
+    }
+    return same;
   }
-  return same;
 }
 
 template <class From, class To>
@@ -45,7 +49,8 @@ PSORT_FUNCTION auto copied_from(const From& from, const To& to) {
 // Stands for keys or a value that would be changed in place. `from` is only read, and the result goes to `to`.
 template <class From, class To>
 PSORT_FUNCTION auto copy_into(From&& from, To&& to) {
-  return detail::copied_from(detail::array_of(from), detail::array_of(to));
+  constexpr int rank = detail::larger(decltype(detail::adapted(from))::rank, decltype(detail::adapted(to))::rank);
+  return detail::copied_from(detail::array_of<rank>(from), detail::array_of<rank>(to));
 }
 
 }  // namespace psort

@@ -11,9 +11,13 @@ inline namespace PSORT_COMPILER {
 // to[i] = from[order[i]]. Indices may repeat.
 template <class Policy, class Order, class From, class To>
 PSORT_FUNCTION void gather(const Policy& policy, Order&& order, From&& from, To&& to) {
+  constexpr int known = detail::larger(decltype(detail::adapted(from))::rank, decltype(detail::adapted(to))::rank);
+  constexpr int rank = known > 0 ? known : detail::highest_dynamic_rank;
+  constexpr int lowest = known > 0 ? known : 1;
   detail::dispatch(detail::policy_of(policy),
                    detail::gather_operation{detail::read_only(detail::array_of(order)),
-                                            detail::read_only(detail::array_of(from)), detail::array_of(to)});
+                                            detail::read_only(detail::with_rank<rank, lowest>(detail::adapted(from))),
+                                            detail::with_rank<rank, lowest>(detail::adapted(to))});
 }
 
 }  // namespace PSORT_COMPILER

@@ -5,6 +5,7 @@
 #include <psort/base/prologue.hpp>
 //
 #include <psort/backends/kokkos/backend.hpp>
+#include <psort/frontend/kokkos_views.hpp>
 #include <psort/psort.hpp>
 #include <type_traits>
 
@@ -41,49 +42,6 @@ queue queue_on_device(const Kokkos::HIP& instance) {
   return {true, instance.hip_device(), instance.hip_stream(), 0, PerThread};
 }
 #endif
-
-using kokkos::is_device_space;
-
-// Scratch memory lives where its execution space runs.
-template <class Memory>
-constexpr space kokkos_space() {
-  using execution = typename Memory::execution_space;
-  if constexpr (std::is_same_v<Memory, Kokkos::ScratchMemorySpace<execution>>) {
-    return kokkos_space<typename execution::memory_space>() == space::host ? space::host : space::device;
-  } else if constexpr (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
-    return space::device;
-  } else if constexpr (is_device_space<execution>) {
-    return space::managed;
-  } else {
-    using device = Kokkos::DefaultExecutionSpace;
-    return is_device_space<device> && Kokkos::SpaceAccessibility<device, Memory>::accessible ? space::pinned
-                                                                                             : space::host;
-  }
-}
-
-template <class View>
-  requires(Kokkos::is_view<View>::value != 0)
-struct container_adapter<View> {
-  static constexpr int rank = static_cast<int>(View::rank);
-  static constexpr space where = kokkos_space<typename View::memory_space>();
-
-  PSORT_FUNCTION static auto scalar_of(const View& view)
-    requires(rank == 0)
-  {
-    return span<typename View::value_type, 1, where>{view.data(), {1}, {1}};
-  }
-
-  PSORT_FUNCTION static auto array_of(const View& view) {
-    static_assert(rank >= 1 && rank <= raw_array::max_rank, "psort: a view must have rank 1, 2 or 3.");
-    span<typename View::value_type, rank, where> array{view.data(), {}, {}};
-    PSORT_UNROLL
-    for (int d = 0; d < rank; ++d) {
-      array.extent[d] = view.extent(d);
-      array.stride[d] = static_cast<std::ptrdiff_t>(view.stride(d));
-    }
-    return array;
-  }
-};
 
 template <class Execution>
   requires(Kokkos::is_execution_space<Execution>::value != 0)

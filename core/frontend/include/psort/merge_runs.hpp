@@ -14,7 +14,7 @@ template <class Policy, class Offsets, class Keys, class... Values>
 PSORT_FUNCTION void merge_runs(const Policy& policy, Offsets&& offsets, Keys&& keys, Values&&... values) {
   auto starts = detail::read_only(detail::array_of(offsets));
   detail::sort_in_place("merge_runs", detail::policy_of(policy), detail::merged_runs<decltype(starts)>{starts},
-                        detail::keys_in_call(keys), detail::array_of(values)...);
+                        detail::keys_in_call(keys), detail::value_of(values)...);
 }
 
 }  // namespace PSORT_COMPILER

@@ -56,7 +56,7 @@ class rank_work final : public mpi::local_work {
     sorting_.emplace(local_);
     if constexpr (Local::who == executor::portable || (on_device && falls_back<Local>))
       detail::backend_for<Operation>(local_, {}).wait();
-    return listed_.emplace(detail::checked_arguments(operation_, on_device)).view();
+    return listed_.emplace(detail::checked_arguments(operation_, on_device, sequence::row_major)).view();
   }
 
   std::size_t sort_bytes() const override {

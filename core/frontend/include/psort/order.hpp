@@ -85,13 +85,13 @@ PSORT_FUNCTION auto at_most(Keys&& keys) {
 // As a value of a sort, receives the permutation: order[i] is where the i-th key came from.
 template <class Order>
 PSORT_FUNCTION auto order_into(Order&& order) {
-  return detail::order_sink<decltype(detail::array_of(order))>{detail::array_of(order)};
+  return detail::order_sink<decltype(detail::adapted(order))>{detail::adapted(order)};
 }
 
 // As a value of a sort, receives the inverse: places[i] is where the i-th key went.
 template <class Places>
 PSORT_FUNCTION auto inverse_into(Places&& places) {
-  return detail::inverse_sink<decltype(detail::array_of(places))>{{detail::array_of(places)}};
+  return detail::inverse_sink<decltype(detail::adapted(places))>{{detail::adapted(places)}};
 }
 
 }  // namespace psort

@@ -12,9 +12,9 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Order, class... Views>
 PSORT_FUNCTION void permute(const Policy& policy, Order&& order, Views&&... views) {
   using operation = detail::permute_operation<decltype(detail::read_only(detail::array_of(order))),
-                                              decltype(detail::array_of(views))...>;
+                                              decltype(detail::value_of(views))...>;
   detail::dispatch(detail::policy_of(policy),
-                   operation{detail::read_only(detail::array_of(order)), {detail::array_of(views)...}});
+                   operation{detail::read_only(detail::array_of(order)), {detail::value_of(views)...}});
 }
 
 }  // namespace PSORT_COMPILER

@@ -88,14 +88,14 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values<false>("reduce_by_key", detail::policy_of(policy), detail::whole_array{},
-                                    detail::keys_in_call(keys), detail::array_of(values), options...);
+                                    detail::keys_in_call(keys), detail::value_of(values), options...);
 }
 
 // Sorts, and then does the same.
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto sort_reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values<true>("sort_reduce_by_key", detail::policy_of(policy), detail::whole_array{},
-                                   detail::keys_in_call(keys), detail::array_of(values), options...);
+                                   detail::keys_in_call(keys), detail::value_of(values), options...);
 }
 
 // Sorts and folds each [offsets[s], offsets[s + 1]), closes the gaps between the results, and rewrites the offsets.
@@ -104,7 +104,7 @@ PSORT_FUNCTION auto segmented_sort_reduce_by_key(const Policy& policy, Offsets&&
                                                  Options&&... options) {
   const detail::each_segment<decltype(detail::array_of(offsets))> shape{detail::array_of(offsets)};
   return detail::fold_values<true>("segmented_sort_reduce_by_key", detail::policy_of(policy), shape,
-                                   detail::keys_in_call(keys), detail::array_of(values), options...);
+                                   detail::keys_in_call(keys), detail::value_of(values), options...);
 }
 
 // sort_unique(policy, keys[, outputs...]) leaves the distinct keys at the front, in order, and returns their number.

@@ -23,11 +23,11 @@ template <class Policy, class Offsets, class Keys, class... Values>
 PSORT_FUNCTION void segmented_sort(const Policy& policy, Offsets&& offsets, Keys&& keys, Values&&... values) {
   if constexpr (detail::is_listed<std::remove_cvref_t<Offsets>>) {
     detail::sort_in_place("segmented_sort", detail::policy_of(policy), offsets, detail::keys_in_call(keys),
-                          detail::array_of(values)...);
+                          detail::value_of(values)...);
   } else {
     auto starts = detail::read_only(detail::array_of(offsets));
     detail::sort_in_place("segmented_sort", detail::policy_of(policy), detail::each_segment<decltype(starts)>{starts},
-                          detail::keys_in_call(keys), detail::array_of(values)...);
+                          detail::keys_in_call(keys), detail::value_of(values)...);
   }
 }
 

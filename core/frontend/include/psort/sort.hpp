@@ -17,7 +17,7 @@ PSORT_FUNCTION void sort(const Policy& policy, Keys&& keys) {
 template <class Policy, class Keys, class... Values>
 PSORT_FUNCTION void sort_by_key(const Policy& policy, Keys&& keys, Values&&... values) {
   detail::sort_in_place("sort_by_key", detail::policy_of(policy), detail::whole_array{}, detail::keys_in_call(keys),
-                        detail::array_of(values)...);
+                        detail::value_of(values)...);
 }
 
 }  // namespace PSORT_COMPILER

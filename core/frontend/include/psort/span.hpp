@@ -1,11 +1,13 @@
-// Bare pointers and registers as arguments.
+// Bare pointers, mdspans on a known side, and registers as arguments.
 #pragma once
 
 #include <psort/base/prologue.hpp>
 //
 #include <concepts>
 #include <cstddef>
+#include <psort/backends/group/checks.hpp>
 #include <psort/base/span.hpp>
+#include <psort/frontend/mdspan.hpp>
 #include <type_traits>
 
 namespace psort {
@@ -16,6 +18,14 @@ struct stride {
   PSORT_FUNCTION constexpr explicit stride(Integer distance) : elements(static_cast<std::ptrdiff_t>(distance)) {}
 
   std::ptrdiff_t elements;
+};
+
+// The distance from one row to the next in bytes, as cudaMallocPitch gives it.
+struct pitch {
+  template <std::integral Integer>
+  PSORT_FUNCTION constexpr explicit pitch(Integer distance) : bytes(static_cast<std::ptrdiff_t>(distance)) {}
+
+  std::ptrdiff_t bytes;
 };
 
 namespace detail {
@@ -44,6 +54,33 @@ class pointer_view {
               {static_cast<std::size_t>(rows), static_cast<std::size_t>(columns)},
               {static_cast<std::ptrdiff_t>(columns), 1}} {}
 
+  template <std::integral Rows, std::integral Columns>
+    requires(Rank == 2)
+  PSORT_FUNCTION pointer_view(T* data, Rows rows, Columns columns, pitch step) : pointer_view(data, rows, columns) {
+    constexpr auto element_bytes = static_cast<std::ptrdiff_t>(sizeof(T));
+    if (span_.size() <= 1) return;
+    if (const std::ptrdiff_t row_bytes = span_.stride[0] * element_bytes; larger(step.bytes, -step.bytes) < row_bytes)
+      group::trap("pitch", "the rows are", step.bytes, "bytes apart, but the bytes of one row are", row_bytes);
+    if (step.bytes % element_bytes != 0) {
+      group::trap("pitch", "the rows are", step.bytes, "bytes apart, which is no multiple of the element's size,",
+                  element_bytes);
+    }
+    span_.stride[0] = step.bytes / element_bytes;
+  }
+
+  template <is_mdspan Mdspan>
+  PSORT_FUNCTION explicit pointer_view(const Mdspan& given) : span_{} {
+    static_assert(side_of_mdspan<Mdspan> != (Where == space::host ? space::device : space::host),
+                  "psort: the accessor of this mdspan says that its memory is on the other side.");
+    static_assert(larger(rank_of_mdspan<Mdspan>, 1) == Rank, "psort: the span must have the rank of the mdspan.");
+    const auto array = detail::span_of_mdspan<Where>(given);
+    span_.data = array.data;
+    for (int d = 0; d < Rank; ++d) {
+      span_.extent[d] = array.extent[d];
+      span_.stride[d] = array.stride[d];
+    }
+  }
+
   PSORT_FUNCTION T* data() const { return span_.data; }
   // The first extent.
   PSORT_FUNCTION std::size_t size() const { return span_.size(); }
@@ -56,15 +93,19 @@ class pointer_view {
 
 }  // namespace detail
 
-// host_span(p, n), host_span(p, n, stride{s}) or, row-major, host_span(p, rows, columns).
+// host_span(p, n), host_span(p, n, stride{s}) or, row-major, host_span(p, rows, columns) and host_span(p, rows,
+// columns, pitch{bytes}). host_span(mdspan) says on which side an mdspan is.
 template <class T, int Rank = 1>
 class host_span : public detail::pointer_view<T, Rank, detail::space::host> {
  public:
   template <class... Shape>
   PSORT_FUNCTION host_span(T* data, Shape... shape) : host_span::pointer_view(data, shape...) {}
+
+  template <detail::is_mdspan Mdspan>
+  PSORT_FUNCTION explicit host_span(const Mdspan& given) : host_span::pointer_view(given) {}
 };
 
-// The same three forms, also from a thrust::device_ptr. In a kernel it may point to global, shared or local memory.
+// The same forms, also from a thrust::device_ptr. In a kernel it may point to global, shared or local memory.
 template <class T, int Rank = 1>
 class device_span : public detail::pointer_view<T, Rank, detail::space::device> {
  public:
@@ -73,12 +114,24 @@ class device_span : public detail::pointer_view<T, Rank, detail::space::device> 
 
   template <detail::wrapped_pointer Pointer, class... Shape>
   PSORT_FUNCTION device_span(Pointer data, Shape... shape) : device_span::pointer_view(data.get(), shape...) {}
+
+  template <detail::is_mdspan Mdspan>
+  PSORT_FUNCTION explicit device_span(const Mdspan& given) : device_span::pointer_view(given) {}
 };
 
 template <class T, std::integral Rows, std::integral Columns>
 host_span(T*, Rows, Columns) -> host_span<T, 2>;
 template <class T, std::integral Rows, std::integral Columns>
 PSORT_GUIDE device_span(T*, Rows, Columns) -> device_span<T, 2>;
+template <class T, std::integral Rows, std::integral Columns>
+host_span(T*, Rows, Columns, pitch) -> host_span<T, 2>;
+template <class T, std::integral Rows, std::integral Columns>
+PSORT_GUIDE device_span(T*, Rows, Columns, pitch) -> device_span<T, 2>;
+template <detail::is_mdspan Mdspan>
+host_span(Mdspan) -> host_span<typename Mdspan::element_type, detail::larger(detail::rank_of_mdspan<Mdspan>, 1)>;
+template <detail::is_mdspan Mdspan>
+PSORT_GUIDE device_span(Mdspan)
+    -> device_span<typename Mdspan::element_type, detail::larger(detail::rank_of_mdspan<Mdspan>, 1)>;
 template <detail::wrapped_pointer Pointer, class... Shape>
 PSORT_GUIDE device_span(Pointer, Shape...)
     -> device_span<detail::pointee<Pointer>, (int{std::is_integral_v<Shape>} + ...)>;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <psort/base/raw_array.hpp>
 #include <psort/frontend/adapt.hpp>
+#include <psort/operations/operands.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -24,22 +25,26 @@ class view_list {
 
   template <class View>
   void push_back(View&& view) {
-    const auto array = detail::array_of(view);
+    const auto array = detail::value_of(view);
     using array_type = std::remove_const_t<decltype(array)>;
     using element = typename array_type::element;
     static_assert(!detail::is_order_sink<array_type> && array_type::where != detail::space::any,
                   "psort: a view_list holds only views, vectors and spans.");
     static_assert(!std::is_const_v<element>, "psort: the values are moved, so they must not be const.");
     static_assert(detail::bitwise<element>, "psort: the values in a view_list must be trivially copyable.");
-    if (detail::is_copied<array_type> || !sources_.empty()) {
-      sources_.resize(views_.size());
-      sources_.push_back(detail::is_copied<array_type> ? detail::raw_array_of(detail::source_of(array))
-                                                       : detail::raw_array{});
-    }
-    views_.push_back(detail::raw_array_of(array));
+    if (views_.empty()) size_ = 0;  // Also if the list was moved from.
+    const auto add = [&](const detail::raw_array& piece, const detail::raw_array& source) {
+      if (source.exists() || !sources_.empty()) {
+        sources_.resize(views_.size());
+        sources_.push_back(source);
+      }
+      views_.push_back(piece);
+    };
+    detail::for_each_with_source(array, add, detail::sequence::row_major);  // The call may be a distributed one.
+    ++size_;
   }
 
-  std::size_t size() const { return views_.size(); }
+  std::size_t size() const { return views_.empty() ? 0 : size_; }
   bool empty() const { return views_.empty(); }
   void clear() {
     views_.clear();
@@ -49,8 +54,9 @@ class view_list {
  private:
   friend struct detail::container_adapter<view_list>;
 
-  std::vector<detail::raw_array> views_;
-  std::vector<detail::raw_array> sources_;  // One for each view, or none while the list holds no copy_into.
+  std::vector<detail::raw_array> views_;    // The pieces of each view.
+  std::vector<detail::raw_array> sources_;  // One for each piece, or none while the list holds no copy_into.
+  std::size_t size_ = 0;
 };
 
 template <>

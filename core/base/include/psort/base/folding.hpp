@@ -32,6 +32,7 @@ struct folded {
   using array_type = Array;
   using element = typename Array::element;
   using operator_type = Operator;
+  static constexpr int rank = Array::rank;
   static constexpr space where = Array::where;
 
   Array array;

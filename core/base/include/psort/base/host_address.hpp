@@ -2,19 +2,17 @@
 #pragma once
 
 #include <cstddef>
+#include <psort/base/refusal.hpp>
 
 namespace psort::detail {
 
 // Returns false only if the system says that reading would fault, as it would in device memory.
 bool host_can_read(const void* address);
 
-// Stands for an address that the host cannot read. The checks of a call report it, since they know the argument's name,
-// and since all MPI ranks learn what they throw.
-std::byte* unreadable_address();
-
+// Returns the address, or else one that stands for the flaw.
 template <class T>
-T* checked_host_address(T* data, std::size_t size) {
-  return size == 0 || data == nullptr || host_can_read(data) ? data : reinterpret_cast<T*>(unreadable_address());
+T* checked_host_address(T* data, std::size_t size, flaw unreadable) {
+  return size == 0 || data == nullptr || host_can_read(data) ? data : static_cast<T*>(address_for({unreadable}));
 }
 
 }  // namespace psort::detail

@@ -33,6 +33,7 @@ struct raw_array {
 
 template <class T, int Rank, space Where>
 PSORT_FUNCTION raw_array raw_array_of(const span<T, Rank, Where>& array) {
+  static_assert(Rank <= raw_array::max_rank, "values of a higher rank have to be divided into pieces");
   auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(array.data));
   raw_array erased{data, sizeof(T), {1, 1, 1}, {0, 0, 0}, Where};
   for (int d = 0; d < Rank; ++d) {

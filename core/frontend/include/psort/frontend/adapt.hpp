@@ -5,6 +5,8 @@
 #include <memory>
 #include <psort/base/host_address.hpp>
 #include <psort/base/sort_keys.hpp>
+#include <psort/frontend/dynamic_rank.hpp>
+#include <psort/frontend/mdspan.hpp>
 #include <psort/span.hpp>
 #include <span>
 #include <type_traits>
@@ -43,7 +45,7 @@ concept has_unknown_memory =
 template <class Container>
 auto host_data_of(Container& container) {
   if constexpr (has_unknown_memory<std::remove_const_t<Container>>) {
-    return detail::checked_host_address(container.data(), container.size());
+    return detail::checked_host_address(container.data(), container.size(), flaw::unreadable_container);
   } else {
     return container.data();
   }
@@ -73,8 +75,44 @@ PSORT_FUNCTION Result refuse_in_kernel() {
   return {};
 }
 
+// An mdspan whose accessor names no side is host data, as a std::span is. It is just as common over device memory,
+// though, so the system is asked whether the host can read it.
+template <is_mdspan Mdspan>
+struct container_adapter<Mdspan> {
+  static constexpr space named = side_of_mdspan<Mdspan>;
+
+  PSORT_FUNCTION static auto scalar_of(const Mdspan& given)
+    requires(rank_of_mdspan<Mdspan> == 0)
+  {
+    return located(given);
+  }
+
+  PSORT_FUNCTION static auto array_of(const Mdspan& given) {
+    static_assert(rank_of_mdspan<Mdspan> > 0, "psort: only count_into takes an array of rank 0.");
+    return located(given);
+  }
+
+ private:
+  using on_host = span_for<space::host, Mdspan>;
+
+  PSORT_FUNCTION static auto located([[maybe_unused]] const Mdspan& given) {
+    if constexpr (named == space::any) {
+      return PSORT_BY_PASS(refuse_in_kernel<on_host>(), checked(given));
+    } else {
+      return detail::span_of_mdspan<named>(given);
+    }
+  }
+
+  static on_host checked(const Mdspan& given) {
+    const on_host array = detail::span_of_mdspan<space::host>(given);
+    auto* data = detail::checked_host_address(array.data, array.size() * array.components(), flaw::unreadable_mdspan);
+    return data == array.data ? array : on_host{data, {}, {}};
+  }
+};
+
+// For the wrappers, which leave a dynamic rank as it is.
 template <class Given>
-PSORT_FUNCTION auto array_of([[maybe_unused]] Given& given) {
+PSORT_FUNCTION auto adapted([[maybe_unused]] Given& given) {
   using plain = std::remove_const_t<Given>;
   if constexpr (in_registers<plain> || is_order_sink<plain> || is_copied<plain>) {
     return plain{given};
@@ -109,8 +147,20 @@ PSORT_FUNCTION auto array_of([[maybe_unused]] Given& given) {
   } else {
     static_assert(never<Given>,
                   "psort: an array must be a Kokkos::View (with <psort/kokkos.hpp>), std::vector, std::span, "
-                  "thrust::device_vector, psort::host_span or psort::device_span.");
+                  "mdspan, thrust::device_vector, psort::host_span or psort::device_span.");
   }
+}
+
+// An operand of an operation, such as offsets or an order. Rank is what it must have if its own is dynamic.
+template <int Rank = 1, class Given>
+PSORT_FUNCTION auto array_of(Given& given) {
+  return detail::with_rank<Rank>(detail::adapted(given));
+}
+
+// The same for a value, which may have any rank from that of the keys on.
+template <int KeyRank = 1, class Given>
+PSORT_FUNCTION auto value_of(Given& given) {
+  return detail::with_rank<highest_dynamic_rank, KeyRank>(detail::adapted(given));
 }
 
 template <class Given>
@@ -118,18 +168,18 @@ PSORT_FUNCTION auto keys_of(Given& given) {
   if constexpr (is_sort_keys<std::remove_const_t<Given>>) {
     return given;
   } else {
-    return sort_keys<decltype(detail::array_of(given))>{detail::array_of(given), {}};
+    return sort_keys<decltype(detail::adapted(given))>{detail::adapted(given), {}};
   }
 }
 
 // Returns the keys for an operation, which the caller's keys outlive. It allocates nothing, and so cannot fail on one
 // MPI rank alone.
-template <class Given>
+template <int Rank = 1, class Given>
 PSORT_FUNCTION auto keys_in_call(Given& given) {
   if constexpr (is_sort_keys<std::remove_const_t<Given>>) {
-    return borrowed_keys(given);
+    return given.map([](const auto& array) { return detail::with_rank<Rank>(array); });
   } else {
-    return keys_of(given);
+    return sort_keys<decltype(detail::array_of<Rank>(given))>{detail::array_of<Rank>(given), {}};
   }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <psort/base/flat_view.hpp>
+#include <psort/base/pieces.hpp>
 #include <vector>
 
 namespace psort::detail {
@@ -25,13 +26,30 @@ class snapshot {
 
   template <class T, int Rank, space Where>
   void redirect(span<T, Rank, Where>& array, compared which) {
-    if constexpr (bitwise<T>) {
-      array.data = reinterpret_cast<T*>(copy_bytes(raw_array_of(array), which).data);
+    if constexpr (bitwise<T> && has_pieces<span<T, Rank, Where>>) {
+      const pieces all(array, array, sequence::row_major);
+      std::vector<raw_array> originals(all.count());
+      for (std::size_t p = 0; p < all.count(); ++p) originals[p] = all.of(array, p);
+      array.data = reinterpret_cast<T*>(copy_bytes(originals, which));
+      // The dimensions within a piece come first, and then those that count the pieces.
+      std::size_t step = 1;
+      for (const bool within : {true, false}) {
+        for (int d = Rank - 1; d >= 0; --d) {
+          if (within != (d < 2 || all.holds(d))) continue;
+          array.stride[d] = static_cast<std::ptrdiff_t>(step);
+          step *= array.extent[d];
+        }
+      }
     } else {
-      array.data = copy_objects(array, which);
+      if constexpr (bitwise<T>) {
+        const raw_array whole[] = {raw_array_of(array)};
+        array.data = reinterpret_cast<T*>(copy_bytes(whole, which));
+      } else {
+        array.data = copy_objects(array, which);
+      }
+      for (int d = Rank - 1; d >= 0; --d)
+        array.stride[d] = d == Rank - 1 ? 1 : array.stride[d + 1] * static_cast<std::ptrdiff_t>(array.extent[d + 1]);
     }
-    for (int d = Rank - 1; d >= 0; --d)
-      array.stride[d] = d == Rank - 1 ? 1 : array.stride[d + 1] * static_cast<std::ptrdiff_t>(array.extent[d + 1]);
   }
 
   template <class T, int Rank, space Where>
@@ -44,7 +62,8 @@ class snapshot {
   std::size_t first_difference(range unspecified) const;
 
  private:
-  raw_array copy_bytes(const raw_array& original, compared which);
+  // Copies arrays of one shape end to end, and returns where the first starts.
+  std::byte* copy_bytes(std::span<const raw_array> originals, compared which);
 
   // Only the host has elements that are not plain bytes.
   template <class Array, class Element = std::remove_const_t<typename Array::element>>

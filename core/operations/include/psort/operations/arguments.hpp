@@ -23,8 +23,9 @@ void check_single(const char* operation, const argument& item);
 void check_holds(const char* operation, const argument& indices, std::size_t largest);
 
 template <operation_type Operation>
-argument_list<Operation> checked_arguments(const Operation& operation, bool on_device) {
-  argument_list<Operation> list(operation);
+argument_list<Operation> checked_arguments(const Operation& operation, bool on_device,
+                                           sequence wanted = sequence::any) {
+  argument_list<Operation> list(operation, wanted);
   check_addresses(operation.name, on_device, list.view());
   operation.check_sizes(list.view());
   check_disjoint(operation.name, list.view());

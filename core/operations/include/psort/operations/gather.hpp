@@ -33,8 +33,10 @@ struct gather_operation {
 
   void check_sizes(std::span<const argument> arguments) const {
     const argument& target = argument_for(role::value, arguments);
-    for (int d = 0; d < To::rank; ++d)
+    for (int d = 0; d < smaller(To::rank, 2); ++d)
       check_extent(name, target, argument_for(d == 0 ? role::input : role::source, arguments), d);
+    if (const int d = detail::differing_dimension(to, from); d > 0)
+      throw_error(name, "to has extent(%d) = %zu, but from has %zu", d, to.extent[d], from.extent[d]);
   }
 
   template <class Backend>
@@ -49,7 +51,9 @@ struct gather_operation {
       if (order.size() == 0) return;
       check_contents(backend);
       if constexpr (bitwise<element>) {
-        backend.gather(integers_in(order), raw_array_of(from), raw_array_of(to));
+        const pieces all(to, from, sequence::any);
+        for (std::size_t p = 0; p < all.count(); ++p)
+          backend.gather(integers_in(order), all.of(from, p), all.of(to, p));
       } else {
         detail::gather_array(backend, order.size(), integers_in(order), from, to, false);
       }

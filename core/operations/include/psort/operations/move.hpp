@@ -137,7 +137,7 @@ void permute_arrays(Backend& backend, const Operation& operation, const integer_
   const integer_view order = whole_order.from(active.first);
   operation.for_each_array([&]<class Array>(const Array& array, label named) {
     using element = typename Array::element;
-    if constexpr (std::is_integral_v<element>) {
+    if constexpr (std::is_integral_v<element> && !has_pieces<Array>) {
       if (named.purpose == role::indices)
         backend.for_each(active.size(), copy_indices{order, integers_in(array).from(active.first), row_length});
     }
@@ -160,9 +160,12 @@ void permute_arrays(Backend& backend, const Operation& operation, const integer_
 // Copies `count` elements of a span by an order. With `rows`, the flat index runs over the first two dimensions.
 template <backend_type Backend, class From, class To>
 void gather_array(Backend& backend, u64 count, const integer_view& order, const From& from, const To& to, bool rows) {
-  detail::for_each_component(order, raw_array_of(from), raw_array_of(to), rows, [&](const transfer& route) {
-    detail::copy_along<typename To::element>(backend, count, route);
-  });
+  const pieces all(to, from, sequence::any);
+  for (std::size_t p = 0; p < all.count(); ++p) {
+    detail::for_each_component(order, all.of(from, p), all.of(to, p), rows, [&](const transfer& route) {
+      detail::copy_along<typename To::element>(backend, count, route);
+    });
+  }
 }
 
 }  // namespace psort::detail

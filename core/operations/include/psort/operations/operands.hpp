@@ -10,7 +10,9 @@
 
 #include <array>
 #include <cstddef>
+#include <psort/base/pieces.hpp>
 #include <psort/base/raw_array.hpp>
+#include <psort/base/refusal.hpp>
 #include <psort/base/sort_keys.hpp>
 #include <span>
 #include <type_traits>
@@ -64,6 +66,7 @@ struct operand_types {
   template <space Where>
   static constexpr bool has = ((Operands::where == Where) || ...);
   static constexpr bool has_list = (is_array_list<Operands> || ...);
+  static constexpr bool has_known_count = !has_list && !(has_pieces<Operands> || ...);  // Of raw arrays.
   static constexpr bool may_have_sources = (may_copy<Operands> || ...);
 };
 
@@ -118,22 +121,22 @@ void visit_operand([[maybe_unused]] const Visit& visit, [[maybe_unused]] const O
   }
 }
 
-// Calls `visit(raw_array)` for a span, or for each view of a list.
+// Calls `visit(view, source)` for each piece of a span, or each view of a list. The source does not exist unless the
+// view is the target of a copy_into.
 template <class Array, class Visit>
-void for_each_raw_array(const Array& array, const Visit& visit) {
-  if constexpr (is_array_list<Array>) {
-    for (const raw_array& view : std::span(array.views, array.count)) visit(view);
-  } else {
-    visit(raw_array_of(array));
-  }
-}
-
-// The same as `visit(view, source)`. The source does not exist unless the view is the target of a copy_into.
-template <class Array, class Visit>
-void for_each_with_source(const Array& array, const Visit& visit) {
+void for_each_with_source(const Array& array, const Visit& visit, [[maybe_unused]] sequence wanted = sequence::any) {
   if constexpr (is_array_list<Array>) {
     for (std::size_t v = 0; v < array.count; ++v)
       visit(array.views[v], array.sources != nullptr ? array.sources[v] : raw_array{});
+  } else if constexpr (has_pieces<Array>) {
+    auto source = source_of(array);
+    // The pieces would hide that the extents differ.
+    const int dimension = detail::differing_dimension(array, source);
+    if (dimension > 0 && refusal_at(source.data).kind == flaw::none)
+      source = {static_cast<decltype(source.data)>(address_for({flaw::other_extent, dimension})), {}, {}};
+    const pieces all(array, source, wanted);
+    for (std::size_t p = 0; p < all.count(); ++p)
+      visit(all.of(array, p), is_copied<Array> ? all.of(source, p) : raw_array{});
   } else if constexpr (is_copied<Array>) {
     visit(raw_array_of(array), raw_array_of(array.source));
   } else {
@@ -141,18 +144,33 @@ void for_each_with_source(const Array& array, const Visit& visit) {
   }
 }
 
-// The arrays of an operation, described at run time. The list stays off the heap unless a view_list makes its length
-// unknown, since host kernels call psort for every short row.
+// The same as `visit(view)`.
+template <class Array, class Visit>
+void for_each_raw_array(const Array& array, const Visit& visit) {
+  if constexpr (is_array_list<Array>) {
+    for (const raw_array& view : std::span(array.views, array.count)) visit(view);
+  } else if constexpr (has_pieces<Array>) {
+    const pieces all(array, array, sequence::any);
+    for (std::size_t p = 0; p < all.count(); ++p) visit(all.of(array, p));
+  } else {
+    visit(raw_array_of(array));
+  }
+}
+
+// The arrays of an operation, described at run time. The list stays off the heap unless a view_list or pieces make its
+// length unknown, since host kernels call psort for every short row.
 template <operation_type Operation>
 class argument_list {
  public:
-  explicit argument_list(const Operation& operation) {
+  explicit argument_list(const Operation& operation, sequence wanted = sequence::any) {
     operation.for_each_array([&]<class Array>(const Array& array, label named) {
-      detail::for_each_with_source(array, [&](const raw_array& view, const raw_array& source) {
-        if constexpr (operands::has_list) items_.emplace_back();
-        items_[count_++] = {view,  named.name, named.number++, named.purpose, std::is_signed_v<typename Array::element>,
+      const auto add = [&](const raw_array& view, const raw_array& source) {
+        if constexpr (!operands::has_known_count) items_.emplace_back();
+        items_[count_++] = {view,  named.name, named.number, named.purpose, std::is_signed_v<typename Array::element>,
                             source};
-      });
+        if constexpr (is_array_list<Array>) ++named.number;
+      };
+      detail::for_each_with_source(array, add, wanted);
     });
   }
 
@@ -161,7 +179,7 @@ class argument_list {
  private:
   using operands = typename Operation::operands;
 
-  std::conditional_t<operands::has_list, std::vector<argument>, std::array<argument, operands::count>> items_{};
+  std::conditional_t<operands::has_known_count, std::array<argument, operands::count>, std::vector<argument>> items_{};
   std::size_t count_ = 0;
 };
 

@@ -56,7 +56,7 @@ PSORT_FUNCTION constexpr bool check_value() {
     PSORT_RULE(Value::rank == KeyRank, "psort: the order must have the rank of the keys.");
     if (!check_not_copied<decltype(Value::indices)>()) return false;
   } else if constexpr (!is_array_list<Value>) {
-    PSORT_RULE(Value::rank >= KeyRank, "psort: the values of sort_rows must have rank 2 or 3.");
+    PSORT_RULE(Value::rank >= KeyRank, "psort: the values of sort_rows must have rank 2 or more.");
   }
   PSORT_RULE(
       !OnDevice || bitwise<element>,

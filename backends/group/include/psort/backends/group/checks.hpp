@@ -7,6 +7,7 @@
 #include <psort/base/compare.hpp>
 #include <psort/base/flat_view.hpp>
 #include <psort/base/overlap.hpp>
+#include <psort/base/pieces.hpp>
 #include <psort/error.hpp>
 
 #ifdef SYCL_LANGUAGE_VERSION
@@ -70,14 +71,23 @@ PSORT_DEVICE void check_extents(const char* operation, const Model& model, const
   }
 }
 
+template <class First, class Second>
+PSORT_DEVICE bool overlap(const First& a, const Second& b) {
+  if constexpr (has_pieces<First> || has_pieces<Second>) {
+    return detail::pieces_share_bytes(target_of(a), target_of(b));
+  } else {
+    return intersect(bounds_of(raw_array_of(a)), bounds_of(raw_array_of(b))) &&
+           share_bytes(raw_array_of(a), raw_array_of(b));
+  }
+}
+
 template <class Array, class... Others>
 PSORT_DEVICE void check_apart_from([[maybe_unused]] const char* operation, [[maybe_unused]] const Array& array,
                                    const Others&... others) {
   [[maybe_unused]] const auto apart = [&]<class Other>(const Other& other) {
     if constexpr (!std::is_const_v<typename Array::element> || !std::is_const_v<typename Other::element>) {
-      const bool shared = intersect(bounds_of(raw_array_of(array)), bounds_of(raw_array_of(other))) &&
-                          share_bytes(raw_array_of(array), raw_array_of(other));
-      require(!shared, operation, "two arguments share memory; their lengths are", array.size(), "and", other.size());
+      require(!group::overlap(array, other), operation, "two arguments share memory; their lengths are", array.size(),
+              "and", other.size());
     }
     if constexpr (is_copied<Other>) check_apart_from(operation, target_of(array), other.source);
   };

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <psort/base/key_type.hpp>
+#include <psort/base/pieces.hpp>
 #include <psort/base/raw_array.hpp>
 
 namespace psort::detail::group {
@@ -41,9 +42,9 @@ inline constexpr bool is_plain = Array::rank == 1 && words_in<Array>::per_elemen
 // Describes any number of arrays in memory, as if they were one. Code over it needs the same few registers however many
 // arrays there are. A compiler that sees each array keeps a dozen addresses of each in registers, and a block of 1,024
 // threads then fails to launch.
-template <class Word>
+template <class Word, class View = raw_array>
 struct listed_arrays {
-  const raw_array* views;
+  const View* views;
   u32 words;  // The words that one index has in all views together.
   std::size_t first;
   std::size_t length;
@@ -79,6 +80,54 @@ struct words_in<listed_arrays<Word>, MostBytes> {
   }
 };
 
+// Where a raw_array has too few dimensions for one of the arrays, the list holds spans of words instead. The words of
+// an element are their last dimension.
+template <class Word, int Rank, class Array>
+PSORT_DEVICE span<Word, Rank, space::any> span_of_words(const Array& array) {
+  using element = std::remove_const_t<typename Array::element>;
+  constexpr std::size_t per_element = sizeof(element) / sizeof(Word);
+  span<Word, Rank, space::any> words{reinterpret_cast<Word*>(const_cast<element*>(array.data)), {}, {}};
+  PSORT_UNROLL
+  for (int d = 0; d < Rank; ++d) words.extent[d] = d + 1 < Rank ? 1 : per_element;
+  words.stride[Rank - 1] = 1;
+  PSORT_UNROLL
+  for (int d = 0; d < Array::rank; ++d) {
+    words.extent[d] = array.extent[d];
+    words.stride[d] = array.stride[d] * static_cast<std::ptrdiff_t>(per_element);
+  }
+  return words;
+}
+
+template <class Word, int Rank, std::size_t MostBytes>
+struct words_in<listed_arrays<Word, span<Word, Rank, space::any>>, MostBytes> {
+  using word = Word;
+
+  const listed_arrays<Word, span<Word, Rank, space::any>>& list;
+
+  PSORT_DEVICE u32 count() const { return list.words; }
+  PSORT_DEVICE word_array<word> operator[](std::size_t index) const {
+    auto w = static_cast<u32>(index);
+    const auto* array = list.views;
+    PSORT_NO_UNROLL
+    for (; w >= array->components(); ++array) w -= static_cast<u32>(array->components());
+    Word* first = array->address(list.first);
+    PSORT_NO_UNROLL
+    for (int d = Rank - 1; w > 0; --d) {
+      const auto extent = static_cast<u32>(array->extent[d]);
+      first += static_cast<std::ptrdiff_t>(w % extent) * array->stride[d];
+      w /= extent;
+    }
+    return {first, array->stride[0]};
+  }
+};
+
+template <class... Arrays>
+PSORT_FUNCTION constexpr int highest_rank() {
+  int highest = 0;
+  ((highest = larger(highest, Arrays::rank)), ...);
+  return highest;
+}
+
 // Calls `work(list)`, or `work()` if there are no arrays. All have the same length.
 template <class Work, class... Arrays>
 PSORT_DEVICE void with_list([[maybe_unused]] std::size_t length, Work work, const Arrays&... arrays) {
@@ -87,10 +136,16 @@ PSORT_DEVICE void with_list([[maybe_unused]] std::size_t length, Work work, cons
   } else {
     constexpr std::size_t alignments = (sizeof(u32) | ... | alignof(typename Arrays::element));
     using word = unsigned_of<alignments & (0 - alignments)>;
-    const raw_array views[] = {raw_array_of(arrays)...};
     const auto words =
         static_cast<u32>(((arrays.components() * (sizeof(typename Arrays::element) / sizeof(word))) + ...));
-    work(listed_arrays<word>{views, words, 0, length});
+    if constexpr ((has_pieces<Arrays> || ...)) {
+      using view = span<word, highest_rank<Arrays...>() + 1, space::any>;
+      const view views[] = {span_of_words<word, view::rank>(arrays)...};
+      work(listed_arrays<word, view>{views, words, 0, length});
+    } else {
+      const raw_array views[] = {raw_array_of(arrays)...};
+      work(listed_arrays<word>{views, words, 0, length});
+    }
   }
 }
 

@@ -168,7 +168,7 @@ void permute([[maybe_unused]] thread_team team, [[maybe_unused]] const Order& or
   if constexpr (is_order_sink<Array>) {
     const auto indices = part_of<Division>(array.indices, part);
     team.for_each(part.count, [&](std::size_t i) { indices[i] = static_cast<element>(part.first + order[i]); });
-  } else if constexpr (is_array_list<Array>) {
+  } else if constexpr (is_array_list<Array> || (has_pieces<Array> && bitwise<element>)) {
     detail::for_each_with_source(array, [&](const raw_array& view, const raw_array& source) {
       if (source.exists()) {
         gather_raw_array(team, order, raw_array_in<Division>(source, part), raw_array_in<Division>(view, part));
