@@ -155,9 +155,9 @@ runner psort_rows(workload& input) {
 }  // namespace
 
 void add_matrix_rows(std::vector<row>& rows) {
-  for (const std::int64_t length : {27, -1}) {
+  for (const std::int64_t length : {8, 27, 64, 108, -1}) {
     rows.push_back(shaped_row(
-        length > 0 ? "E1/27" : "E1/pareto",
+        length > 0 ? "E1/" + std::to_string(length) : "E1/pareto",
         {key_type::uint32, two_to(24), distribution::uniform, 0, {sizeof(double), sizeof(int)}, length}, make_matrix,
         {{"cub_segments", standing::peer, cub_by_segments},
          {"cub_packed", standing::peer, cub_by_packed_keys},

@@ -56,6 +56,16 @@ runner cub_merge_in_pairs(workload& input) {
   });
 }
 
+runner cub_merge_and_copy_home(workload& input) {
+  return [&input, merge = cub_merge_in_pairs(input)] {
+    merge();
+    for (std::size_t index = 0; index < 2 && input.results[index] != input.array<u32>(index); ++index) {
+      check(cudaMemcpyAsync(input.array<u32>(index), input.results[index], input.about.count * sizeof(u32),
+                            cudaMemcpyDefault, input.stream));
+    }
+  };
+}
+
 runner psort_merge(workload& input) {
   return [&] {
     psort::merge_runs(on_stream(input), psort::device_span(input.offsets, input.segments + 1), span_of(input, 0),
@@ -157,6 +167,7 @@ void add_sorted_rows(std::vector<row>& rows) {
                                 input(1, static_cast<std::int64_t>(two_to(24)) / runs), sort_keys,
                                 {{"cub_radix", standing::peer, cub_radix},
                                  {"cub_merge", standing::peer, cub_merge_in_pairs},
+                                 {"cub_home", standing::other, cub_merge_and_copy_home},
                                  {"psort", standing::psort, copies ? psort_merge_into : psort_merge}}));
     }
   }

@@ -32,6 +32,15 @@ struct sum_segments {
   }
 };
 
+struct sum_copied_segments {
+  template <class Policy, class Indices, class Keys, class Values>
+  PSORT_FUNCTION void operator()(const Policy& policy, Indices count, Indices offsets, Indices starts, Indices /*ids*/,
+                                 Keys keys, Values from, Values to) const {
+    psort::segmented_sort_reduce_by_key(policy, offsets, keys, psort::copy_into(from, to), psort::offsets_into(starts),
+                                        psort::count_into(count));
+  }
+};
+
 struct number_runs {
   template <class Policy, class Indices, class A, class B>
   PSORT_FUNCTION void operator()(const Policy& policy, Indices count, Indices /*offsets*/, Indices starts, Indices ids,
@@ -74,6 +83,21 @@ inline std::array<array<int>, 2> some_segments(const std::vector<int>& offsets, 
   return {array_of(begins, layout_for(seed)), array_of(ends)};
 }
 
+// Rows of up to 64 keys, or for some seeds of up to 65, with many duplicates.
+template <class Key, class Value, class Backend>
+void short_rows_agree(const Backend& backend, std::size_t n, u64 seed) {
+  std::vector<int> offsets{static_cast<int>(std::min<std::size_t>(n, seed % 3 * 37))};
+  const u64 longest = mix(seed) % 8 == 0 ? 65 : 64;
+  for (int end = 0; end <= static_cast<int>(n);
+       end = offsets.back() + static_cast<int>(std::min(mix(seed + offsets.size()) % 90, longest))) {
+    if (end >= offsets.back()) offsets.push_back(end);
+  }
+  std::vector<Key> keys = random_below<Key>(n, 1 + mix(seed + 1) % 60, seed);
+  for (Key& key : keys) key -= 3;
+  runs_agree(backend, sum_copied_segments{}, offsets, seed, array_of(keys),
+             array_of(random_below<Value>(n, 1000, seed)), array<Value>({n}));
+}
+
 template <class Backend>
 void check_indices(const Backend& backend) {
   // Past this length, a group needs scratch for indices of 32 bits.
@@ -87,6 +111,8 @@ void check_indices(const Backend& backend) {
           array<short, 2>({n, 3}), array<u64>({n}, layout_for(seed + 1)));
     runs_agree(backend, sum_segments{}, offsets, seed, keys, array_of(random_below<double>(n, 1000, seed)));
     if constexpr (Backend::thorough) {
+      short_rows_agree<int, double>(backend, n, seed);
+      short_rows_agree<u64, int>(backend, n, seed);
       runs_agree(backend, number_runs{}, {0, static_cast<int>(n)}, seed, keys,
                  array_of(random_below<short>(n, 3, seed)));
     }

@@ -160,6 +160,49 @@ TEST_CASE("a graph replays on new keys and new offsets") {
   CHECK_THROWS_AS(psort::wait(policy), psort::error);
 }
 
+TEST_CASE("a graph replays the operations around a sort on good contents, on bad ones, and on good ones again") {
+  const int n = test::quick() ? 30000 : 300000;
+  const auto stream = test::make_stream();
+  const auto policy = psort::par_device.on(stream.get());
+  const device_array<int> data(std::size_t{6} * n);
+  // The last array holds three runs' offsets, the offsets of rows, and two answers.
+  const auto call = [&](const auto& on, auto span) {
+    const auto array = [&](int number) { return span(number * n, n); };
+    const auto runs = span(5 * n, 4);
+    const auto rows = span(5 * n + 4, n / 30 + 1);
+    psort::segmented_sort(on, psort::segments(span(5 * n, 3), span(5 * n + 1, 3)), array(0),
+                          psort::inverse_into(array(1)));
+    psort::merge_runs(on, runs, array(0), array(1));
+    psort::is_sorted(on, array(0), psort::count_into(span(6 * n - 1, 1)));
+    psort::upper_bound(on, array(0), array(2), array(3));
+    psort::segmented_sort_reduce_by_key(on, rows, array(2), array(4), psort::count_into(span(6 * n - 2, 1)));
+  };
+  const auto replay = capture(stream.get(), [&] {
+    CHECK(error_of([&] { psort::is_sorted(policy, data.span()); }).ends_with("pass count_into"));
+    call(policy, [&](int first, int length) { return psort::device_span(data.data() + first, length); });
+  });
+  for (const int round : {0, 1, 2}) {
+    std::vector<int> expected = test::random_below<int>(std::size_t{6} * n, 50, round);
+    const auto last = expected.begin() + std::ptrdiff_t{5} * n;
+    std::ranges::copy(std::array{0, round == 1 ? n : n / 7, n / 2, n}, last);
+    for (int r = 0; r <= n / 30; ++r) last[4 + r] = round == 1 && r == 9 ? -1 : 30 * r;
+    data.write(expected);
+    replay();
+    const auto unchanged = [&](int first, int length) {
+      return std::equal(expected.begin() + first, expected.begin() + first + length, data.read().begin() + first);
+    };
+    if (round == 1) {
+      CHECK_THROWS_AS(psort::wait(policy), psort::error);
+      CHECK((unchanged(0, 3 * n) && unchanged(4 * n, 2 * n - 1)));
+      continue;
+    }
+    psort::wait(policy);
+    call(psort::reference, [&](int first, int length) { return psort::host_span(&expected[first], length); });
+    const int entries = expected[6 * n - 2];
+    CHECK((unchanged(0, 2 * n + entries) && unchanged(3 * n, n + entries) && unchanged(5 * n, n)));
+  }
+}
+
 TEST_CASE("a graph replays a fold and a selection, but cannot return a count") {
   const std::size_t n = test::quick() ? 30000 : 3000000;
   const auto stream = test::make_stream();

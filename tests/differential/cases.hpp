@@ -117,6 +117,21 @@ void run_keyed_case(const Backend& backend, draws& draw) {
   }
 }
 
+// A key form around a copy_into, with values that are copied or stay in place.
+template <class Form, class Backend>
+void run_copied_case(const Backend& backend, draws& draw) {
+  const std::size_t n = draw.length(backend.longest);
+  const u64 bits = draw.any();
+  CAPTURE(n);
+  const auto sort = [&](const auto& policy, auto keys, auto sorted, auto from, auto to, auto value) {
+    psort::sort_by_key(policy, Form::keys(psort::copy_into(keys, sorted)),
+                       chosen(bits, psort::copy_into(from, to), value));
+  };
+  const auto keys = draw.keys<typename Form::item, 1>({n});
+  agree(backend, sort, keys, array<typename Form::item>({n}, layout_for(bits)), array<u32>({n}, layout_for(bits + 1)),
+        array<u32>({n}), array<double>({n}));
+}
+
 // The operations that come before and after a sort.
 template <class Key, class Order, class Second = u8, class Backend>
 void run_companion_case(const Backend& backend, draws& draw) {
@@ -197,6 +212,10 @@ void run_case(u64 seed) {
                                                        run_keyed_case<int, by_middle_bits>,
                                                        run_keyed_case<body, member_then_long, i128>,
                                                        run_keyed_case<body, by_function>,
+                                                       run_copied_case<by_greater<int>>,
+                                                       run_copied_case<by_middle_bits>,
+                                                       run_copied_case<as_it_is<mixed_tuple>>,
+                                                       run_copied_case<by_function>,
                                                        run_companion_case<int, rising>,
                                                        run_companion_case<double, falling>,
                                                        run_companion_case<body, member_then_long, i128>,

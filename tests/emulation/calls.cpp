@@ -11,6 +11,39 @@ TEST_CASE("bad calls on the emulated GPU") {
   test::check_errors(psort::par_device.on(psort::detail::default_stream(true)), on_emulated<int>);
 }
 
+TEST_CASE("a descent is found wherever it lies among the tiles of a merge") {
+  constexpr int n = 12000;
+  const auto offsets = on_emulated<int>({0, 7000, n});
+  std::vector<int> sorted(n);
+  for (int i = 0; i < n; ++i) sorted[i] = i < 7000 ? 2 * i : 3 * (i - 7000);
+  // Each key that follows a cut, and runs whose second part lies before their first.
+  for (int at = 1990; at < 2004; ++at) {
+    for (const int count : {1, 5000}) {
+      const auto keys = on_emulated(sorted);
+      for (int i = at; i < at + count; ++i) keys.values[i] -= 20000;
+      const std::vector<int> before = keys.values;
+      CHECK(test::error_of([&] {
+              psort::merge_runs(psort::par_device, offsets.span(), keys.span());
+            }).ends_with("keys[" + std::to_string(at) + "] precedes keys[" + std::to_string(at - 1) + "]"));
+      CHECK(keys.values == before);
+    }
+  }
+}
+
+TEST_CASE("a step of an operation keeps to the cap of its call") {
+  const auto keys = on_emulated(test::make_keys<int>(distribution::random, 3000, 1));
+  const auto places = on_emulated(std::vector<int>(3000));
+  const auto storage = on_emulated(test::make_keys<double>(distribution::random, std::size_t{9} * 3000, 2));
+  const auto call = [&](const auto& policy) {
+    psort::sort_by_key(policy, keys.span(), psort::device_span(storage.values.data(), 3000, 9),
+                       psort::inverse_into(places.span()));
+  };
+  psort::workspace half(psort::scratch_bytes(psort::par_device, call) / 2);
+  CHECK_NOTHROW(call(psort::validated(psort::par_device).with(half)));
+  psort::workspace tiny(13000);
+  CHECK(test::error_of([&] { call(psort::par_device.with(tiny)); }).ends_with("capped at 13000"));
+}
+
 TEST_CASE("overlapping long segments do not overrun the lists") {
   const auto keys = on_emulated(test::make_keys<int>(distribution::random, 20000, 1));
   for (const int length : {300, 2000, 5000, 20000}) {

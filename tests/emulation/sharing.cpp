@@ -24,6 +24,17 @@ TEST_CASE("every operation ends and is right with 1, 2 and 3 resident blocks") {
       fold_agrees(small, sort_and_sum{}, few, array<u64>({n}));
       fold_agrees(small, sort_and_compose{}, few, array<affine>({n}));
     }
+    agree(small, sort_segments_by_digit{}, array_of(std::vector<int>{0, 9, 12000}),
+          array_of(make_keys<u64>(kind, 12000, seed)), array<int>({12000}));
+    agree(small, sort_pairs{}, keys, array_of(make_keys<short>(kind, n, seed)), array<int>({n}));
+    const auto floats = array_of(make_keys<float>(kind, n, seed));
+    const array<short> unused({n});
+    merges_agree<falling>(small, floats, unused, array<int>({n}), seed);
+    searches_agree<falling>(small, floats, unused, array_of(make_keys<float>(kind, 4000, seed + 1)),
+                            array<short>({4000}), seed);
+    short_rows_agree<int, double>(small, n, seed);
+    runs_agree(small, sum_segments{}, {5, 9, 300, 1388, 3000, 12000}, seed, keys,
+               array_of(random_below<double>(n, 9, seed)));
     const auto cells = make_orderly_keys<u32>(static_cast<disorder>(1 + seed % 5), n, n / 64, seed);
     agree(small, sort_into_bins{}, array<int>({n / 64 + 1}), array_of(cells), array<double, 2>({n, 3}));
   }

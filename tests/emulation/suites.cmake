@@ -7,6 +7,8 @@ function(psort_add_emulated program library prefix)
   add_executable(${program} ${sources})
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${program} PRIVATE ${library} test_main doctest::doctest Threads::Threads)
+  # The linker keeps the first copy of an inline function, and that must be one with the sanitizers.
+  target_link_options(${program} PRIVATE "LINKER:--whole-archive,$<TARGET_FILE:${library}>,--no-whole-archive")
   psort_add_warnings(${program})
   foreach(suite ${ARGN})
     psort_add_test(${prefix}_${suite} ${program} --source-file=*/${suite}.cpp)
@@ -17,15 +19,16 @@ option(PSORT_SHORT_EMULATION "Emulate warps of 64 lanes in two suites only, and 
 mark_as_advanced(PSORT_SHORT_EMULATION)
 
 set(main_suites conformance differential)
-set(kernel_suites ${main_suites} comparators methods orderly)
-psort_add_emulated(test_emulated_gpu psort_emulated emulated ${kernel_suites} calls defaults key_forms sharing
-                   surroundings)
+set(kernel_suites comparators methods orderly ${main_suites})
+psort_add_emulated(test_emulated_gpu psort_emulated emulated defaults key_forms sharing surroundings
+                   ${kernel_suites} calls)
 if(PSORT_SHORT_EMULATION)
   psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${main_suites})
 else()
   psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${kernel_suites})
 endif()
-# These hold no kernel that another suite lacks, and would take twice as long to compile with the sanitizers.
+# These are linked last, and would take twice as long to compile with the sanitizers. The library's kernels that they run
+# have them.
 set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 

@@ -91,9 +91,11 @@ void check_failing_allocations(const Policy& policy, Make make) {
         CHECK(std::ranges::equal(arrays, given, {}, [](const auto& array) { return array.read(); }));
         call();
       }
-      // A fold leaves at least four runs.
+      // A fold leaves at least four runs, and what lies past them is unspecified.
+      const bool folds = (which >= 8 && which <= 10) || which == 15 || which == 21;
       for (int a = 0; a < 5; ++a)
-        CHECK(std::equal(expected[a].begin(), expected[a].begin() + 4, arrays[a].read().begin()));
+        CHECK(std::equal(expected[a].begin(), folds ? expected[a].begin() + 4 : expected[a].end(),
+                         arrays[a].read().begin()));
       if (!fired) break;
     }
   }

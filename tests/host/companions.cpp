@@ -80,6 +80,8 @@ TEST_CASE("searches and is_sorted have the order of sort") {
   CHECK(psort::is_sorted(both, psort::descending(keys)));
   CHECK_FALSE(psort::is_sorted(both, keys));
   CHECK(psort::is_sorted(both, ints{}));
+  CHECK(test::error_of([&] { psort::lower_bound(both, keys, queries, positions); }) ==
+        "psort::lower_bound: the keys are not sorted: keys[1] precedes keys[0]");
 }
 
 TEST_CASE("queries are elements, their keys, or have a key of their own") {
@@ -115,6 +117,10 @@ TEST_CASE("an operation of several steps keeps to its cap and its scratch") {
   std::vector<std::byte> memory(bytes + 1);
   call(psort::par.with(psort::scratch{memory.data() + 1, bytes}));
   CHECK(keys[places[7]] == original[7]);
+  // The same code may run in a kernel, where any scratch will do.
+  keys = original;
+  call(psort::seq.with(psort::scratch{memory.data(), 100}));
+  CHECK(keys[places[9]] == original[9]);
 }
 
 }  // namespace

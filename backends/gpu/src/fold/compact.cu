@@ -51,7 +51,9 @@ void keep_heads_kernel(run_marks marks, flat_view words, run_count runs, codec<c
       auto before = encode(lane > 0                       ? items[items.own() - 1]
                            : is_first || items.count == 0 ? Word{0}
                                                           : *items.address(items.first - 1));
-      const u32 given = marks.end != nullptr ? marks_of_lane<Word>(load_marks(marks, items.first)) : is_first ? 1 : 0;
+      const u32 given = marks.active != nullptr ? marks_of_lane<Word>(load_marks(marks, items.first))
+                        : is_first              ? 1
+                                                : 0;
       sync_warp();
       const u32 heads = keep_own_heads(items, [&](u32 i, Word key) {
         const bool differs = encode(key) != before;

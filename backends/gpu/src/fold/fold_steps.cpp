@@ -32,7 +32,15 @@ bool fold_steps::tries_tables(const key_format& format) const {
   return may_cut_short(format) && kernels_.few != nullptr && length_ >= launch_.device->limits.least_for_tables;
 }
 
+bool fold_steps::tries_short_rows() const {
+  const sort_request& keys = wanted_.keys;
+  return outputs_.offsets.exists() && outputs_.ids.bytes == 0 && keys.format != nullptr && keys.format->exponent == 0 &&
+         kernels_.summed.bytes > 0 && keys.method.who == scope::device && !keys.method.vendor && length_ > 0 &&
+         length_ <= longest_short_row * segments_of(keys).count && suits_short_rows(parts_[0].array, values_->array);
+}
+
 u64 fold_steps::most_tiles() const {
+  if (tries_short_rows()) return divide_up(length_, short_rows_tile);
   return fold_tiles(length_, larger(sizeof(u64), values_ != nullptr ? values_->array.element_bytes : 0));
 }
 
@@ -41,9 +49,9 @@ std::size_t fold_steps::tables_offset() const {
   return round_up(sizeof(dense_progress) + (1 + most_tiles()) * sizeof(u32), 8);
 }
 
-// In segments, the tables give way to the verdict on the offsets, the end of the last segment, and the marks.
+// In segments, the tables give way to their state, the marks, and those of their starts alone.
 std::size_t fold_steps::zeroed_bytes() const {
-  if (has_segments()) return tables_offset() + 2 * sizeof(u64) + divide_up(length_, warp_size) * sizeof(lane_mask);
+  if (has_segments()) return tables_offset() + sizeof(segment_state) + (tries_short_rows() ? 2 : 1) * marks_bytes();
   const bool has_tables = length_ >= launch_.device->limits.least_for_tables;
   return tables_offset() + (has_tables ? sizeof(key_table) + std::size_t{few_slots} * table_blocks() : 0);
 }
@@ -98,20 +106,29 @@ void fold_steps::run(call_scope& scope, u32* gate, std::byte* zeroed, const run_
   }
   marks_.skip = gate;
   marks_.progress = reinterpret_cast<u32*>(zeroed + sizeof(dense_progress));
-  if (!has_outputs()) return sort_and_fold(scope, gate, count);
+  if (has_segments()) return run_in_segments(scope, zeroed + tables_offset(), count);
+  if (length_ > 0) sort_and_fold(scope, gate, count);
+  if (has_outputs()) write_outputs(launch_, marks_, outputs_, 0, count);
+}
 
+void fold_steps::run_in_segments(call_scope& scope, std::byte* zeroed, const run_count& count) {
+  auto* state = reinterpret_cast<segment_state*>(zeroed);
+  std::byte* heads = zeroed + sizeof(segment_state);
+  u64* starts = tries_short_rows() ? reinterpret_cast<u64*>(heads + marks_bytes()) : nullptr;
   const segments parts = segments_of(wanted_.keys);
-  if (has_segments()) {
-    auto* words = reinterpret_cast<u64*>(zeroed + tables_offset());
-    const fault_report report = scope.report_to(reinterpret_cast<u32*>(words), 0);
-    marks_.skip = report.failed;
-    marks_.end = words + 1;
-    marks_.heads = reinterpret_cast<lane_mask*>(words + 2);
-    if (parts.offsets.exists())
-      mark_segments(launch_, {parts, length_, wanted_.keys.bound, report}, marks_.heads, words + 1);
+  const segment_check check{parts, length_, wanted_.keys.bound, scope.report_to(&state->failed, 0)};
+  marks_.skip = &state->failed;
+  marks_.active = &state->active;
+  marks_.heads = reinterpret_cast<lane_mask*>(heads);
+  if (parts.offsets.exists()) mark_segments(launch_, check, state, marks_.heads, starts);
+  const u32* gate = nullptr;
+  if (starts != nullptr) {
+    try_short_rows(launch_, marks_.next_pass(),
+                   {state, starts, keys_.place.data, values_->array.data, kernels_.summed, count.own}, format_);
+    marks_.skip = gate = &state->skips_sort;
   }
-  const integer_view own_count = dense_integers(reinterpret_cast<std::byte*>(count.own), sizeof(u64));
-  if (length_ > 0) sort_and_fold(scope, nullptr, {count.own, own_count});
+  if (length_ > 0) sort_and_fold(scope, gate, count);
+  marks_.skip = &state->failed;
   write_outputs(launch_, marks_, outputs_, parts.offsets.exists() ? parts.count + 1 : 0, count);
 }
 

@@ -1,6 +1,7 @@
 // The steps of a fold on one set of arrays. It first tries the shortcuts that need no sort (dense sums and the hash
 // fold). Unless one succeeds, it sorts, marks and compacts the heads of the runs, and folds the runs. A
-// fold that has segments, starts or ids needs those marks, and so tries no shortcut.
+// fold that has segments, starts or ids needs those marks, and so tries neither. Short segments have a shortcut of
+// their own.
 #pragma once
 
 #include <vector>
@@ -33,9 +34,12 @@ class fold_steps {
   bool may_cut_short(const key_format& format) const;
   bool tries_dense(const key_format& format) const;
   bool tries_tables(const key_format& format) const;
+  bool tries_short_rows() const;
   u32 table_blocks() const { return 4 * launch_.device->processors; }
   u64 most_tiles() const;
   std::size_t tables_offset() const;
+  std::size_t marks_bytes() const { return divide_up(length_, 64) * sizeof(u64); }
+  void run_in_segments(call_scope& scope, std::byte* zeroed, const run_count& count);
   void sort_and_fold(call_scope& scope, const u32* gate, const run_count& count);
   void keep_heads_of_parts(const run_count& count);
 

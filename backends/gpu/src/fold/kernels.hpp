@@ -1,5 +1,5 @@
-// The compiled kernels of a fold: dense sums (dense.cu), stream compaction (compact.cu), and its offsets and ids
-// (run_outputs.cu).
+// The compiled kernels of a fold: dense sums (dense.cu), stream compaction (compact.cu), the sums of short rows
+// (short_rows.cu), and its offsets and ids (run_outputs.cu).
 #pragma once
 
 #include <psort/backends/gpu/fold/fold_task.hpp>
@@ -54,8 +54,34 @@ void try_dense_sums(const launcher& launch, const dense_state& state);
 void keep_heads(const launcher& launch, const run_marks& marks, const integer_view& words, const run_count& count,
                 const codec<u64>* coder);
 
-// Checks the offsets, and marks the start of each segment and every key before the first in `heads`, which is zero.
-void mark_segments(const launcher& launch, const segment_check& check, lane_mask* heads, u64* end);
+// What the kernels of a fold in segments tell each other. It is zero at first.
+struct segment_state {
+  range active;
+  u32 failed;
+  u32 has_long_row;
+  u32 skips_sort;  // The check has failed, or the short rows have been summed.
+};
+
+// Checks the offsets, and marks the start of each segment in `heads` and, unless it is null, in `starts`. Both are
+// zero.
+void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, lane_mask* heads,
+                   u64* starts);
+
+inline constexpr u32 longest_short_row = 64;
+inline constexpr u32 short_rows_tile = 8 * fold_threads - longest_short_row;
+
+struct short_rows {
+  segment_state* state;
+  const u64* starts;
+  std::byte* keys;
+  std::byte* values;
+  key_format numbers;
+  u64* runs;
+};
+
+bool suits_short_rows(const raw_array& keys, const raw_array& values);
+// If no segment is longer than longest_short_row, this sorts and sums them all, and marks and counts the heads.
+void try_short_rows(const launcher& launch, const run_marks& marks, const short_rows& task, const key_format& format);
 
 // Once keep_heads has counted the heads, this rewrites so many offsets, and writes the other outputs and the count.
 void write_outputs(const launcher& launch, const run_marks& marks, const run_outputs& outputs, u64 offsets,

@@ -7,46 +7,51 @@ namespace psort::detail::gpu {
 namespace {
 
 PSORT_KERNEL(256)
-void mark_segments_kernel(segment_check check, u32* heads, u64* end) {
+void mark_segments_kernel(segment_check check, segment_state* state, u32* heads, u32* starts) {
+  const u64 first = check.parts.start(0);
   for (u64 s = grid_rank(); s <= check.parts.count; s += grid_threads()) {
-    const u64 offset = check.segment_before(s).last;
-    if (offset < check.count) atomic_or(heads + offset / 32, 1U << offset % 32);
-    if (s == check.parts.count) *end = offset;
+    const range part = check.segment_before(s);
+    if (s == check.parts.count) state->active = {first, part.last};
+    if (part.size() > longest_short_row) state->has_long_row = 1;
+    if (part.size() == 0 || part.first < first) continue;
+    const u64 i = part.first - first;
+    atomic_or(heads + i / 32, 1U << i % 32);
+    if (starts != nullptr) atomic_or(starts + i / 32, 1U << i % 32);
   }
-  const u64 first = smaller(check.parts.start(0), check.count);
-  for (u64 word = grid_rank(); word * 32 < first; word += grid_threads())
-    atomic_or(heads + word, ~0U >> (32 - smaller(first - word * 32, 32)));
 }
 
 struct counted_heads {
   const run_marks& marks;
-  u64 end;
+  range active;
   u64 total;
 
-  PSORT_DEVICE u64 place_of(u64 i) const {
-    if (i == end) return total;
-    return marks.heads_before[i / warp_size] + count_bits(marks.heads[i / warp_size] & lanes_below(i % warp_size));
+  PSORT_DEVICE u64 place_of(u64 position) const {
+    if (position == active.last) return active.first + total;
+    const u64 i = position - active.first;
+    return active.first + marks.heads_before[i / warp_size] +
+           count_bits(marks.heads[i / warp_size] & lanes_below(i % warp_size));
   }
 };
 
-// The first offset keeps its value, so every thread can read it.
 PSORT_KERNEL(256)
 void write_outputs_kernel(run_marks marks, run_outputs outputs, u64 offsets, run_count count) {
   if (marks.skipped()) return;
-  const u64 end = marks.active_length();
-  const counted_heads heads{marks, end, end > 0 ? *count.own : 0};
-  const u64 first = offsets > 0 ? outputs.offsets.load(0) : 0;
-  if (grid_rank() == 0) count.callers.store(0, heads.total - first);
+  const range active = marks.active_range();
+  const counted_heads heads{marks, active, active.size() > 0 ? *count.own : 0};
+  if (grid_rank() == 0) count.callers.store(0, heads.total);
   for (u64 s = grid_rank() + 1; s < offsets; s += grid_threads()) outputs.write_offset(heads, s);
   if (!outputs.starts.exists() && !outputs.ids.exists()) return;
   PSORT_NO_UNROLL
-  for (u64 i = first + grid_rank(); i <= end; i += grid_threads()) outputs.write_position(heads, i, end);
+  for (u64 i = active.first + grid_rank(); i <= active.last; i += grid_threads())
+    outputs.write_position(heads, i, active.last);
 }
 
 }  // namespace
 
-void mark_segments(const launcher& launch, const segment_check& check, lane_mask* heads, u64* end) {
-  launch(mark_segments_kernel, launch.cover(check.parts.count + 1), check, reinterpret_cast<u32*>(heads), end);
+void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, lane_mask* heads,
+                   u64* starts) {
+  launch(mark_segments_kernel, launch.cover(check.parts.count + 1), check, state, reinterpret_cast<u32*>(heads),
+         reinterpret_cast<u32*>(starts));
 }
 
 void write_outputs(const launcher& launch, const run_marks& marks, const run_outputs& outputs, u64 offsets,

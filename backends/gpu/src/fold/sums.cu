@@ -5,10 +5,11 @@
 namespace psort::detail::gpu {
 
 fold_kernels sum_kernels(key_format numbers) {
-  if (numbers.exponent > 0)
-    return numbers.bytes == 8 ? kernels_of<double, sum>(nullptr) : kernels_of<float, sum>(nullptr);
   auto kernels = with_unsigned(numbers.bytes, []<class T>(T /*type*/) { return kernels_of<T, sum>(nullptr); });
-  kernels.adds_integers = true;
+  if (numbers.exponent > 0)
+    kernels = numbers.bytes == 8 ? kernels_of<double, sum>(nullptr) : kernels_of<float, sum>(nullptr);
+  kernels.adds_integers = numbers.exponent == 0;
+  kernels.summed = numbers;
   return kernels;
 }
 

@@ -1,8 +1,8 @@
 // is_sorted in one read of the keys. The answer is 1 at first, and a block that sees a descent sets it to 0.
 #include <psort/backends/gpu/compiled_bodies.hpp>
 
+#include "plain_keys.cuh"
 #include "runtime/call_scope.hpp"
-#include "sorted/plain_keys.cuh"
 
 namespace psort::detail::gpu {
 namespace {

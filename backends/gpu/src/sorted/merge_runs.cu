@@ -11,8 +11,8 @@
 #include <psort/operations/move.hpp>
 
 #include "checks.hpp"
+#include "plain_keys.cuh"
 #include "runtime/call_scope.hpp"
-#include "sorted/plain_keys.cuh"
 
 namespace psort::detail::gpu {
 namespace {

@@ -85,6 +85,8 @@ PSORT_FUNCTION auto at_most(Keys&& keys) {
 // As a value of a sort, receives the permutation: order[i] is where the i-th key came from.
 template <class Order>
 PSORT_FUNCTION auto order_into(Order&& order) {
+  static_assert(!detail::is_order_sink<std::remove_cvref_t<Order>>,
+                "psort: an order is a plain array; order_into and inverse_into are values of a sort.");
   return detail::order_sink<decltype(detail::adapted(order))>{detail::adapted(order)};
 }
 

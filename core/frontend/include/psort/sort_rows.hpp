@@ -3,7 +3,7 @@
 
 #include <psort/base/prologue.hpp>
 //
-#include <psort/frontend/dispatch.hpp>
+#include <psort/frontend/sort_in_place.hpp>
 
 namespace psort {
 inline namespace PSORT_COMPILER {

@@ -37,6 +37,12 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
                                                                                        : compared::nothing);
   });
   detail::check_comparators(model, call);
+  if constexpr (requires { model.queries; }) {
+    for (std::size_t i = 1; i < model.keys.array.size(); ++i) {
+      if (reference::precedes_at(model.keys, i, i - 1))
+        throw_error(call.operation, "the keys are not sorted: keys[%zu] precedes keys[%zu]", i, i - 1);
+    }
+  }
   std::size_t expected = 0;
   range unspecified{0, 0};
   if constexpr (returns) model.result = &expected;

@@ -60,7 +60,8 @@ struct sort_operation {
   PSORT_FUNCTION static constexpr bool check_types() {
     using array = typename Keys::array_type;
     PSORT_RULE(kind == division::rows || Keys::rank == 1, "psort: the keys must have rank 1.");
-    PSORT_RULE(kind != division::rows || Keys::rank == 2, "psort: the keys of sort_rows must have rank 2.");
+    PSORT_RULE(kind != division::rows || Keys::rank == 2,
+               "psort: the keys of sort_rows must have rank 2, and so must those of argsort_rows.");
     PSORT_RULE(kind != division::bins || (Keys::parts == 1 && std::is_integral_v<typename Keys::compared> &&
                                           Keys::coded && !Keys::descending),
                "psort: the bins of bin_by_key must be plain integers.");

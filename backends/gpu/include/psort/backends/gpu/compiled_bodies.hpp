@@ -10,6 +10,7 @@
 #include <psort/operations/search.hpp>
 
 // src/primitives.cu gives this no prefix.
+// NOLINTBEGIN(bugprone-macro-parentheses): the prefix is a keyword
 #define PSORT_COMPILED_BODIES(prefix)                                                                   \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_indices&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_packed&);                  \
@@ -24,6 +25,7 @@
   prefix template void for_each(const launcher&, const u32*, u64, const write_length&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const write_outer_offsets&);          \
   prefix template void for_each(const launcher&, const u32*, u64, const write_start<integer_view>&)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace psort::detail::gpu {
 

@@ -79,6 +79,7 @@ struct fold_kernels {
   // Null for values of more than 8 bytes.
   void (*few)(const void* combine, const launcher& launch, const few_state& state) = nullptr;
   bool adds_integers = false;  // Or has no values: then no order shows.
+  key_format summed = {};      // Of the values, if these are the library's sums.
 };
 
 fold_kernels sum_kernels(key_format numbers);

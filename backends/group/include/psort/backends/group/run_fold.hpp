@@ -31,7 +31,7 @@ PSORT_DEVICE void check_outputs([[maybe_unused]] Scratch memory, const Fold& fol
   }
   if constexpr (!is_absent<decltype(fold.ids)>) {
     check_extents(name, fold.keys.array, fold.ids.array);
-    order_scatter<decltype(fold.ids.array)>::check(name, memory, smaller(length, fold.keys.bound));
+    order_scatter<decltype(fold.ids.array)>::check(name, memory, fold.shape, fold.keys.array);
   }
   check(fold.count, fold.shape, fold.values, fold.starts, fold.ids);
   check(fold.starts, fold.shape, fold.values, fold.ids);
@@ -59,6 +59,7 @@ template <class Algorithm, class Group, class Scratch, bool Sorts, class Keys, c
           class Ids, class Shape>
 PSORT_DEVICE void run(const Group& group, [[maybe_unused]] Scratch memory,
                       const fold_operation<Sorts, Keys, Values, Count, Starts, Ids, Shape>& operation) {
+  if constexpr (division_of<Shape> == division::segments) group.sync();
   check_outputs(memory, operation);
   if constexpr (is_absent<Ids>) {
     sort_or_copy<Algorithm, Sorts>(group, memory, operation.sorting());

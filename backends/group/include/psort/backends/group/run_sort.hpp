@@ -111,7 +111,8 @@ template <class Algorithm, class Group, class Scratch, class Sort, int Index>
 PSORT_DEVICE void run(const Group& group, Scratch memory, const inverting_operation<Sort, Index>& operation) {
   const Sort& sort = operation.sort;
   using scatter = order_scatter<decltype(part_of<Sort::kind>(operation.places(), segment{}))>;
-  scatter::check(operation.name, memory, smaller(sort.keys.array.extent[sort.keys.rank - 1], sort.keys.bound));
+  group.sync();
+  scatter::check(operation.name, memory, sort.shape, sort.keys.array);
   group::run<Algorithm>(group, memory, sort);
   PSORT_NO_UNROLL
   for (std::size_t p = 0; p < count_segments(sort.shape, sort.keys.array); ++p) {

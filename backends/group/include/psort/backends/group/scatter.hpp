@@ -20,10 +20,19 @@ struct order_scatter {
 
   PSORT_DEVICE static bool fits_halves(std::size_t length) { return length <= std::size_t{1} << 8 * sizeof(half); }
 
-  template <class Scratch>
-  PSORT_DEVICE static void check(const char* operation, Scratch memory, std::size_t length) {
-    require(fits_halves(length) || (length >> 32 == 0 && scratch_words(memory, length) != nullptr), operation,
-            "indices for", length, "keys need 64 bits, or this many bytes of scratch:", (length + 1) * sizeof(u32));
+  // Bad offsets are left for their own check.
+  template <class Scratch, class Shape, class Keys>
+  PSORT_DEVICE static void check(const char* operation, Scratch memory, const Shape& shape, const Keys& keys) {
+    const std::size_t longest = keys.extent[Keys::rank - 1];
+    if constexpr (is_listed<Shape>) check_extents(operation, shape.begins, shape.ends);
+    PSORT_NO_UNROLL
+    for (std::size_t p = 0; !fits_halves(longest) && p < count_segments(shape, keys); ++p) {
+      const std::size_t length = segment_at(shape, keys, p).count;
+      require(
+          fits_halves(length) || length > longest || (length >> 32 == 0 && scratch_words(memory, length) != nullptr),
+          operation, "indices for", length,
+          "keys need 64 bits, or this many bytes of scratch:", (length + 1) * sizeof(u32));
+    }
   }
 
   // The group has synchronised since the order was written.

@@ -43,7 +43,7 @@ struct backend {
   // In a kernel, scratch of any size will do, and the same code must work where the kernel runs on the host.
   bool ignores_small_scratch;
 
-  backend with_call(const call_context& inner) const { return {inner, team, false}; }
+  backend with_call(const call_context& inner) const { return {inner, team, ignores_small_scratch}; }
 
   template <class LayOut, class Work>
   void with_memory(const LayOut& lay_out, const Work& work) const {

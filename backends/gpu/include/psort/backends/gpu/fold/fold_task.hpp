@@ -30,11 +30,12 @@ struct run_marks {
   u32 pass;         // From 1 on.
   u32 round;        // tuning::fold_round
   const u32* skip;  // If it is not null, it is set when a faster kernel has done the work, or a check has failed.
-  // In segments: where the last one ends. The heads then hold marks already, which stay.
-  const u64* end;
+  // In segments: the range that they cover, from whose start the marks count. The heads then hold marks already, which
+  // stay.
+  const range* active;
   u64* heads_before;  // If it is not null, it receives the number of heads before each word of marks.
 
-  PSORT_FUNCTION u64 active_length() const { return end != nullptr ? *end : length; }
+  PSORT_FUNCTION range active_range() const { return active != nullptr ? *active : range{0, length}; }
   PSORT_FUNCTION bool skipped() const { return skip != nullptr && *skip != 0; }
   run_marks next_pass() {
     ++pass;

@@ -139,10 +139,20 @@ struct warp_tile {
   }
 };
 
-// Draws a tile, and calls `work(its number, this warp's part)`. The part may be empty. The grid has a block for each
-// tile, and the block that draws the last leaves the counter at 0.
+// The grid has a block for each tile, and the block that draws the last leaves the counter at 0.
+PSORT_DEVICE u32 draw_tile(const run_marks& marks) {
+  PSORT_SHARED(drawn, u32);
+  if (thread_rank() == 0) {
+    drawn = grid_blocks() > 1 ? atomic_add(marks.progress, 1) : 0;
+    if (drawn + 1 == grid_blocks()) *marks.progress = 0;
+  }
+  sync_block();
+  return drawn;
+}
+
+// Draws a tile, and calls `work(its number, this warp's part)`. The part may be empty.
 template <class T, class Work>
-PSORT_DEVICE void with_tile(const flat_view& array, const run_marks& marks, const Work& work) {
+PSORT_DEVICE void with_tile(flat_view array, const run_marks& marks, const Work& work) {
   using tile = warp_tile<T>;
   constexpr u32 each = warp_size * tile::rows;
   struct alignas(16) alignas(T) block_stage {
@@ -151,14 +161,11 @@ PSORT_DEVICE void with_tile(const flat_view& array, const run_marks& marks, cons
   PSORT_SHARED(stages, block_stage);
   group::held<T> alone;
   T* stage = tile::is_staged ? reinterpret_cast<T*>(stages.of_warp[thread_rank() / warp_size]) : &alone.value;
-  PSORT_SHARED(drawn, u32);
-  if (thread_rank() == 0) {
-    drawn = grid_blocks() > 1 ? atomic_add(marks.progress, 1) : 0;
-    if (drawn + 1 == grid_blocks()) *marks.progress = 0;
-  }
-  sync_block();
+  const range active = marks.active_range();
+  array.data += static_cast<std::ptrdiff_t>(active.first) * array.stride;
+  const u32 drawn = draw_tile(marks);
   const u64 first = (u64{drawn} * (fold_threads / warp_size) + thread_rank() / warp_size) * each;
-  const u64 left = larger(marks.active_length(), first) - first;
+  const u64 left = larger(active.size(), first) - first;
   const tile own{array, first, static_cast<u32>(smaller(left, each)), left > 0 && left <= each, stage};
   own.load();
   work(drawn, own);
@@ -244,10 +251,11 @@ void launch_fold_runs(const void* combine, const launcher& launch, const run_mar
 template <class Differ>
 PSORT_KERNEL(256)
 void mark_heads(run_marks marks, Differ differ, bool adds) {
-  const u64 length = marks.skipped() ? 0 : marks.active_length();
+  const range active = marks.skipped() ? range{0, 0} : marks.active_range();
+  const u64 length = active.size();
   for (u64 i = grid_rank(); i < round_up(length, warp_size); i += grid_threads()) {
     const bool is_marked = i == 0 || (adds && (marks.heads[i / warp_size] >> i % warp_size & 1) != 0);
-    const lane_mask row = ballot(i < length && (is_marked || differ(i - 1, i)));
+    const lane_mask row = ballot(i < length && (is_marked || differ(active.first + i - 1, active.first + i)));
     if (i % warp_size == 0) marks.heads[i / warp_size] = row;
   }
 }

@@ -1,5 +1,4 @@
-// What the kernels on sorted keys share. They take contiguous scalars of 4 or 8 bytes, and leave other keys to the
-// defaults.
+// For the kernels that take only contiguous scalars of 4 or 8 bytes, and leave other keys to a general way.
 #pragma once
 
 #include <psort/backends/gpu/collectives.cuh>
