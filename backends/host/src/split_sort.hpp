@@ -21,6 +21,8 @@ enum kind : u8 { high, kept, low };
 using counts = std::array<std::size_t, 3>;  // Of each kind.
 
 inline constexpr std::size_t shortest = 4096;
+inline constexpr std::size_t shortest_stretch = 16;   // Shorter ones cost more to find than they save.
+inline constexpr std::size_t longest_stretch = 1024;  // Its keys are still in the cache when they are copied.
 
 // Whether a sample rises over long distances, and seldom falls between neighbours.
 template <class Key, class Coder>
@@ -62,16 +64,39 @@ struct classifier {
     return lower <= 1;
   }
 
-  // Calls `visit(i, kind)` for a share whose envelope stays between two fences.
-  template <class Visit>
-  void classify(std::size_t first, std::size_t last, code envelope, code ceiling, Visit visit) const {
-    for (std::size_t i = first; i < last; ++i) {
-      const code own = coder(keys[i]);
-      if (own > envelope && own <= ceiling && is_plausible(i, own)) envelope = own;
-      if (own == envelope) [[likely]] {
-        visit(i, kept);
-      } else {
-        visit(i, own > envelope ? high : low);
+  // Returns the end of the keys from `first` on that can be kept at once. They do not descend, so a plausible last one
+  // vouches for all. The key just before a descent is left out, since it is often the cause.
+  std::size_t end_of_stretch(std::size_t first, std::size_t last, code ceiling) const {
+    std::size_t end = first;
+    const auto rises = [&](std::size_t i) { return coder(keys[i]) <= coder(keys[i + 1]); };
+    for (bool all_rise = true; all_rise && end + 4 < last; end += all_rise ? 4 : 0) {
+      __builtin_prefetch(keys + smaller(end + longest_stretch, count - 1));
+      all_rise = rises(end) && rises(end + 1) && rises(end + 2) && rises(end + 3);
+    }
+    while (end + 1 < last && rises(end)) ++end;
+    return end > first && coder(keys[end - 1]) <= ceiling && is_plausible(end - 1, coder(keys[end - 1])) ? end : first;
+  }
+
+  // For a share whose envelope stays between two fences, calls `keep(first, count)` and `reject(i, kind)` in order.
+  template <class Keep, class Reject>
+  void classify(std::size_t first, std::size_t last, code envelope, code ceiling, Keep keep, Reject reject) const {
+    std::size_t singly = 0;  // How many keys are judged one by one before the next stretch is tried.
+    for (std::size_t i = first; i < last;) {
+      if (coder(keys[i]) >= envelope) {
+        const std::size_t end = end_of_stretch(i, smaller(last, i + longest_stretch), ceiling);
+        singly = end - i >= shortest_stretch ? 2 : smaller(4 * singly + 2, longest_stretch);
+        if (end > i) envelope = coder(keys[end - 1]);
+        keep(i, end - i);
+        i = end;
+      }
+      for (const std::size_t end = smaller(last, i + larger(singly, 1)); i < end; ++i) {
+        const code own = coder(keys[i]);
+        if (own > envelope && own <= ceiling && is_plausible(i, own)) envelope = own;
+        if (own == envelope) [[likely]] {
+          keep(i, 1);
+        } else {
+          reject(i, own > envelope ? high : low);
+        }
       }
     }
   }
@@ -123,9 +148,9 @@ template <class Items, class Coder, class Sort>
   if (std::all_of(rises, rises + team.size(), std::identity{})) return true;
   for_each_share([&](std::size_t part, std::size_t first, std::size_t last) {
     counts own{};
-    judge.classify(first, last, fences[part], fences[part + 1], [&](std::size_t, kind found) {
-      if (found != kept) ++own[found];
-    });
+    judge.classify(
+        first, last, fences[part], fences[part + 1], [](std::size_t, std::size_t) {},
+        [&](std::size_t, kind found) { ++own[found]; });
     places[part] = {own[high], last - first - own[high] - own[low], own[low]};
   });
   counts begins{};
@@ -141,9 +166,12 @@ template <class Items, class Coder, class Sort>
   for_each_share([&](std::size_t part, std::size_t first, std::size_t last) {
     counts own = places[part];
     std::size_t next_kept = own[kept];
-    judge.classify(first, last, fences[part], fences[part + 1], [&, home, spare](std::size_t i, kind found) {
-      spare.set(found == kept ? next_kept++ : own[found]++, home.keys[i], home, i);
-    });
+    const auto keep = [&, home, spare](std::size_t i, std::size_t length) {
+      length == 1 ? spare.set(next_kept, home.keys[i], home, i) : spare.from(next_kept).copy(home.from(i), length);
+      next_kept += length;
+    };
+    judge.classify(first, last, fences[part], fences[part + 1], keep,
+                   [&, home, spare](std::size_t i, kind found) { spare.set(own[found]++, home.keys[i], home, i); });
   });
   for (const kind list : {high, low}) {
     if (ends[list] > begins[list])
