@@ -79,8 +79,8 @@ psort_add_part(core/base compare.cpp dense.cpp error.cpp host_address.cpp memory
 psort_add_part(core/operations arguments.cpp)
 psort_add_part(core/frontend region.cpp snapshot.cpp workspace.cpp)
 psort_add_part(backends/reference)
-psort_add_part(backends/host local_moves.cpp memory.cpp radix.cpp team.cpp serial/short_sorts.cpp
-               serial/vector_sort.cpp)
+psort_add_part(backends/host local_moves.cpp memory.cpp radix.cpp team.cpp merge/insertions.cpp merge/merge.cpp
+               merge/tiles.cpp serial/short_sorts.cpp serial/vector_sort.cpp)
 include(backends/host/options.cmake)
 psort_add_part(backends/group)
 psort_add_part(backends/kokkos)

@@ -36,6 +36,7 @@ struct merged_runs {
   static constexpr space where = Offsets::where;
   using offsets_type = Offsets;
   Offsets offsets;
+  bool is_trusted = false;  // If so, runs of keys with a comparator are not checked, and others need not be.
 };
 
 template <class>

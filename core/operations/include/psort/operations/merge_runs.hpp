@@ -40,7 +40,7 @@ void run_shape_default(Backend& backend, const merge_operation<Offsets, Keys, Va
     if (operation.shape.offsets.size() == 0) return;
     backend.for_each(3, fill_integers{numbers, 0});
     operation.check_contents(backend);
-    backend.for_each(operation.length(), find_descent{less, runs, numbers.from(2)});
+    if (!operation.shape.is_trusted) backend.for_each(operation.length(), find_descent{less, runs, numbers.from(2)});
     backend.check(1, has_no_descent{numbers.from(2)});
     backend.for_each(2, write_outer_offsets{runs, numbers});
     sort.run(backend);

@@ -4,6 +4,7 @@
 
 #include <psort/backends/host/contents.hpp>
 #include <psort/backends/host/fold.hpp>
+#include <psort/backends/host/merge_runs.hpp>
 #include <psort/backends/host/select.hpp>
 #include <psort/backends/host/sort.hpp>
 #include <psort/operations/fold.hpp>
@@ -103,6 +104,15 @@ struct backend {
       }
     }
     sort_and_then(operation, longest, [](std::byte* /*block*/) {});
+  }
+
+  template <class Offsets, class Keys, class... Values>
+  void run(const merge_operation<Offsets, Keys, Values...>& operation) const {
+    const run_merger merger(team, operation, call.arguments);
+    with_bytes(merger.bytes(), [&](std::byte* block) {
+      operation.check_contents(*this);
+      merger.run(block);
+    });
   }
 
   template <class Order, class... Values>
