@@ -1,4 +1,7 @@
-// 2^22 u64 + u32 on each rank, against the local sorts side by side. Run it under mpirun.
+// 2^22 u64 + u32 on each rank, against the local sorts of shuffled keys side by side. Run it under mpirun.
+//
+//   X1  The keys are shuffled.
+//   X2  They were in order across the ranks, and then 1% have moved to anywhere on another rank.
 #include <mpi.h>
 
 #include <algorithm>
@@ -11,8 +14,9 @@
 
 namespace {
 
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
+using psort::detail::scramble;
+using psort::detail::u32;
+using psort::detail::u64;
 
 constexpr std::size_t count = 1 << 22;
 constexpr int runs = 7;
@@ -22,35 +26,78 @@ struct timing {
   psort::detail::mpi::report phases;
 };
 
-// A key follows from its value, its global position at the start.
-u64 key_of(u32 value) { return psort::detail::scramble(value); }
+// A value is its position in the whole input, and `key_of(value)` is its key.
+class pairs {
+ public:
+  pairs(u32 rank, u32 ranks) : rank_(rank), ranks_(ranks) {}
 
-template <class Sort>
-timing median_of(std::vector<u64>& keys, std::vector<u32>& values, int rank, const Sort& sort) {
-  std::vector<timing> times(runs);
-  for (timing& time : times) {
-    std::iota(values.begin(), values.end(), rank * count);
-    std::ranges::transform(values, keys.begin(), key_of);
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double start = MPI_Wtime();
-    sort(time.phases);
-    time.seconds = MPI_Wtime() - start;
-    MPI_Allreduce(MPI_IN_PLACE, &time.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  template <class KeyOf, class Sort>
+  timing median_of(const KeyOf& key_of, const Sort& sort) {
+    std::vector<timing> times(runs);
+    for (timing& time : times) {
+      std::iota(values_.begin(), values_.end(), rank_ * count);
+      std::ranges::transform(values_, keys_.begin(), key_of);
+      MPI_Barrier(MPI_COMM_WORLD);
+      const double start = MPI_Wtime();
+      sort(keys_, values_, time.phases);
+      time.seconds = MPI_Wtime() - start;
+      MPI_Allreduce(MPI_IN_PLACE, &time.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    }
+    std::ranges::sort(times, {}, &timing::seconds);
+    return times[runs / 2];
   }
-  std::ranges::sort(times, {}, &timing::seconds);
-  return times[runs / 2];
-}
 
-// The keys are distinct. If they rise across all ranks and each has its own value, none was lost.
-bool is_right(const std::vector<u64>& keys, const std::vector<u32>& values, int rank, int ranks) {
-  u64 before = 0;
-  MPI_Sendrecv(&keys.back(), 1, MPI_UINT64_T, (rank + 1) % ranks, 0, &before, 1, MPI_UINT64_T,
-               (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  int right = (rank == 0 || before < keys.front()) &&
-              std::ranges::adjacent_find(keys, std::greater_equal<>{}) == keys.end() &&
-              std::ranges::equal(keys, values, {}, {}, key_of) && std::ranges::max(values) < ranks * count;
-  MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-  return right != 0;
+  // If the pairs rise across all ranks and each value has its own key, the sort was stable and lost nothing.
+  template <class KeyOf>
+  bool is_right(const KeyOf& key_of) const {
+    const auto pair_of = [&](u32 value) { return std::pair(key_of(value), value); };
+    u32 before = 0;
+    MPI_Sendrecv(&values_.back(), 1, MPI_UINT32_T, static_cast<int>((rank_ + 1) % ranks_), 0, &before, 1, MPI_UINT32_T,
+                 static_cast<int>((rank_ + ranks_ - 1) % ranks_), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int right = (rank_ == 0 || pair_of(before) < pair_of(values_.front())) &&
+                std::ranges::adjacent_find(values_, std::greater_equal<>{}, pair_of) == values_.end() &&
+                std::ranges::equal(keys_, values_, {}, {}, key_of) && std::ranges::max(values_) < ranks_ * count;
+    MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    return right != 0;
+  }
+
+ private:
+  u32 rank_;
+  u32 ranks_;
+  std::vector<u64> keys_ = std::vector<u64>(count);
+  std::vector<u32> values_ = std::vector<u32>(count);
+};
+
+bool run_rows(u32 rank, u32 ranks) {
+  const auto shuffled = [](u32 value) { return scramble(value); };
+  const auto after_time_step = [total = u64{ranks} * count, gap = ~u64{0} / ranks / count](u32 value) {
+    const u64 chance = scramble(value);
+    const u64 elsewhere = (value / count + 1) * count + scramble(chance) % std::max(total - count, count);
+    return (chance % 100 == 0 ? elsewhere % total : value) * gap + chance % gap;
+  };
+
+  pairs data(rank, ranks);
+  const timing local = data.median_of(
+      shuffled, [](auto& keys, auto& values, auto& /*phases*/) { psort::sort_by_key(psort::seq, keys, values); });
+  const auto row = [&](const char* name, const auto& key_of) {
+    const auto [seconds, phases] = data.median_of(key_of, [](auto& keys, auto& values, auto& times) {
+      auto policy = psort::distributed(MPI_COMM_WORLD, psort::seq);
+      policy.context.times = &times;
+      psort::sort_by_key(policy, keys, values);
+    });
+    const bool right = data.is_right(key_of);
+    if (rank == 0) {
+      std::printf(
+          "%s  ranks %2u  local sorts %.1f ms  distributed %.1f ms  ratio %.2f  prepare %.1f  sort %.1f  search %.1f  "
+          "exchange %.1f  merge %.1f  rounds %d  sent %.1f%%%s\n",
+          name, ranks, local.seconds * 1e3, seconds * 1e3, seconds / local.seconds, phases.prepare * 1e3,
+          phases.local_sort * 1e3, phases.search * 1e3, phases.exchange * 1e3, phases.merge * 1e3, phases.rounds,
+          100.0 * static_cast<double>(phases.sent) / count, right ? "" : "  WRONG");
+    }
+    return right;
+  };
+  const bool first_is_right = row("X1", shuffled);
+  return row("X2", after_time_step) && first_is_right;
 }
 
 }  // namespace
@@ -61,24 +108,7 @@ int main(int argc, char** argv) try {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  std::vector<u64> keys(count);
-  std::vector<u32> values(count);
-  const timing local =
-      median_of(keys, values, rank, [&](auto& /*phases*/) { psort::sort_by_key(psort::seq, keys, values); });
-  const timing global = median_of(keys, values, rank, [&](psort::detail::mpi::report& phases) {
-    auto policy = psort::distributed(MPI_COMM_WORLD, psort::seq);
-    policy.context.times = &phases;
-    psort::sort_by_key(policy, keys, values);
-  });
-  const bool right = is_right(keys, values, rank, ranks);
-  if (const auto& phases = global.phases; rank == 0) {
-    std::printf(
-        "ranks %2d  local sorts %.1f ms  distributed %.1f ms  ratio %.2f  prepare %.1f  sort and copy %.1f  "
-        "search %.1f  exchange %.1f  merge %.1f  rounds %d%s\n",
-        ranks, local.seconds * 1e3, global.seconds * 1e3, global.seconds / local.seconds, phases.prepare * 1e3,
-        phases.local_sort * 1e3, phases.search * 1e3, phases.exchange * 1e3, phases.merge * 1e3, phases.rounds,
-        right ? "" : "  WRONG");
-  }
+  const bool right = run_rows(static_cast<u32>(rank), static_cast<u32>(ranks));
   MPI_Finalize();
   return right ? 0 : 1;
 } catch (const std::exception& failure) {

@@ -32,11 +32,11 @@ foreach(source bare_pointers.cpp block_fold.cu four_policies.cu morton_boxes.cpp
 endforeach()
 
 if(PSORT_ENABLE_MPI)
-  psort_add_program(domain_decomposition domain_decomposition.cpp)
-  target_link_libraries(domain_decomposition PRIVATE psort::mpi)
-  psort_add_mpi_test(example_domain_decomposition 4 domain_decomposition)
+  psort_add_program(particles_over_ranks particles_over_ranks.cpp)
+  target_link_libraries(particles_over_ranks PRIVATE psort::mpi)
+  psort_add_mpi_test(example_particles_over_ranks 4 particles_over_ranks)
 else()
-  psort_add_skipped_test(example_domain_decomposition "built without MPI")
+  psort_add_skipped_test(example_particles_over_ranks "built without MPI")
 endif()
 
 # For scripts/demo: a Kokkos without a device would leave the GPU idle.

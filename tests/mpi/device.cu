@@ -1,6 +1,7 @@
 // Device data, with all ranks on one GPU.
 #define PSORT_NO_VENDOR_IN_KERNELS
 #include "mpi/errors.hpp"
+#include "mpi/signatures.hpp"
 #include "support/gpu.hpp"
 
 namespace {
@@ -16,6 +17,19 @@ auto with_local(Local local) {
 
 TEST_CASE("device data") { test::check_distributed(MPI_COMM_WORLD, with_local(psort::par)); }
 
+TEST_CASE("copy_into sets the count of each rank") { test::check_rebalancing(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("keys that are nearly in order") { test::check_time_steps(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("members, bits and long keys") { test::check_key_forms(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("a comparator that is no strict weak order loses nothing, and leaves no error on the stream") {
+  const auto stream = test::make_stream();
+  const auto local = psort::par.on(stream.get());
+  test::check_bad_comparators_across(local, [](const auto& values) { return test::device_array(values); });
+  CHECK(test::error_of([&] { psort::wait(local); }) == "no error");
+}
+
 TEST_CASE("device data on a stream, in sub-communicators") {
   const auto stream = test::make_stream();
   test::check_sub_communicators(with_local(psort::par_device.on(stream.get())));
@@ -24,6 +38,8 @@ TEST_CASE("device data on a stream, in sub-communicators") {
 TEST_CASE("a bad call on one rank, with device data") {
   test::check_distributed_errors([](const std::vector<int>& values) { return test::device_array(values); });
 }
+
+TEST_CASE("signatures in a file of the GPU's compiler") { test::check_signatures(); }
 
 // One rank sends no message, so any MPI will do.
 TEST_CASE("the buffers of cuda_aware") {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "conformance/bad_comparators.hpp"
+#include "mpi/signatures.hpp"
 #include "support/allocations.hpp"
 
 namespace {
@@ -28,28 +28,42 @@ TEST_CASE("a bad call on one rank") {
 }
 
 TEST_CASE("each allocation of one rank fails in turn") {
-  const std::vector<int> original = test::random_permutation<int>(9000, test::rank_in(MPI_COMM_WORLD));
-  std::vector<int> keys = original;
-  std::vector<int> order = original;
-  int failures = 0;
-  for (;; ++failures) {
-    psort::release_memory();
-    const std::string message = test::error_of([&] {
-      const test::failing_allocation fault(test::rank_in(MPI_COMM_WORLD) == 0 ? failures : -1);
-      psort::sort_by_key(world(), keys, psort::order_into(order));
-    });
-    if (message == "no error") break;
-    CHECK(message.find("out of host memory") != std::string::npos);
-    CHECK((keys == original && order == original));
+  const bool is_first = test::rank_in(MPI_COMM_WORLD) == 0;
+  const std::vector<int> given = test::random_permutation<int>(9000, test::rank_in(MPI_COMM_WORLD));
+  for (const bool rebalances : {false, true}) {
+    std::vector<int> original = given;
+    if (rebalances) original.resize(is_first ? 10000 - 1000 * test::size_of(MPI_COMM_WORLD) : 10000);
+    std::vector<int> keys = original;
+    std::vector<int> order = original;
+    int failures = 0;
+    for (;; ++failures) {
+      psort::release_memory();
+      const std::string message = test::error_of([&] {
+        const test::failing_allocation fault(is_first ? failures : -1);
+        rebalances ? psort::sort_by_key(world(), psort::copy_into(given, keys), psort::order_into(order))
+                   : psort::sort_by_key(world(), keys, psort::order_into(order));
+      });
+      if (message == "no error") break;
+      CHECK(message.find("out of host memory") != std::string::npos);
+      CHECK((keys == original && order == original));
+    }
+    CHECK(failures > 0);
+    CHECK(std::ranges::is_sorted(keys));
   }
-  CHECK(failures > 0);
-  CHECK(std::ranges::is_sorted(keys));
 }
 
 TEST_CASE("a comparator that throws on one rank hangs nobody and loses nothing") {
   const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
-  const std::vector<int> original = test::make_keys<int>(test::distribution::random, 300, rank);
-  for (int allowed = 0, thrown = 1; thrown != 0; allowed += 150) {
+  std::vector<int> original = test::make_keys<int>(test::distribution::random, 300, rank);
+  int stride = 150;
+  SUBCASE("shuffled") {}
+  SUBCASE("merged in place") {
+    std::iota(original.begin(), original.end(), 300 * rank);
+    for (const int i : {5, 100, 200})
+      original[i] = (original[i] + 300) % static_cast<int>(300 * test::size_of(MPI_COMM_WORLD));
+    stride = 25;
+  }
+  for (int allowed = 0, thrown = 1; thrown != 0; allowed += stride) {
     std::vector<int> keys = original;
     int calls = 0;
     const auto fails = [&](int a, int b) {
@@ -67,19 +81,38 @@ TEST_CASE("a comparator that throws on one rank hangs nobody and loses nothing")
 }
 
 TEST_CASE("a comparator that is no strict weak order hangs nobody and loses nothing") {
-  const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
-  test::for_each_flaw({1, 7, 100, 3000, 20000}, true, [&](std::size_t n, test::flaw kind, test::u64 seed) {
-    const std::vector<float> all = test::keys_for<float>(kind, n, seed);
-    const std::vector<std::size_t> starts = test::make_starts(n, test::size_of(MPI_COMM_WORLD), seed);
-    std::vector<test::u32> origins(starts[rank + 1] - starts[rank]);
-    std::iota(origins.begin(), origins.end(), starts[rank]);
-    std::vector<float> keys = test::gathered(all, origins);
-    psort::sort_by_key(world(), psort::ordered_by(keys, test::bad_comparator{kind}), origins);
-
-    CHECK(test::array_of(keys).storage == test::array_of(test::gathered(all, origins)).storage);
-    std::vector<int> copies(n);
-    for (const test::u32 origin : origins) ++copies[origin];
-    MPI_Allreduce(MPI_IN_PLACE, copies.data(), static_cast<int>(n), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    CHECK(copies == std::vector<int>(n, 1));
-  });
+  test::check_bad_comparators_across(psort::par, [](const auto& values) { return test::host_array{values}; });
 }
+
+TEST_CASE("ranks that differ in types or order all throw, with their data unchanged") {
+  if (test::size_of(MPI_COMM_WORLD) == 1) return;
+  const bool is_odd_one = test::rank_in(MPI_COMM_WORLD) == 1;
+  const std::vector<int> original = test::random_permutation<int>(500, test::rank_in(MPI_COMM_WORLD));
+  std::vector<int> keys = original;
+  std::vector<int> values = original;
+  std::vector<test::u32> unsigned_values(original.begin(), original.end());
+  const auto refused = [&](const auto& usual, const auto& odd, const char* what, const char* how) {
+    const std::string message = test::error_of([&] { is_odd_one ? odd() : usual(); });
+    CAPTURE(message);
+    CHECK((message.find(std::string(": the ") + what) != std::string::npos && message.ends_with(how)));
+    CHECK((keys == original && values == original &&
+           std::ranges::equal(unsigned_values, original, std::equal_to<int>{})));
+  };
+  const auto sort = [](auto&&... arrays) { return [&] { psort::sort_by_key(world(), arrays...); }; };
+  refused(sort(keys), sort(psort::descending(keys)), "keys", "in their order");
+  refused(sort(keys), sort(unsigned_values), "keys", "in number, type or shape");
+  refused(sort(keys, values), sort(keys, unsigned_values), "values", "in number, type or shape");
+  refused(sort(keys, values), sort(keys, psort::order_into(values)), "values", "in number, type or shape");
+
+  // Only one rank has to ask whether its parts are one array.
+  std::vector<test::body> items(500);
+  refused(sort(keys), sort(test::by_three_members::keys(psort::host_span<test::body>(items.data(), items.size()))),
+          "keys", "in number, type or shape");
+
+  // The same order in other words is no difference, and neither is a view_list.
+  CHECK(test::error_of([&] {
+          is_odd_one ? sort(psort::ordered_by(keys, std::less<>{}), psort::view_list(values))() : sort(keys, values)();
+        }) == "no error");
+}
+
+TEST_CASE("signatures") { test::check_signatures(); }

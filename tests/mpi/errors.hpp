@@ -1,6 +1,9 @@
 // What is wrong on the last rank makes every rank throw. `make(vector)` gives an array with span() and read().
 #pragma once
 
+#include <numeric>
+
+#include "conformance/bad_comparators.hpp"
 #include "mpi/suite.hpp"
 #include "support/messages.hpp"
 
@@ -20,7 +23,12 @@ void check_distributed_errors(Make make) {
   CHECK(error_of([&] { psort::sort_by_key(all, keys.span(), (guilty ? fewer : values).span()); }) ==
         quoted + "psort::sort_by_key: value 1 has length 3, but keys has length 60000");
   CHECK(error_of([&] { psort::sort_by_key(all, psort::copy_into((guilty ? fewer : values).span(), keys.span())); }) ==
-        quoted + "psort::sort_by_key: the source of keys has length 3, but keys has length 60000");
+        "psort::sort_by_key: the ranks have " + std::to_string(60000 * last + 3) +
+            " elements in all, but their targets have room for " + std::to_string(60000 * (last + 1)));
+  const auto source = make(original);
+  CHECK(error_of([&] {
+          psort::sort_by_key(all, psort::copy_into((guilty ? fewer : source).span(), keys.span()), values.span());
+        }) == quoted + "psort::sort_by_key: value 1 has length 60000, but the source of keys has length 3");
   psort::workspace capped(guilty ? 100 : SIZE_MAX);
   CHECK(error_of([&] {
           psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, psort::par.with(capped)), keys.span(),
@@ -34,6 +42,31 @@ void check_distributed_errors(Make make) {
   CHECK(values.read() == original);
   CHECK(error_of([&] { psort::sort_by_key(all, keys.span(), values.span()); }) == "no error");
   CHECK(std::ranges::is_sorted(values.read()));
+}
+
+// Each element comes out once, with its value. In half of the calls the ranks also change their counts.
+template <class Local, class Make>
+void check_bad_comparators_across(const Local& local, Make make) {
+  const std::size_t rank = rank_in(MPI_COMM_WORLD);
+  for_each_flaw({1, 7, 100, 3000, 20000}, true, [&](std::size_t n, flaw kind, u64 seed) {
+    const std::vector<float> all = keys_for<float>(kind, n, seed);
+    const std::vector<std::size_t> before = make_starts(n, size_of(MPI_COMM_WORLD), seed);
+    const std::vector<std::size_t> after = make_starts(n, size_of(MPI_COMM_WORLD), seed + mix(seed) % 2);
+    std::vector<u32> own(before[rank + 1] - before[rank]);
+    std::iota(own.begin(), own.end(), before[rank]);
+    const auto given = make(gathered(all, own));
+    const auto keys = make(std::vector<float>(after[rank + 1] - after[rank]));
+    const auto origins = make(std::vector<u32>(after[rank + 1] - after[rank]));
+    psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, local),
+                       psort::ordered_by(psort::copy_into(given.span(), keys.span()), bad_comparator{kind}),
+                       psort::order_into(origins.span()));
+
+    CHECK(array_of(keys.read()).storage == array_of(gathered(all, origins.read())).storage);
+    std::vector<int> copies(n);
+    for (const u32 origin : origins.read()) ++copies[origin];
+    MPI_Allreduce(MPI_IN_PLACE, copies.data(), static_cast<int>(n), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    CHECK(copies == std::vector<int>(n, 1));
+  });
 }
 
 }  // namespace test

@@ -15,6 +15,41 @@ auto with_local(Local local) {
 
 TEST_CASE("host data") { test::check_distributed(MPI_COMM_WORLD, with_local(psort::par)); }
 
+TEST_CASE("copy_into sets the count of each rank") { test::check_rebalancing(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("keys that are nearly in order") { test::check_time_steps(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("members, bits and long keys") { test::check_key_forms(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("only the elements that change their rank are sent") {
+  constexpr std::size_t n = 5000;
+  const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
+  const std::size_t ranks = test::size_of(MPI_COMM_WORLD);
+  std::vector<int> keys(n);
+  std::iota(keys.begin(), keys.end(), rank * n);
+  const std::vector<int> sorted = keys;
+  for (const std::size_t i : {7, 2000, 4999}) keys[i] = static_cast<int>((rank + 1) % ranks * n + i);
+  psort::detail::mpi::report phases;
+  auto policy = psort::distributed(MPI_COMM_WORLD, psort::par);
+  policy.context.times = &phases;
+  psort::sort(policy, keys);
+  CHECK(keys == sorted);
+  CHECK(phases.sent == (ranks > 1 ? 3 : 0));
+}
+
+TEST_CASE("the scratch of the local sort is enough, also where a rank gives elements away") {
+  const bool is_first = test::rank_in(MPI_COMM_WORLD) == 0;
+  const std::size_t others = test::size_of(MPI_COMM_WORLD) - 1;
+  const std::vector<int> given = test::random_permutation<int>(9000, test::rank_in(MPI_COMM_WORLD));
+  std::vector<int> keys(is_first ? 9000 - 1000 * others : 10000);
+  const auto all = psort::distributed(MPI_COMM_WORLD, psort::par);
+  std::vector<std::byte> memory(psort::scratch_bytes(all, psort::copy_into(given, keys)));
+  CHECK(memory.size() == psort::scratch_bytes(psort::par, std::vector(given)));
+  psort::sort(all.with(psort::scratch{memory.data(), memory.size()}), psort::copy_into(given, keys));
+  CHECK(std::ranges::is_sorted(keys));
+  if (is_first) CHECK(keys.back() == static_cast<int>((keys.size() - 1) / (others + 1)));
+}
+
 TEST_CASE("sub-communicators, and other local policies") {
   test::check_sub_communicators(with_local(psort::par));
   test::check_sub_communicators(with_local(psort::reference));

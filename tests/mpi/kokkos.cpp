@@ -9,4 +9,5 @@ TEST_CASE("the data of a Kokkos device, under portable") {
         [&](auto... views) { call(psort::portable(test::device_space{}), views...); }, arrays...);
   };
   test::check_distributed(MPI_COMM_WORLD, run);
+  test::check_rebalancing(MPI_COMM_WORLD, run);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <psort/mpi.hpp>
+#include <tuple>
 
 #include "conformance/key_forms.hpp"
 
@@ -32,15 +33,30 @@ inline std::vector<std::size_t> make_starts(std::size_t n, std::size_t ranks, u6
   return sorted_copy(starts);
 }
 
+// An operation whose ranks hold other shares before it than after. Bit a of Sources says that array a is only read.
+template <unsigned Sources, class Operation>
+struct rebalancing : Operation {
+  static constexpr unsigned sources = Sources;
+  u64 seed_before;
+};
+
 // `run(call, arrays...)` calls `call(local policy, views...)` on the side under test.
 template <class Run, class Operation, class... Arrays>
 void shares_agree(MPI_Comm ranks, const Run& run, u64 seed, Operation operation, Arrays... actual) {
-  const std::vector<std::size_t> starts = make_starts(std::min({actual.extent[0]...}), size_of(ranks), seed);
-  const std::size_t first = starts[rank_in(ranks)];
-  const std::size_t count = starts[rank_in(ranks) + 1] - first;
+  const auto share_for = [&](u64 division) {
+    const std::vector<std::size_t> starts = make_starts(std::min({actual.extent[0]...}), size_of(ranks), division);
+    return psort::detail::range{starts[rank_in(ranks)], starts[rank_in(ranks) + 1]};
+  };
+  const psort::detail::range after = share_for(seed);
+  const auto share_of = [&]([[maybe_unused]] std::size_t array) {
+    if constexpr (requires { Operation::sources; }) {
+      if ((Operation::sources >> array & 1) != 0) return share_for(operation.seed_before);
+    }
+    return after;
+  };
   const auto expect = [&](auto sorted, auto given) {
     for (std::size_t c = 0; c < sorted.on_host().elements.components(); ++c) {
-      for (std::size_t i = first; i < first + count; ++i) {
+      for (std::size_t i = after.first; i < after.last; ++i) {
         const auto* item = sorted.on_host().elements.component(c).address(i);
         std::memcpy(static_cast<void*>(given.on_host().elements.component(c).address(i)), item, sizeof *item);
       }
@@ -53,7 +69,14 @@ void shares_agree(MPI_Comm ranks, const Run& run, u64 seed, Operation operation,
   }(actual...);
   run(
       [&](const auto& local, auto... views) {
-        operation(psort::distributed(ranks, local), decltype(views){views.elements.slice(first, count)}...);
+        std::size_t array = 0;
+        const auto own = [&](auto whole) {
+          const psort::detail::range share = share_of(array++);
+          return decltype(whole){whole.elements.slice(share.first, share.size())};
+        };
+        auto policy = psort::distributed(ranks, local);
+        if (mix(seed) % 5 == 0) policy.context.most_merged = 2;  // A few ranks then stand for hundreds.
+        std::apply([&](auto... shares) { operation(policy, shares...); }, std::tuple{own(views)...});
       },
       actual...);
   CHECK((std::vector<std::vector<std::byte>>{actual.storage...} == expected));
@@ -70,6 +93,14 @@ struct sort_into_copies {
   template <class Policy, class Keys, class Values>
   void operator()(const Policy& policy, Keys keys, Keys sorted, Values from, Values to, Values in_place) const {
     psort::sort_by_key(policy, psort::copy_into(keys, sorted), psort::view_list(psort::copy_into(from, to), in_place));
+  }
+};
+
+struct copy_with_order {
+  template <class Policy, class Items, class Values, class Order>
+  void operator()(const Policy& policy, Items from, Items to, Values values, Values moved, Order order) const {
+    psort::sort_by_key(policy, by_cell::keys(psort::copy_into(from, to)), psort::copy_into(values, moved),
+                       psort::order_into(order));
   }
 };
 
@@ -94,6 +125,64 @@ void check_distributed(MPI_Comm ranks, const Run& run) {
                    array<int>({n}, layout_for(seed)), array<u32, 2>({n, 2}, layout::left), array<u32, 2>({n, 2}),
                    array<u32, 2>({n, 2}));
     }
+  }
+}
+
+template <class Run>
+void check_rebalancing(MPI_Comm ranks, const Run& run) {
+  u64 seed = 0;
+  for (const std::size_t n : {0, 1, 5, 100, 3000, 60000}) {
+    for (int k = 0; k < (n < 60000 ? 8 : 3); ++k, ++seed) {
+      INFO(n, " keys, seed ", seed);
+      const auto kind = static_cast<distribution>(mix(seed) % distributions);
+      shares_agree(ranks, run, seed, rebalancing<0b101, copy_with_order>{{}, mix(seed)},
+                   array_of(make_items<body>(kind, n, seed), layout_for(seed)), array<body>({n}, layout_for(seed + 1)),
+                   array<u32, 4>({n, 2, 2, 2}, layout_for(seed + 2)), array<u32, 4>({n, 2, 2, 2}, layout_for(seed + 3)),
+                   array<int>({n}, layout_for(seed + 4)));
+    }
+  }
+}
+
+// Keys that were in order, of which one in a hundred has moved by up to `reach` places. They come in equal pairs.
+inline std::vector<u32> after_time_step(std::size_t n, std::size_t reach, u64 seed) {
+  std::vector<u32> keys(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const u64 chance = mix(mix(seed) + i);
+    keys[i] = static_cast<u32>((chance % 100 == 0 ? i + n - reach + mix(chance) % (2 * reach) : i) % n / 2);
+  }
+  return keys;
+}
+
+// Each rank keeps nearly all that it had, and so merges in place if it can. The seeds give even and uneven shares.
+template <class Run>
+void check_time_steps(MPI_Comm ranks, const Run& run) {
+  constexpr std::size_t n = 40000;
+  for (const u64 seed : {0, 3, 4, 7}) {
+    INFO("seed ", seed);
+    const std::vector<u32> cells = after_time_step(n, seed < 4 ? n : 2000, seed);
+    std::vector<double> falling(n);
+    std::vector<body> items = make_items<body>(distribution::random, n, seed);
+    for (std::size_t i = 0; i < n; ++i) falling[i] = -static_cast<double>(items[i].cell = cells[i]);
+    shares_agree(ranks, run, seed, sort_all<true>{}, array_of(falling), array<u32>({n}, layout_for(seed)));
+    for (const u64 before : {seed, seed + 8}) {
+      shares_agree(ranks, run, seed, rebalancing<0b101, copy_with_order>{{}, before}, array_of(items), array<body>({n}),
+                   array<u32, 4>({n, 2, 2, 2}), array<u32, 4>({n, 2, 2, 2}), array<int>({n}));
+    }
+  }
+}
+
+template <class Run>
+void check_key_forms(MPI_Comm ranks, const Run& run) {
+  using nested = std::tuple<std::array<float, 2>, std::pair<signed char, u16>, u128>;
+  for (u64 seed = 0; seed < distributions; ++seed) {
+    INFO("seed ", seed);
+    const auto form_agrees = [&]<class Form>(Form /*form*/) {
+      const auto items = make_items<typename Form::item>(static_cast<distribution>(seed), 2000, seed);
+      shares_agree(ranks, run, seed, sort_form<Form>{}, array_of(items, layout_for(seed)));
+    };
+    form_agrees(by_three_members{});
+    form_agrees(by_straddling_bits{});
+    form_agrees(by_greater<nested>{});
   }
 }
 

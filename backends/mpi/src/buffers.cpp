@@ -1,57 +1,110 @@
 #include "buffers.hpp"
 
-#include <psort/base/arena.hpp>
+#include <cstring>
 #include <psort/base/dense.hpp>
+#include <psort/operations/step.hpp>
+
+#include "shares.hpp"
 
 namespace psort::detail::mpi {
 namespace {
 
-raw_array take_like(arena& memory, raw_array array, std::size_t more_rows) {
-  array.data = memory.take((array.extent[0] + more_rows) * row_bytes(array));
+// The array has an address even while the call only finds its size, since the queries of the local steps need one.
+raw_array take_like(arena& memory, raw_array array, std::size_t rows) {
+  array.extent[0] = rows;
+  array.data = take_span<std::byte>(memory, rows * row_bytes(array)).data;
   return row_major(array);
+}
+
+std::span<u64> take_offsets(arena& memory, std::size_t runs) {
+  return {take_span<u64>(memory, runs + 1).data, runs + 1};
+}
+
+// What is taken here is free again for the arrays that follow.
+void take_scratch(arena& memory, memory_source& step) {
+  const std::size_t mark = memory.mark();
+  step.has_scratch = true;
+  step.given.data = memory.take(step.given.bytes);
+  memory.rewind(mark);
 }
 
 }  // namespace
 
+void lay_out_sorted(arena& memory, std::span<const argument> arguments, std::span<raw_array> sorted) {
+  const std::size_t length = input_of(arguments[0]).extent[0];
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    const raw_array& target = arguments[a].array;
+    sorted[a] = length <= target.extent[0] ? target.slice(0, length) : take_like(memory, target, length);
+  }
+}
+
 buffers::buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments,
-                 std::size_t probes)
-    : outgoing(arguments.size()), incoming(arguments.size()), on_host(arguments.size()) {
-  const std::size_t sort_bytes = local.sort_bytes();
-  const bool sends_from_device = wanted.on_device && wanted.cuda_aware;
-  const auto lay_out = [&](arena& host_side, arena& device_side) {
-    arena& wire = sends_from_device ? device_side : host_side;
-    for (std::size_t a = 0; a < arguments.size(); ++a) {
-      const argument& item = arguments[a];
-      if (!sends_from_device || item.purpose != role::value)
-        on_host[a] = take_like(host_side, item.array, is_key(item.purpose) ? probes : 0);
-      outgoing[a] = sends_from_device ? take_like(wire, item.array, 0) : on_host[a];
-      incoming[a] = take_like(wire, item.array, 0);
-    }
-  };
+                 std::size_t ranks, std::size_t probe_count) {
+  for (auto* arrays : {&sorted, &outgoing, &incoming, &runs, &targets, &on_host, &probes})
+    arrays->resize(arguments.size());
   arena host_side;
   arena device_side;
-  lay_out(host_side, device_side);
-  admit(wanted.operation, wanted.memory, sort_bytes);
-  const std::size_t own_sort_bytes = wanted.memory.has_scratch ? 0 : sort_bytes;
+  const auto lay_out_on = [&](std::byte* host_block, std::byte* device_block) {
+    host_side = arena(host_block);
+    device_side = arena(device_block);
+    lay_out(wanted, arguments, smaller(ranks, wanted.most_merged), probe_count, host_side,
+            wanted.on_device ? device_side : host_side);
+  };
 
-  if (!wanted.on_device) {
-    const std::size_t bytes = host::memory::with_margin(larger(host_side.bytes(), own_sort_bytes));
-    for_sorts = {host_.emplace(wanted.operation, memory_source{}, bytes).data(), sort_bytes};
-    host_side = arena(host_->data());
+  lay_out_on(nullptr, nullptr);
+  const auto query = [](memory_source& step) { return memory_source{.query = &step.given.bytes}; };
+  local.sort(sorted.data(), query(for_sort));
+  admit(wanted.operation, wanted.memory, for_sort.given.bytes);
+  if (ranks > 1) local.merge(offsets_for_merge, runs.data(), targets.data(), query(for_merge));
+  if (ranks > 1 && !wanted.on_device) local.merge_in_place(offsets, targets.data(), query(for_targets));
+  if (ranks > wanted.most_merged) local.sort(targets.data(), query(for_targets));
+  lay_out_on(nullptr, nullptr);
+
+  if (wanted.on_device) {
+    on_device_ = {wanted.operation, wanted.where, {.exportable = wanted.cuda_aware}, arguments};
+    device_ = local.make_staging(on_device_, device_side.bytes(), host_side.bytes());
+    lay_out_on(device_->pinned, device_->on_device);
   } else {
-    on_device_ = {wanted.operation, wanted.where, {.exportable = sends_from_device}, arguments};
-    device_ = local.make_staging(on_device_, larger(device_side.bytes(), own_sort_bytes), host_side.bytes());
-    for_sorts = {device_->on_device, sort_bytes};
-    host_side = arena(device_->pinned);
-    device_side = arena(device_->on_device);
+    host_.emplace(wanted.operation, memory_source{}, host::memory::with_margin(host_side.bytes()));
+    lay_out_on(host_->data(), nullptr);
   }
-  if (wanted.memory.has_scratch) for_sorts = wanted.memory.given;
-  lay_out(host_side, device_side);
+}
+
+// For host data, the two sides are one.
+void buffers::lay_out(const sort_request& wanted, std::span<const argument> arguments, std::size_t most_runs,
+                      std::size_t probe_count, arena& host_side, arena& data_side) {
+  lay_out_sorted(data_side, arguments, sorted);
+  offsets = take_offsets(host_side, most_runs);
+  offsets_for_merge = wanted.on_device ? take_offsets(data_side, most_runs) : offsets;
+  if (wanted.memory.has_scratch) {
+    for_sort = {.has_scratch = true, .given = wanted.memory.given};
+  } else {
+    take_scratch(data_side, for_sort);
+  }
+  take_scratch(data_side, for_targets);
+
+  const bool is_staged = wanted.on_device && !wanted.cuda_aware;
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    const role purpose = arguments[a].purpose;
+    const raw_array& target = targets[a] = arguments[a].array;
+    const std::size_t length = sorted[a].extent[0];
+    const bool has_host_copy = wanted.on_device && (is_staged || purpose != role::value);
+    on_host[a] = has_host_copy ? take_like(host_side, target, length) : sorted[a];
+    if (is_key(purpose)) probes[a] = take_like(host_side, target, probe_count);
+    // MPI may be unable to map the caller's device memory.
+    const bool is_sent_as_it_is = is_staged || (!wanted.on_device && is_row_major(sorted[a]));
+    outgoing[a] = is_sent_as_it_is ? on_host[a] : take_like(data_side, target, length);
+    runs[a] = take_like(data_side, target, target.extent[0]);
+    incoming[a] = is_staged ? take_like(host_side, target, target.extent[0]) : runs[a];
+  }
+  take_scratch(data_side, for_merge);
 }
 
 void buffers::copy(const raw_array& from, const raw_array& to) const {
   if (from.elements() == 0 || from.data == to.data) return;
-  device_ ? device_->copy(from, to) : copy_on_host(from, to);
+  if (device_) return device_->copy(from, to);
+  if (!is_row_major(from) || !is_row_major(to)) return copy_on_host(from, to);
+  std::memmove(to.data, from.data, from.elements() * from.element_bytes);
 }
 
 void buffers::wait() const {

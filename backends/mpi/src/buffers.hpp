@@ -1,33 +1,55 @@
-// A rank's memory for one call, all taken at once: the scratch of its local sorts, and dense copies of its arrays to
-// send and to receive. The sorts do not run while the copies are in use, so the two share a block where they can.
+// A rank's memory for one call, all taken at once. The elements pass through these arrays, one of each for each
+// argument:
+//
+//   input -> sorted -> outgoing -> another rank's incoming -> runs -> targets
+//
+// Neighbours in that chain are the same array where they can be. Dense host arrays are sorted where they are and sent
+// from there, and so need only `runs`. The local sort ends before the exchange begins, so the two share their memory.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <psort/backends/host/memory.hpp>
 #include <psort/backends/mpi/global_sort.hpp>
+#include <psort/base/arena.hpp>
 #include <vector>
 
 namespace psort::detail::mpi {
 
 inline std::size_t row_bytes(const raw_array& array) { return array.element_bytes * array.extent[1] * array.extent[2]; }
 
+// The arrays that a rank sorts: the fronts of the targets if those are long enough, and else arrays in `memory`.
+void lay_out_sorted(arena& memory, std::span<const argument> arguments, std::span<raw_array> sorted);
+
 class buffers {
  public:
-  buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments, std::size_t probes);
+  buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments, std::size_t ranks,
+          std::size_t probe_count);
 
-  scratch for_sorts;
-  std::vector<raw_array> outgoing;  // One for each argument, row-major.
-  std::vector<raw_array> incoming;
-  // Host copies of the orders, and of the parts of the keys with room for probes. They are the same as `outgoing`
-  // unless MPI sends from the device.
-  std::vector<raw_array> on_host;
+  std::vector<raw_array> sorted;    // On the side of the data.
+  std::vector<raw_array> outgoing;  // Row-major, where MPI can read it. Only what leaves is copied there.
+  std::vector<raw_array> incoming;  // Row-major, where MPI can write it.
+  std::vector<raw_array> runs;      // Row-major, on the side of the data.
+  std::vector<raw_array> targets;
+  std::vector<raw_array> on_host;  // The sorted keys and orders, or host copies of them.
+  std::vector<raw_array> probes;   // For each part of the keys, on the host.
 
-  // Copies between an argument and a buffer, or between buffers. The copy is complete after `wait`.
+  std::span<u64> offsets;  // Of the runs that are not empty, on the host. Empty ones fill up the list.
+  std::span<u64> offsets_for_merge;
+
+  memory_source for_sort;
+  memory_source for_merge;
+  memory_source for_targets;  // For a merge or a sort in place. It lies over `runs`.
+
+  // Copies between any two of the arrays, which may overlap if they are row-major and on the host. The copy is complete
+  // after `wait`.
   void copy(const raw_array& from, const raw_array& to) const;
   void wait() const;
 
  private:
+  void lay_out(const sort_request& wanted, std::span<const argument> arguments, std::size_t most_runs,
+               std::size_t probe_count, arena& host_side, arena& data_side);
+
   std::optional<host::memory> host_;
   call_context on_device_{};
   std::unique_ptr<staging> device_;

@@ -1,22 +1,26 @@
-// A stable sort across ranks, after which every rank has as many elements as before. It has these steps:
+// A stable sort across ranks, after which every rank has as many elements as its targets hold. It has these steps:
 //
-// 1. Each rank checks its arguments and takes all its memory, and the ranks compare their shapes.
-// 2. Each rank copies the source of each copy_into to its target, and sorts its own elements.
+// 1. Each rank checks its arguments and takes all its memory, and the ranks compare their arguments (shares.hpp).
+// 2. Each rank sorts its own elements, or a copy of them if they are the source of a copy_into.
 // 3. The ranks search for exact splitters (splitters.hpp).
 // 4. They exchange the elements, each of which is sent at most once.
-// 5. Each rank merges the runs that it has received.
+// 5. Each rank merges the runs that it has received with the one that it kept. They lie in the order of their ranks, so
+//    a stable merge keeps ties in order. If it kept nearly all, it merges in place. Very many runs are sorted instead.
 //
 // Whatever can fail for lack of memory or for a bad argument is in the first step, and the ranks agree that it has not
 // failed before any of them touches its data.
 #include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <psort/backends/host/merge/task.hpp>
 #include <psort/backends/mpi/global_sort.hpp>
-#include <psort/base/flat_view.hpp>
+#include <psort/base/dense.hpp>
 #include <psort/error.hpp>
-#include <psort/operations/arguments.hpp>
 #include <utility>
 
 #include "buffers.hpp"
 #include "ranks.hpp"
+#include "shares.hpp"
 #include "splitters.hpp"
 
 namespace psort::detail::mpi {
@@ -24,12 +28,11 @@ namespace {
 
 constexpr std::size_t longest_message = 1 << 30;  // MPI counts in int.
 
-// What must be the same on all ranks. A rank without elements may have values of any shape.
-struct description {
-  u64 length;
-  u64 keys;
-  u64 values;
-};
+raw_array rows_of(const raw_array& array, range rows) { return array.slice(rows.first, rows.size()); }
+
+raw_array array_of(std::span<u64> numbers) {
+  return raw_array_of(span<u64, 1, space::any>{numbers.data(), {numbers.size()}, {1}});
+}
 
 class global_sort {
  public:
@@ -38,106 +41,97 @@ class global_sort {
         all_(all),
         arguments_(local.checked_arguments()),
         parts_(static_cast<std::size_t>(wanted.parts)),
-        length_(arguments_[0].array.extent[0]),
-        memory_(wanted, local, arguments_, splitter_search::probes(all)),
+        on_device_(wanted.on_device),
+        length_before_(input_of(arguments_[0]).extent[0]),
+        length_after_(arguments_[0].array.extent[0]),
+        shares_(all, arguments_),
+        memory_(wanted, local, arguments_, all.count(), splitter_search::probe_count(all)),
         search_(all, sum_of_rows(parts_)),
-        described_(all.count()),
-        starts_(all.count() + 1),
+        cuts_(all.count() + 1),
         sent_(all.count()),
-        received_(all.count()) {
-    requests_.reserve(2 *
-                      (all.count() * arguments_.size() + length_ * sum_of_rows(arguments_.size()) / longest_message));
+        starts_(all.count() + 1) {
+    const std::size_t most_bytes = (length_before_ + length_after_) * sum_of_rows(arguments_.size());
+    requests_.reserve(2 * all.count() * arguments_.size() + most_bytes / longest_message);
   }
 
-  void compare_arguments() {
-    description own{length_, 0, 0};
-    for (const argument& item : arguments_) {
-      u64& hash = is_key(item.purpose) ? own.keys : own.values;
-      for (const std::size_t size : {item.array.element_bytes, item.array.extent[1], item.array.extent[2]})
-        hash = scramble(hash + size);
-    }
-    all_.check(MPI_Allgather(&own, 3, MPI_UINT64_T, described_.data(), 3, MPI_UINT64_T, all_.communicator()));
-    for (std::size_t r = 0; r < all_.count(); ++r) starts_[r + 1] = starts_[r] + described_[r].length;
-    all_.attempt([&] {
-      for (std::size_t r = 0; r < all_.count(); ++r) {
-        const description& other = described_[r];
-        if (other.keys == own.keys && (other.values == own.values || other.length == 0 || length_ == 0)) continue;
-        throw_error(all_.operation(), "the %s of rank %zu differ from those of rank %zu in number, type or shape",
-                    other.keys == own.keys ? "values" : "keys", all_.own(), r);
-      }
-      for (const argument& item : arguments_) {
-        if (item.purpose == role::indices && starts_.back() > 0)
-          check_holds(all_.operation(), item, starts_.back() - 1);
-      }
-    });
-    all_.agree();
-  }
+  void compare_arguments() { shares_.agree(local_.describe()); }
 
   void sort_locally() {
     all_.attempt([&] {
       for (std::size_t a = 0; a < arguments_.size(); ++a) {
         if (arguments_[a].purpose == role::indices) number(a);
-        if (arguments_[a].source.exists()) memory_.copy(arguments_[a].source, arguments_[a].array);
+        if (arguments_[a].source.exists()) memory_.copy(arguments_[a].source, memory_.sorted[a]);
       }
       memory_.wait();
-      local_.sort(memory_.for_sorts);
-      for (std::size_t a = 0; a < arguments_.size(); ++a) memory_.copy(arguments_[a].array, memory_.outgoing[a]);
-      for (std::size_t a = 0; a < parts_; ++a) memory_.copy(memory_.outgoing[a], memory_.on_host[a]);
+      local_.sort(memory_.sorted.data(), memory_.for_sort);
+      for (std::size_t a = 0; a < parts_ && all_.count() > 1; ++a) memory_.copy(memory_.sorted[a], memory_.on_host[a]);
       memory_.wait();
     });
     all_.agree();
   }
 
-  int search() { return search_.run(starts_, std::span(memory_.on_host).first(parts_), local_); }
+  // Returns the number of rounds.
+  int find_cuts() {
+    const int rounds = search_.run(shares_.after(), std::span(memory_.on_host).first(parts_),
+                                   std::span(memory_.probes).first(parts_), local_);
+    search_.found() ? void(std::ranges::copy(search_.cuts(), cuts_.begin())) : cut_by_position();
+    PSORT_ASSERT(cuts_.front() == 0 && cuts_.back() == length_before_);
+    return rounds;
+  }
 
-  // A comparator that is no strict weak order leaves each rank with its own elements. Built-in keys have an order, so
-  // there the ranks have asked for different ones.
-  bool has_cuts() {
-    if (search_.found()) return true;
+  // Returns how many elements have left this rank.
+  u64 exchange() {
+    for (std::size_t r = 0; r < all_.count(); ++r) sent_[r] = sent_to(r).size();
+    all_.check(MPI_Alltoall(sent_.data(), 1, MPI_UINT64_T, &starts_[1], 1, MPI_UINT64_T, all_.communicator()));
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    PSORT_ASSERT(starts_.back() == length_after_);
     all_.attempt([&] {
-      if (local_.has_built_in_order())
-        throw_error(all_.operation(), "the order of the keys is not the same on all ranks");
+      for (std::size_t a = 0; a < arguments_.size(); ++a) {
+        if (a < parts_ && memory_.outgoing[a].data == memory_.on_host[a].data) continue;  // The search needed them.
+        copy_others(memory_.sorted[a], memory_.outgoing[a], sent_to(all_.own()));
+      }
+      memory_.wait();
     });
     all_.agree();
-    return false;
-  }
 
-  void exchange() {
-    const std::span<const u64> cuts = search_.cuts();
-    for (std::size_t r = 0; r < all_.count(); ++r) sent_[r] = cuts[r + 1] - cuts[r];
-    all_.check(MPI_Alltoall(sent_.data(), 1, MPI_UINT64_T, received_.data(), 1, MPI_UINT64_T, all_.communicator()));
-    PSORT_ASSERT(cuts.front() == 0 && cuts.back() == length_);
-    for (std::size_t a = 0; a < arguments_.size(); ++a) {
-      u64 place = 0;
-      for (std::size_t r = 0; r < all_.count(); place += received_[r++]) {
-        const raw_array target = memory_.incoming[a].slice(place, received_[r]);
-        if (r != all_.own()) post(MPI_Irecv, target, r);
-        if (r == all_.own()) all_.attempt([&] { memory_.copy(memory_.outgoing[a].slice(cuts[r], sent_[r]), target); });
-      }
-    }
-    for (std::size_t a = 0; a < arguments_.size(); ++a) {
-      // Each rank starts with its neighbour, so that not all send to one at once.
+    // Each rank starts with its neighbour, so that not all send to one at once.
+    const auto for_each_message = [&](const auto& visit) {
       for (std::size_t step = 1; step < all_.count(); ++step) {
-        const std::size_t r = (all_.own() + step) % all_.count();
-        post(MPI_Isend, memory_.outgoing[a].slice(cuts[r], sent_[r]), r);
+        for (std::size_t a = 0; a < arguments_.size(); ++a) visit(a, (all_.own() + step) % all_.count());
       }
-    }
+    };
+    for_each_message(
+        [&](std::size_t a, std::size_t r) { post(MPI_Irecv, rows_of(memory_.incoming[a], run_of(r)), r); });
+    for_each_message(
+        [&](std::size_t a, std::size_t r) { post(MPI_Isend, rows_of(memory_.outgoing[a], sent_to(r)), r); });
     all_.check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE));
+    return length_before_ - sent_[all_.own()];
   }
 
-  // The runs arrive in the order of their ranks, so a stable sort merges them. A radix sort takes no longer than a
-  // merge of many runs would, and the merge sort copies where it finds order.
   void merge() {
     all_.attempt([&] {
-      for (std::size_t a = 0; a < arguments_.size(); ++a) memory_.copy(memory_.incoming[a], arguments_[a].array);
-      memory_.wait();
-      if (std::ranges::max(received_) < length_) local_.sort(memory_.for_sorts);
+      const u64 arrived = length_after_ - run_of(all_.own()).size();
+      const bool is_dense_on_host = !on_device_ && std::ranges::all_of(memory_.targets, is_row_major);
+      if (!list_runs()) {
+        collect_runs(memory_.runs);
+        copy_runs_to_targets();
+        local_.sort(memory_.targets.data(), memory_.for_targets);
+      } else if (arrived == 0 || (is_dense_on_host && arrived <= host::most_inserted(length_after_))) {
+        collect_runs(memory_.targets);
+        if (arrived > 0) local_.merge_in_place(memory_.offsets, memory_.targets.data(), memory_.for_targets);
+      } else {
+        collect_runs(memory_.runs);
+        merge_into_targets();
+      }
       memory_.wait();
     });
     all_.agree();
   }
 
  private:
+  range sent_to(std::size_t rank) const { return {cuts_[rank], cuts_[rank + 1]}; }
+  range run_of(std::size_t rank) const { return {starts_[rank], starts_[rank + 1]}; }
+
   std::size_t sum_of_rows(std::size_t arrays) const {
     std::size_t bytes = 0;
     for (const argument& item : arguments_.first(arrays)) bytes += row_bytes(item.array);
@@ -147,8 +141,21 @@ class global_sort {
   void number(std::size_t a) const {
     const raw_array& staged = memory_.on_host[a];
     const integer_view indices{flat_view_of(staged, false), static_cast<int>(staged.element_bytes)};
-    for (u64 i = 0; i < length_; ++i) indices.store(i, starts_[all_.own()] + i);
-    memory_.copy(staged, arguments_[a].array);
+    for (u64 i = 0; i < length_before_; ++i) indices.store(i, shares_.before()[all_.own()] + i);
+    memory_.copy(staged, memory_.sorted[a]);
+  }
+
+  // A comparator that is no strict weak order may have no cuts. The elements then keep their places in the whole array.
+  // Built-in keys always have an order, so there the functions of the ranks have given different keys.
+  void cut_by_position() {
+    all_.attempt([&] {
+      if (local_.has_built_in_order())
+        throw_error(all_.operation(), "the order of the keys is not the same on all ranks");
+    });
+    all_.agree();
+    const u64 first = shares_.before()[all_.own()];
+    for (std::size_t r = 0; r <= all_.count(); ++r)
+      cuts_[r] = std::clamp(shares_.after()[r], first, first + length_before_) - first;
   }
 
   // Messages between two ranks arrive in the order in which they were posted.
@@ -161,52 +168,109 @@ class global_sort {
     }
   }
 
+  // Copies all rows but those that this rank keeps.
+  void copy_others(const raw_array& from, const raw_array& to, range kept) const {
+    for (const range rows : {range{0, kept.first}, range{kept.last, from.extent[0]}})
+      memory_.copy(rows_of(from, rows), rows_of(to, rows));
+  }
+
+  // The kept run goes first, since it may lie where the others will.
+  void collect_runs(std::span<const raw_array> arrays) const {
+    const range kept = run_of(all_.own());
+    for (std::size_t a = 0; a < arguments_.size(); ++a) {
+      memory_.copy(rows_of(memory_.sorted[a], sent_to(all_.own())), rows_of(arrays[a], kept));
+      copy_others(memory_.incoming[a], arrays[a], kept);
+    }
+  }
+
+  // Writes the offsets for a merge, and returns false if there are too many runs for one.
+  bool list_runs() const {
+    const std::span<u64> offsets = memory_.offsets;
+    std::ranges::fill(offsets, length_after_);
+    std::size_t count = 0;
+    for (std::size_t r = 0; r < all_.count(); ++r) {
+      if (run_of(r).size() == 0) continue;
+      if (count + 1 == offsets.size()) return false;
+      offsets[count++] = run_of(r).first;
+    }
+    return true;
+  }
+
+  void copy_runs_to_targets() const {
+    for (std::size_t a = 0; a < arguments_.size(); ++a) memory_.copy(memory_.runs[a], memory_.targets[a]);
+    memory_.wait();
+  }
+
+  void merge_into_targets() const {
+    memory_.copy(array_of(memory_.offsets), array_of(memory_.offsets_for_merge));
+    memory_.wait();
+    try {
+      local_.merge(memory_.offsets_for_merge, memory_.runs.data(), memory_.targets.data(), memory_.for_merge);
+    } catch (...) {
+      // The elements are nowhere else, and a comparator that throws must not lose them.
+      copy_runs_to_targets();
+      throw;
+    }
+  }
+
   const local_work& local_;
   ranks& all_;
   std::span<const argument> arguments_;
   std::size_t parts_;
-  u64 length_;
+  bool on_device_;
+  u64 length_before_;
+  u64 length_after_;
+  shares shares_;
   buffers memory_;
   splitter_search search_;
-  std::vector<description> described_;
-  std::vector<u64> starts_;
+  std::vector<u64> cuts_;
   std::vector<u64> sent_;
-  std::vector<u64> received_;
+  std::vector<u64> starts_;  // Of the run from each rank.
   std::vector<MPI_Request> requests_;
 };
 
 }  // namespace
 
+std::size_t scratch_for(local_work& local) {
+  const std::span<const argument> arguments = local.checked_arguments();
+  std::vector<raw_array> sorted(arguments.size());
+  arena sizing;
+  lay_out_sorted(sizing, arguments, sorted);
+  std::size_t bytes = 0;
+  local.sort(sorted.data(), {.query = &bytes});
+  return bytes;
+}
+
 bool holds_everywhere(MPI_Comm communicator, bool holds) {
-  const ranks all("distributed", communicator);
-  all.check(MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_CXX_BOOL, MPI_LAND, all.communicator()));
-  return holds;
+  return ranks("distributed", communicator).meet(errand::question, holds);
 }
 
 void sort(const sort_request& wanted, local_work& local) {
-  ranks all(wanted.operation, wanted.communicator);
-  double last = MPI_Wtime();
+  using clock = std::chrono::steady_clock;
+  auto last = clock::now();
   const auto lap = [&] {
-    const double start = std::exchange(last, MPI_Wtime());
-    return last - start;
+    const auto start = std::exchange(last, clock::now());
+    return std::chrono::duration<double>(last - start).count();
   };
-  report times;
+  ranks all(wanted.operation, wanted.communicator);
   std::optional<global_sort> steps;
-  all.attempt([&] { steps.emplace(wanted, local, all); });
-  all.agree();
+  all.attempt([&] {
+    local.await();
+    steps.emplace(wanted, local, all);
+  });
+  if (!all.meet(errand::sort, steps.has_value())) all.agree();
   if (!steps) return;  // `agree` has thrown.
   steps->compare_arguments();
+  report times;
   times.prepare = lap();
   steps->sort_locally();
   times.local_sort = lap();
-  times.rounds = steps->search();
+  times.rounds = steps->find_cuts();
   times.search = lap();
-  if (steps->has_cuts()) {
-    steps->exchange();
-    times.exchange = lap();
-    steps->merge();
-    times.merge = lap();
-  }
+  times.sent = steps->exchange();
+  times.exchange = lap();
+  steps->merge();
+  times.merge = lap();
   if (wanted.times != nullptr) *wanted.times = times;
 }
 

@@ -5,13 +5,25 @@
 #include <psort/error.hpp>
 
 namespace psort::detail::mpi {
+namespace {
+
+// A communicator from a session needs no MPI_Init. Open MPI 5 has sessions, although its MPI_VERSION is 3.
+bool needs_world([[maybe_unused]] MPI_Comm given) {
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
+  return given == MPI_COMM_WORLD || given == MPI_COMM_SELF;
+#else
+  return true;
+#endif
+}
+
+}  // namespace
 
 ranks::ranks(const char* operation, MPI_Comm given) : operation_(operation) {
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  if (started == 0 || ended != 0)
+  if ((started == 0 || ended != 0) && needs_world(given))
     throw_error(operation, "distributed must be called between MPI_Init and MPI_Finalize");
   int joins_groups = 0;
   if (given != MPI_COMM_NULL) check(MPI_Comm_test_inter(given, &joins_groups));
@@ -28,6 +40,14 @@ void ranks::check(int status) const {
   int length = 0;
   MPI_Error_string(status, text, &length);
   throw_error(operation_, "MPI failed: %s", text);
+}
+
+bool ranks::meet(errand own, bool answer) const {
+  int all_say[] = {own == errand::question, own == errand::sort, answer};
+  check(MPI_Allreduce(MPI_IN_PLACE, all_say, 3, MPI_INT, MPI_MIN, communicator_));
+  if (all_say[0] == 0 && all_say[1] == 0)
+    throw_error(operation_, "the keys of the ranks differ in number, type or shape");
+  return all_say[2] != 0;
 }
 
 void ranks::agree() const {

@@ -8,6 +8,9 @@
 
 namespace psort::detail::mpi {
 
+// What a rank has come for. Which comes first depends on the types of its keys, so the ranks may differ in it.
+enum class errand : u8 { question, sort };
+
 class ranks : immovable {
  public:
   // It duplicates the communicator, so that no message of the caller's can be taken for one of psort's.
@@ -20,6 +23,9 @@ class ranks : immovable {
   std::size_t count() const { return static_cast<std::size_t>(count_); }
 
   void check(int status) const;
+
+  // All ranks must call this first. It throws on all if their errands differ, and else returns whether all say yes.
+  bool meet(errand own, bool answer) const;
 
   // Keeps the first exception for `agree`, and skips later steps, since leaving now would hang the other ranks.
   template <class Step>

@@ -15,24 +15,27 @@ splitter_search::splitter_search(ranks& all, std::size_t key_bytes)
       record_words_(2 + divide_up(key_bytes, sizeof(u64))),
       windows_(all.count()),
       offsets_(all.count()),
-      records_(probes(all) * record_words_),
-      counts_(probes(all)),
-      totals_(probes(all) + 1),
+      records_(probe_count(all) * record_words_),
+      counts_(probe_count(all)),
+      totals_(probe_count(all) + 1),
       cuts_(all.count() + 1) {
   open_.reserve(all.count());
 }
 
-int splitter_search::run(std::span<const u64> starts, std::span<const raw_array> parts, const local_work& local) {
-  length_ = starts[all_.own() + 1] - starts[all_.own()];
-  std::ranges::fill(windows_, window{0, length_, 0, starts.back()});
+int splitter_search::run(std::span<const u64> starts, std::span<const raw_array> parts,
+                         std::span<const raw_array> probes, const local_work& local) {
+  parts_ = parts;
+  probes_ = probes;
+  const u64 length = parts[0].extent[0];
+  std::ranges::fill(windows_, window{0, length, 0, starts.back()});
   int round = 0;
   for (; !settle(starts) && round < most_rounds; ++round) {
-    draw_probes(parts, round);
+    draw_probes(round);
     const std::size_t drawn = open_.size() * probes_each;
     // The entry after the counts says how many ranks have failed.
     totals_[drawn] = 1;
     all_.attempt([&] {
-      count_before_probes(parts, local);
+      count_before_probes(local);
       totals_[drawn] = 0;
     });
     std::copy_n(counts_.begin(), drawn, totals_.begin());
@@ -41,7 +44,7 @@ int splitter_search::run(std::span<const u64> starts, std::span<const raw_array>
     if (totals_[drawn] != 0) all_.agree();
     narrow(starts);
   }
-  cuts_.back() = length_;
+  cuts_.back() = length;
   int found = open_.empty() && std::ranges::is_sorted(cuts_) ? 1 : 0;
   all_.check(MPI_Allreduce(MPI_IN_PLACE, &found, 1, MPI_INT, MPI_MIN, all_.communicator()));
   found_ = found == 1;
@@ -61,7 +64,7 @@ bool splitter_search::settle(std::span<const u64> starts) {
 
 // The windows of all ranks, end to end, are cut into equal strata. All ranks draw the same place in each, and the one
 // that has it gives its key to the others.
-void splitter_search::draw_probes(std::span<const raw_array> parts, int round) {
+void splitter_search::draw_probes(int round) {
   const auto size_of = [&](std::size_t b) {
     return windows_[open_[b]].high - smaller(windows_[open_[b]].low, windows_[open_[b]].high);
   };
@@ -70,7 +73,7 @@ void splitter_search::draw_probes(std::span<const raw_array> parts, int round) {
                         all_.communicator()));
 
   const std::size_t drawn = open_.size() * probes_each;
-  const auto for_each_part = [&](std::size_t probe, const auto& copy) {
+  const auto for_each_part = [&](std::span<const raw_array> parts, std::size_t probe, const auto& copy) {
     auto* bytes = reinterpret_cast<std::byte*>(record(probe) + 2);
     for (const raw_array& part : parts) {
       copy(part, bytes);
@@ -87,26 +90,26 @@ void splitter_search::draw_probes(std::span<const raw_array> parts, int round) {
     if (index >= size_of(b)) continue;
     record(probe)[0] = all_.own();
     record(probe)[1] = own.low + index;
-    for_each_part(probe, [&](const raw_array& part, std::byte* bytes) {
+    for_each_part(parts_, probe, [&](const raw_array& part, std::byte* bytes) {
       std::memcpy(bytes, part.address(own.low + index), part.element_bytes);
     });
   }
   all_.check(MPI_Allreduce(MPI_IN_PLACE, records_.data(), static_cast<int>(drawn * record_words_), MPI_UINT64_T,
                            MPI_BOR, all_.communicator()));
   for (std::size_t probe = 0; probe < drawn; ++probe) {
-    for_each_part(probe, [&](const raw_array& part, const std::byte* bytes) {
-      std::memcpy(part.address(length_ + probe), bytes, part.element_bytes);
+    for_each_part(probes_, probe, [&](const raw_array& part, const std::byte* bytes) {
+      std::memcpy(part.address(probe), bytes, part.element_bytes);
     });
   }
 }
 
-void splitter_search::count_before_probes(std::span<const raw_array> parts, const local_work& local) {
+void splitter_search::count_before_probes(const local_work& local) {
   for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
     const window& own = windows_[open_[probe / probes_each]];
     const u64 owner = record(probe)[0];
-    const std::size_t key = length_ + probe;
     const auto is_before = [&](u64 i) {
-      return all_.own() < owner ? !local.precedes(parts.data(), key, i) : local.precedes(parts.data(), i, key);
+      return all_.own() < owner ? !local.precedes(probes_.data(), probe, parts_.data(), i)
+                                : local.precedes(parts_.data(), i, probes_.data(), probe);
     };
     counts_[probe] = owner == all_.own() ? record(probe)[1] : partition_point(own.low, own.high, is_before);
   }

@@ -1,5 +1,5 @@
-// Finds where to cut each rank's sorted keys so that every rank receives exactly as many as it has. The method is that
-// of Harsh, Kale and Solomonik, "Histogram Sort with Sampling" (2019), continued until the splitters are exact.
+// Finds where to cut each rank's sorted keys so that every rank receives exactly as many as it wants. The method is
+// that of Harsh, Kale and Solomonik, "Histogram Sort with Sampling" (2019), continued until the splitters are exact.
 //
 // Keys are ordered by value, then by rank, then by position, so no two are equal. For each boundary between ranks,
 // every rank has a window of its keys, and the cut always lies within that window. A round draws probes from the
@@ -19,14 +19,15 @@ class splitter_search {
  public:
   // A round narrows a window to about an eighth.
   static constexpr std::size_t probes_each = 16;
-  static std::size_t probes(const ranks& all) { return probes_each * (all.count() - 1); }
+  static std::size_t probe_count(const ranks& all) { return probes_each * (all.count() - 1); }
 
   // The constructor takes all the memory of the search.
   splitter_search(ranks& all, std::size_t key_bytes);
 
-  // All ranks must call this. `starts` has where each rank's share begins, and the end. The parts have room for the
-  // probes after this rank's keys. Returns the number of rounds.
-  int run(std::span<const u64> starts, std::span<const raw_array> parts, const local_work& local);
+  // All ranks must call this. `starts` has where each rank's share will begin, and the end. `probes` has an array like
+  // each of the parts of this rank's keys. Returns the number of rounds.
+  int run(std::span<const u64> starts, std::span<const raw_array> parts, std::span<const raw_array> probes,
+          const local_work& local);
 
   // Whether the search has found the cuts. It fails, on all ranks, only if their keys have no common order.
   bool found() const { return found_; }
@@ -43,13 +44,14 @@ class splitter_search {
   };
 
   bool settle(std::span<const u64> starts);
-  void draw_probes(std::span<const raw_array> parts, int round);
-  void count_before_probes(std::span<const raw_array> parts, const local_work& local);
+  void draw_probes(int round);
+  void count_before_probes(const local_work& local);
   void narrow(std::span<const u64> starts);
   u64* record(std::size_t probe) { return &records_[probe * record_words_]; }
 
   ranks& all_;
-  std::size_t length_ = 0;
+  std::span<const raw_array> parts_;
+  std::span<const raw_array> probes_;
   bool found_ = false;
   std::size_t record_words_;  // A record has the owner of a probe, its position there, and its key.
   std::vector<window> windows_;

@@ -62,13 +62,14 @@ void check_disjoint(const char* operation, std::span<const argument> arguments) 
   }
 }
 
-void check_sources(const char* operation, bool on_device, std::span<const argument> arguments) {
+void check_sources(const char* operation, bool on_device, std::span<const argument> arguments, source_length length) {
   for (const argument& item : arguments) {
     if (!item.source.exists()) continue;
     const argument_name name(item, "the source of ");
     const argument source{item.source, name.text, 0, role::source, item.is_signed};
     check_addresses(operation, on_device, {&source, 1});
-    for (int d = 0; d < raw_array::max_rank; ++d) check_extent(operation, source, item, d);
+    for (int d = length == source_length::any ? 1 : 0; d < raw_array::max_rank; ++d)
+      check_extent(operation, source, item, d);
     for (const argument& other : arguments) check_apart(operation, source, other);
   }
 }

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <optional>
 #include <psort/backends/mpi/global_sort.hpp>
+#include <psort/backends/mpi/placed.hpp>
+#include <psort/frontend/signature.hpp>
 #include <psort/psort.hpp>
 #include <type_traits>
 
@@ -25,6 +27,7 @@ struct across_ranks {
   Local local;
   MPI_Comm communicator;
   bool cuda_aware;
+  std::size_t most_merged = host::most_tiled_runs;
   mpi::report* times = nullptr;
 };
 
@@ -33,67 +36,88 @@ bool holds_on_all_ranks(const across_ranks<Local>& ranks, bool holds) {
   return mpi::holds_everywhere(ranks.communicator, holds);
 }
 
-// The same order over dense host copies of the parts.
-template <class Keys>
-auto dense_copies(const Keys& keys, const raw_array* parts) {
-  return keys.map([&]<class Array>(const Array& /*original*/) {
-    using key = const typename Array::element;
-    return span<key, 1, space::host>{reinterpret_cast<key*>((parts++)->data), {0}, {1}};
-  });
-}
-
 inline namespace PSORT_COMPILER {
 
-template <class Local, class Operation>
+template <class Local, class Keys, class... Values>
 class rank_work final : public mpi::local_work {
  public:
-  static constexpr bool on_device = runs_on_device<Local, Operation>;
+  using whole_sort = sort_operation<whole_array, Keys, Values...>;
+  static constexpr bool on_device = runs_on_device<Local, whole_sort>;
 
-  rank_work(const Local& local, const Operation& operation) : local_(local), operation_(operation) {}
+  rank_work(const Local& local, const whole_sort& operation) : local_(local), operation_(operation) {}
+
+  void await() const override {
+    await_stream(operation_.name, local_);
+    if constexpr (Local::who == executor::portable || (on_device && falls_back<Local>))
+      detail::backend_for<whole_sort>(local_, {}).wait();
+  }
 
   std::span<const argument> checked_arguments() override {
-    await_stream(operation_.name, local_);
-    sorting_.emplace(local_);
-    if constexpr (Local::who == executor::portable || (on_device && falls_back<Local>))
-      detail::backend_for<Operation>(local_, {}).wait();
-    return listed_.emplace(detail::checked_arguments(operation_, on_device, sequence::row_major)).view();
+    constexpr sequence sent = sequence::row_major;
+    return listed_.emplace(detail::checked_arguments(operation_, on_device, sent, source_length::any)).view();
   }
 
-  std::size_t sort_bytes() const override {
-    return psort::scratch_bytes(local_, [&](const auto& asking) { sort_with(asking); });
+  mpi::signatures describe() const override {
+    const u64 value_types = detail::signature_of(1, type_signature<typename Values::element>()...);
+    return {detail::key_types_signature(operation_.keys), detail::key_order_signature(operation_.keys),
+            whole_sort::operands::has_list ? mpi::signatures::unknown : value_types};
   }
+
+  bool has_built_in_order() const override { return Keys::built_in; }
 
   std::unique_ptr<staging> make_staging([[maybe_unused]] const call_context& call,
                                         [[maybe_unused]] std::size_t device_bytes,
                                         [[maybe_unused]] std::size_t pinned_bytes) const override {
     if constexpr (on_device)
-      return detail::backend_for<Operation>(local_, call).make_staging(device_bytes, pinned_bytes);
+      return detail::backend_for<whole_sort>(local_, call).make_staging(device_bytes, pinned_bytes);
     return nullptr;
   }
 
-  void sort(scratch memory) const override {
-    auto& policy = *sorting_;  // NOLINT(bugprone-unchecked-optional-access): the arguments are checked first
-    policy.memory = {nullptr, true, memory};
-    sort_with(policy);
+  void sort(const raw_array* arrays, const memory_source& memory) const override {
+    run(operation_.map(mpi::placed<false>{arrays}), memory);
   }
 
-  bool precedes(const raw_array* parts, std::size_t i, std::size_t j) const override {
-    return detail::precedes_at(detail::dense_copies(operation_.keys, parts), i, j);
+  void merge(std::span<const u64> offsets, const raw_array* from, const raw_array* to,
+             const memory_source& memory) const override {
+    merge_of(offsets, operation_.map(mpi::placed<true>{to, from}), memory);
   }
 
-  bool has_built_in_order() const override { return decltype(Operation::keys)::built_in; }
+  void merge_in_place([[maybe_unused]] std::span<const u64> offsets, [[maybe_unused]] const raw_array* arrays,
+                      [[maybe_unused]] const memory_source& memory) const override {
+    if constexpr (!on_device) merge_of(offsets, operation_.map(mpi::placed<false>{arrays}), memory);
+  }
+
+  bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const override {
+    const auto both = operation_.keys.map([&]<class Array>(const Array& /*part*/) {
+      return mpi::two_keys<typename Array::element>{{(a++)->address(i), (b++)->address(j)}};
+    });
+    return detail::precedes_at(both, 0, 1);
+  }
 
  private:
-  template <class Policy>
-  void sort_with(const Policy& policy) const {
-    detail::from_host(policy, operation_.map([](const auto& array) { return target_of(storage_of(array)); }));
+  template <class Placed, class... Others>
+  void merge_of(std::span<const u64> offsets, const sort_operation<whole_array, Placed, Others...>& arrays,
+                const memory_source& memory) const {
+    using starts = span<const u64, 1, space::any>;
+    const merged_runs<starts> runs{{offsets.data(), {offsets.size()}, {1}}, true};
+    run(merge_operation<starts, Placed, Others...>{arrays.name, runs, arrays.keys, arrays.values}, memory);
+  }
+
+  // The arrays are the caller's, which have been checked, or psort's own, which have no real address during a query.
+  template <class Step>
+  void run(const Step& step, const memory_source& memory) const {
+    const argument_list arguments(step);
+    const call_context call{step.name, local_.where, memory, arguments.view()};
+    auto backend = detail::backend_for<whole_sort>(local_, call);
+    if constexpr (Local::template has<flag::validated>) {
+      if (memory.query == nullptr) return detail::execute_validated(backend, step, call);
+    }
+    detail::execute(backend, step);
   }
 
   const Local& local_;
-  const Operation& operation_;
-  // Copying a policy may allocate, so that happens in checked_arguments, where the ranks agree on errors.
-  mutable std::optional<Local> sorting_;
-  std::optional<argument_list<Operation>> listed_;
+  const whole_sort& operation_;
+  std::optional<argument_list<whole_sort>> listed_;
 };
 
 template <class Local, class Keys, class... Values>
@@ -107,13 +131,13 @@ void run_across(const across_ranks<Local>& ranks, const memory_source& memory,
                   "psort: distributed compares on the host too; mark the __device__ lambda __host__ __device__.");
   });
   if constexpr (check_call<Local, operation_kind>()) {
-    using work_type = rank_work<Local, operation_kind>;
+    using work_type = rank_work<Local, Keys, Values...>;
     work_type work(ranks.local, operation);
-    if (memory.query != nullptr && answers_query(memory, work.sort_bytes())) return;
+    if (memory.query != nullptr && answers_query(memory, mpi::scratch_for(work))) return;
     const bool has_own_memory = memory.has_scratch || memory.pool != nullptr;
     const memory_source& source = has_own_memory ? memory : ranks.local.memory;
-    const mpi::sort_request wanted{operation.name, ranks.communicator,   ranks.local.where, source,
-                                   Keys::parts,    work_type::on_device, ranks.cuda_aware,  ranks.times};
+    const mpi::sort_request wanted{operation.name,       ranks.communicator, ranks.local.where, source,     Keys::parts,
+                                   work_type::on_device, ranks.cuda_aware,   ranks.most_merged, ranks.times};
     mpi::sort(wanted, work);
   }
 }
@@ -132,8 +156,9 @@ auto with_known_memory(const Local& local) {
 
 }  // namespace detail
 
-// For sort and sort_by_key, called by all ranks. Each keeps the number of elements that it had, and the ranks' arrays,
-// end to end, come out sorted. `local` sorts one rank's arrays.
+// For sort and sort_by_key, called by all ranks. The ranks' arrays, end to end, come out sorted. Each keeps
+// the number of elements that it had, or gets as many as the targets of its copy_into hold. `local` sorts and merges
+// one rank's arrays.
 template <class Local>
 auto distributed(MPI_Comm communicator, const Local& local) {
   const auto own = detail::with_known_memory(detail::policy_of(local));

@@ -12,10 +12,13 @@ struct argument_name {
   char text[48];
 };
 
+// Across ranks, the source of a copy_into may be longer or shorter than its target.
+enum class source_length : u8 { same, any };
+
 void check_addresses(const char* operation, bool on_device, std::span<const argument> arguments);
 void check_disjoint(const char* operation, std::span<const argument> arguments);
 // Checks the address and the extents of the source of each copy_into, and that the call does not write to it.
-void check_sources(const char* operation, bool on_device, std::span<const argument> arguments);
+void check_sources(const char* operation, bool on_device, std::span<const argument> arguments, source_length length);
 void check_extent(const char* operation, const argument& item, const argument& model, int dimension);
 void check_bound(const char* operation, const argument& keys, std::size_t length, std::size_t bound);
 void check_single(const char* operation, const argument& item);
@@ -23,13 +26,13 @@ void check_single(const char* operation, const argument& item);
 void check_holds(const char* operation, const argument& indices, std::size_t largest);
 
 template <operation_type Operation>
-argument_list<Operation> checked_arguments(const Operation& operation, bool on_device,
-                                           sequence wanted = sequence::any) {
+argument_list<Operation> checked_arguments(const Operation& operation, bool on_device, sequence wanted = sequence::any,
+                                           source_length length = source_length::same) {
   argument_list<Operation> list(operation, wanted);
   check_addresses(operation.name, on_device, list.view());
   operation.check_sizes(list.view());
   check_disjoint(operation.name, list.view());
-  if constexpr (Operation::operands::may_have_sources) check_sources(operation.name, on_device, list.view());
+  if constexpr (Operation::operands::may_have_sources) check_sources(operation.name, on_device, list.view(), length);
   return list;
 }
 

@@ -12,21 +12,39 @@
 
 namespace psort::detail::mpi {
 
-// The steps that only the caller's file can compile, since they depend on its types. Any of them may throw.
+// What the ranks compare besides the shapes of their arrays (frontend/signature.hpp).
+struct signatures {
+  static constexpr u64 unknown = 0;
+
+  u64 key_types = 0;
+  u64 order = 0;
+  u64 value_types = 0;  // A view_list makes them unknown.
+};
+
+// The steps that only the caller's file can compile, since they depend on its types. Any of them may throw. Where one
+// takes arrays, it gets one for each argument, and that of an order_into moves as a value does.
 class local_work {
  public:
-  // Returns the parts of the keys, and then the values.
+  // Waits for earlier work on the queue of the local policy.
+  virtual void await() const = 0;
+  // Returns the parts of the keys, and then the values. A source may differ from its target in length.
   virtual std::span<const argument> checked_arguments() = 0;
-  virtual std::size_t sort_bytes() const = 0;
+  virtual signatures describe() const = 0;
+  virtual bool has_built_in_order() const = 0;
   // For arrays on a device. The call must outlive the result.
   virtual std::unique_ptr<staging> make_staging(const call_context& call, std::size_t device_bytes,
                                                 std::size_t pinned_bytes) const = 0;
-  // Sorts this rank's arrays. The array of an order_into moves as a value does, and of a copy_into only the
-  // target is used.
-  virtual void sort(scratch memory) const = 0;
-  // Compares two keys of dense host copies of the parts.
-  virtual bool precedes(const raw_array* parts, std::size_t i, std::size_t j) const = 0;
-  virtual bool has_built_in_order() const = 0;
+
+  // These three may be given a query for their memory. The merges trust that the runs are in order.
+  virtual void sort(const raw_array* arrays, const memory_source& memory) const = 0;
+  virtual void merge(std::span<const u64> offsets, const raw_array* from, const raw_array* to,
+                     const memory_source& memory) const = 0;
+  // Only for arrays on the host.
+  virtual void merge_in_place(std::span<const u64> offsets, const raw_array* arrays,
+                              const memory_source& memory) const = 0;
+
+  // Compares key i of the parts `a` with key j of the parts `b`, on the host.
+  virtual bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const = 0;
 
  protected:
   ~local_work() = default;
@@ -40,18 +58,23 @@ struct report {
   double exchange = 0;
   double merge = 0;
   int rounds = 0;
+  u64 sent = 0;  // Elements that left this rank.
 };
 
 struct sort_request {
   const char* operation;
   MPI_Comm communicator;
   queue where;
-  memory_source memory;  // For the local sorts.
+  memory_source memory;  // For the local sort.
   int parts;
   bool on_device;
   bool cuda_aware;
-  report* times;  // May be null.
+  std::size_t most_merged;  // A rank that has more runs sorts them, which is then faster.
+  report* times;            // May be null.
 };
+
+// What the local sort takes from the caller's scratch. It sends no message.
+std::size_t scratch_for(local_work& local);
 
 // All ranks must call this.
 bool holds_everywhere(MPI_Comm communicator, bool holds);
