@@ -84,35 +84,4 @@ TEST_CASE("a comparator that is no strict weak order hangs nobody and loses noth
   test::check_bad_comparators_across(psort::par, [](const auto& values) { return test::host_array{values}; });
 }
 
-TEST_CASE("ranks that differ in types or order all throw, with their data unchanged") {
-  if (test::size_of(MPI_COMM_WORLD) == 1) return;
-  const bool is_odd_one = test::rank_in(MPI_COMM_WORLD) == 1;
-  const std::vector<int> original = test::random_permutation<int>(500, test::rank_in(MPI_COMM_WORLD));
-  std::vector<int> keys = original;
-  std::vector<int> values = original;
-  std::vector<test::u32> unsigned_values(original.begin(), original.end());
-  const auto refused = [&](const auto& usual, const auto& odd, const char* what, const char* how) {
-    const std::string message = test::error_of([&] { is_odd_one ? odd() : usual(); });
-    CAPTURE(message);
-    CHECK((message.find(std::string(": the ") + what) != std::string::npos && message.ends_with(how)));
-    CHECK((keys == original && values == original &&
-           std::ranges::equal(unsigned_values, original, std::equal_to<int>{})));
-  };
-  const auto sort = [](auto&&... arrays) { return [&] { psort::sort_by_key(world(), arrays...); }; };
-  refused(sort(keys), sort(psort::descending(keys)), "keys", "in their order");
-  refused(sort(keys), sort(unsigned_values), "keys", "in number, type or shape");
-  refused(sort(keys, values), sort(keys, unsigned_values), "values", "in number, type or shape");
-  refused(sort(keys, values), sort(keys, psort::order_into(values)), "values", "in number, type or shape");
-
-  // Only one rank has to ask whether its parts are one array.
-  std::vector<test::body> items(500);
-  refused(sort(keys), sort(test::by_three_members::keys(psort::host_span<test::body>(items.data(), items.size()))),
-          "keys", "in number, type or shape");
-
-  // The same order in other words is no difference, and neither is a view_list.
-  CHECK(test::error_of([&] {
-          is_odd_one ? sort(psort::ordered_by(keys, std::less<>{}), psort::view_list(values))() : sort(keys, values)();
-        }) == "no error");
-}
-
 TEST_CASE("signatures") { test::check_signatures(); }

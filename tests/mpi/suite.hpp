@@ -58,7 +58,8 @@ void shares_agree(MPI_Comm ranks, const Run& run, u64 seed, Operation operation,
     for (std::size_t c = 0; c < sorted.on_host().elements.components(); ++c) {
       for (std::size_t i = after.first; i < after.last; ++i) {
         const auto* item = sorted.on_host().elements.component(c).address(i);
-        std::memcpy(static_cast<void*>(given.on_host().elements.component(c).address(i)), item, sizeof *item);
+        std::memcpy(static_cast<void*>(given.on_host().elements.component(c).address(i)),
+                    static_cast<const void*>(item), sizeof *item);
       }
     }
     return given.storage;
