@@ -35,17 +35,19 @@ TEST_CASE("each allocation of one rank fails in turn") {
     if (rebalances) original.resize(is_first ? 10000 - 1000 * test::size_of(MPI_COMM_WORLD) : 10000);
     std::vector<int> keys = original;
     std::vector<int> order = original;
+    std::vector<int> values = original;
+    const psort::view_list list(psort::copy_into(given, values));
     int failures = 0;
     for (;; ++failures) {
       psort::release_memory();
       const std::string message = test::error_of([&] {
         const test::failing_allocation fault(is_first ? failures : -1);
-        rebalances ? psort::sort_by_key(world(), psort::copy_into(given, keys), psort::order_into(order))
+        rebalances ? psort::sort_by_key(world(), psort::copy_into(given, keys), psort::order_into(order), list)
                    : psort::sort_by_key(world(), keys, psort::order_into(order));
       });
       if (message == "no error") break;
       CHECK(message.find("out of host memory") != std::string::npos);
-      CHECK((keys == original && order == original));
+      CHECK((keys == original && order == original && values == original));
     }
     CHECK(failures > 0);
     CHECK(std::ranges::is_sorted(keys));

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <numeric>
+#include <optional>
 #include <psort/backends/host/merge/task.hpp>
 #include <psort/backends/mpi/global_sort.hpp>
 #include <psort/base/dense.hpp>

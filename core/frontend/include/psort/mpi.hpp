@@ -6,7 +6,6 @@
 #include <psort/base/prologue.hpp>
 //
 #include <cstddef>
-#include <optional>
 #include <psort/backends/mpi/global_sort.hpp>
 #include <psort/backends/mpi/placed.hpp>
 #include <psort/frontend/signature.hpp>
@@ -53,8 +52,8 @@ class rank_work final : public mpi::local_work {
   }
 
   std::span<const argument> checked_arguments() override {
-    constexpr sequence sent = sequence::row_major;
-    return listed_.emplace(detail::checked_arguments(operation_, on_device, sent, source_length::any)).view();
+    arguments_.keep(detail::checked_arguments(operation_, on_device, sequence::row_major, source_length::any).view());
+    return arguments_.given();
   }
 
   mpi::signatures describe() const override {
@@ -74,17 +73,17 @@ class rank_work final : public mpi::local_work {
   }
 
   void sort(const raw_array* arrays, const memory_source& memory) const override {
-    run(operation_.map(mpi::placed<false>{arrays}), memory);
+    run(operation_.map(mpi::placed<false>{arrays}), arguments_.at(arrays, nullptr, {}), memory);
   }
 
   void merge(std::span<const u64> offsets, const raw_array* from, const raw_array* to,
              const memory_source& memory) const override {
-    merge_of(offsets, operation_.map(mpi::placed<true>{to, from}), memory);
+    merge_of(offsets, operation_.map(mpi::placed<true>{to, from}), from, to, memory);
   }
 
   void merge_in_place([[maybe_unused]] std::span<const u64> offsets, [[maybe_unused]] const raw_array* arrays,
                       [[maybe_unused]] const memory_source& memory) const override {
-    if constexpr (!on_device) merge_of(offsets, operation_.map(mpi::placed<false>{arrays}), memory);
+    if constexpr (!on_device) merge_of(offsets, operation_.map(mpi::placed<false>{arrays}), nullptr, arrays, memory);
   }
 
   bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const override {
@@ -97,17 +96,17 @@ class rank_work final : public mpi::local_work {
  private:
   template <class Placed, class... Others>
   void merge_of(std::span<const u64> offsets, const sort_operation<whole_array, Placed, Others...>& arrays,
-                const memory_source& memory) const {
+                const raw_array* from, const raw_array* to, const memory_source& memory) const {
     using starts = span<const u64, 1, space::any>;
     const merged_runs<starts> runs{{offsets.data(), {offsets.size()}, {1}}, true};
-    run(merge_operation<starts, Placed, Others...>{arrays.name, runs, arrays.keys, arrays.values}, memory);
+    run(merge_operation<starts, Placed, Others...>{arrays.name, runs, arrays.keys, arrays.values},
+        arguments_.at(to, from, raw_array_of(runs.offsets)), memory);
   }
 
   // The arrays are the caller's, which have been checked, or psort's own, which have no real address during a query.
   template <class Step>
-  void run(const Step& step, const memory_source& memory) const {
-    const argument_list arguments(step);
-    const call_context call{step.name, local_.where, memory, arguments.view()};
+  void run(const Step& step, std::span<const argument> arguments, const memory_source& memory) const {
+    const call_context call{step.name, local_.where, memory, arguments};
     auto backend = detail::backend_for<whole_sort>(local_, call);
     if constexpr (Local::template has<flag::validated>) {
       if (memory.query == nullptr) return detail::execute_validated(backend, step, call);
@@ -117,7 +116,7 @@ class rank_work final : public mpi::local_work {
 
   const Local& local_;
   const whole_sort& operation_;
-  std::optional<argument_list<whole_sort>> listed_;
+  mutable mpi::step_arguments arguments_;
 };
 
 template <class Local, class Keys, class... Values>

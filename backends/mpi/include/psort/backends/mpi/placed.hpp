@@ -1,9 +1,11 @@
 // The arrays of the caller's types at the places that the compiled part has chosen, for the local steps of a call.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <psort/operations/operands.hpp>
-#include <type_traits>
+#include <span>
+#include <vector>
 
 namespace psort::detail::mpi {
 
@@ -45,6 +47,35 @@ struct placed {
       return typed<element, rank, where>(*own.views);
     }
   }
+};
+
+// The arguments of the local steps. Unlike an argument_list, it takes its memory before the ranks agree to begin.
+class step_arguments {
+ public:
+  void keep(std::span<const argument> given) {
+    given_.assign(given.begin(), given.end());
+    step_.reserve(given.size() + 1);
+  }
+
+  std::span<const argument> given() const { return given_; }
+
+  // The result holds until the next call. `sources` may be null, and the offsets need not exist.
+  std::span<const argument> at(const raw_array* targets, const raw_array* sources, const raw_array& offsets) {
+    step_.clear();
+    for (argument item : given_) {
+      item.array = *targets++;
+      item.source = sources != nullptr ? *sources++ : raw_array{};
+      if (item.purpose == role::indices) item.purpose = role::value;
+      step_.push_back(item);
+    }
+    const auto values = std::ranges::find(step_, role::value, &argument::purpose);
+    if (offsets.exists()) step_.insert(values, {offsets, "offsets", 0, role::input, false});
+    return step_;
+  }
+
+ private:
+  std::vector<argument> given_;
+  std::vector<argument> step_;
 };
 
 // Two keys that lie anywhere on the host, read like an array.
