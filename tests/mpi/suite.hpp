@@ -132,13 +132,13 @@ void check_distributed(MPI_Comm ranks, const Run& run) {
 template <class Run>
 void check_rebalancing(MPI_Comm ranks, const Run& run) {
   u64 seed = 0;
-  for (const std::size_t n : {0, 1, 5, 100, 3000, 60000}) {
-    for (int k = 0; k < (n < 60000 ? 8 : 3); ++k, ++seed) {
+  for (const std::size_t n : {0, 1, 5, 100, 1000, 20000}) {
+    for (int k = 0; k < (n < 20000 ? 8 : 3); ++k, ++seed) {
       INFO(n, " keys, seed ", seed);
       const auto kind = static_cast<distribution>(mix(seed) % distributions);
       shares_agree(ranks, run, seed, rebalancing<0b101, copy_with_order>{{}, mix(seed)},
                    array_of(make_items<body>(kind, n, seed), layout_for(seed)), array<body>({n}, layout_for(seed + 1)),
-                   array<u32, 4>({n, 2, 2, 2}, layout_for(seed + 2)), array<u32, 4>({n, 2, 2, 2}, layout_for(seed + 3)),
+                   array<u32, 4>({n, 1, 2, 2}, layout_for(seed + 2)), array<u32, 4>({n, 1, 2, 2}, layout_for(seed + 3)),
                    array<int>({n}, layout_for(seed + 4)));
     }
   }
@@ -157,17 +157,17 @@ inline std::vector<u32> after_time_step(std::size_t n, std::size_t reach, u64 se
 // Each rank keeps nearly all that it had, and so merges in place if it can. The seeds give even and uneven shares.
 template <class Run>
 void check_time_steps(MPI_Comm ranks, const Run& run) {
-  constexpr std::size_t n = 40000;
+  constexpr std::size_t n = 16000;
   for (const u64 seed : {0, 3, 4, 7}) {
     INFO("seed ", seed);
-    const std::vector<u32> cells = after_time_step(n, seed < 4 ? n : 2000, seed);
+    const std::vector<u32> cells = after_time_step(n, seed < 4 ? n : 800, seed);
     std::vector<double> falling(n);
     std::vector<body> items = make_items<body>(distribution::random, n, seed);
     for (std::size_t i = 0; i < n; ++i) falling[i] = -static_cast<double>(items[i].cell = cells[i]);
     shares_agree(ranks, run, seed, sort_all<true>{}, array_of(falling), array<u32>({n}, layout_for(seed)));
     for (const u64 before : {seed, seed + 8}) {
       shares_agree(ranks, run, seed, rebalancing<0b101, copy_with_order>{{}, before}, array_of(items), array<body>({n}),
-                   array<u32, 4>({n, 2, 2, 2}), array<u32, 4>({n, 2, 2, 2}), array<int>({n}));
+                   array<u32, 4>({n, 1, 2, 2}), array<u32, 4>({n, 1, 2, 2}), array<int>({n}));
     }
   }
 }

@@ -155,9 +155,9 @@ auto with_known_memory(const Local& local) {
 
 }  // namespace detail
 
-// For sort and sort_by_key, called by all ranks. The ranks' arrays, end to end, come out sorted. Each keeps
-// the number of elements that it had, or gets as many as the targets of its copy_into hold. `local` sorts and merges
-// one rank's arrays.
+// For sort and sort_by_key, called by all ranks. The ranks' arrays, end to end, come out sorted. Each keeps the
+// number of elements that it had, or gets as many as the targets of its copy_into hold. `local` sorts and merges one
+// rank's arrays.
 template <class Local>
 auto distributed(MPI_Comm communicator, const Local& local) {
   const auto own = detail::with_known_memory(detail::policy_of(local));
