@@ -46,9 +46,10 @@ use_hip() {
       librocthrust-dev cmake make g++ >/dev/null
   fi
   # The mounts end with the command.
+  mkdir -p "$build"
   # shellcheck disable=SC2016 # the inner shell expands these
-  exec unshare --mount bash -ec 'for folder in /dev /proc "$1" ${Kokkos_ROOT:+"$Kokkos_ROOT"}; do
+  exec unshare --mount bash -ec 'for folder in /dev /proc "$1" "$2" ${Kokkos_ROOT:+"$Kokkos_ROOT"}; do
       mkdir -p "$0$folder" && mount --rbind "$folder" "$0$folder"
     done
-    exec chroot "$0" "${@:2}"' "$system" "$root" "$@"
+    exec chroot "$0" "${@:3}"' "$system" "$root" "$build" "$@"
 }

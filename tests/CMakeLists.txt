@@ -9,6 +9,8 @@ function(psort_add_suite name)
   # The host side of a test is mostly templates that run for milliseconds.
   if(NOT ("KOKKOS" IN_LIST ARGN AND PSORT_KOKKOS_DEVICE))
     target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+  elseif(PSORT_KOKKOS_DEVICE STREQUAL "HIP")
+    target_compile_options(${name} PRIVATE -O1)
   endif()
   if(NOT PSORT_ONLY_CHECK_KERNELS)
     target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Og>
