@@ -20,6 +20,21 @@ TEST_CASE("bad comparators: reference") {
   test::check_bad_comparators(on_host(psort::reference, 0), test::lengths_up_to(300));
 }
 
+TEST_CASE("bad comparators: a merge loses nothing, and a search stays in range") {
+  test::for_each_flaw({200, 20000}, true, [](std::size_t n, flaw kind, test::u64 seed) {
+    std::vector<float> keys = test::keys_for<float>(kind, n, seed);
+    std::vector<test::u32> numbers = test::positions_below(n);
+    const std::vector<std::size_t> offsets{0, n / 3, n / 2, n};
+    psort::segmented_sort(psort::reference, offsets, keys);
+    const auto flawed = psort::ordered_by(keys, test::bad_comparator{kind});
+    const std::string message = error_of([&] { psort::merge_runs(psort::par, offsets, flawed, numbers); });
+    CHECK((message == "no error" || message.starts_with("psort::merge_runs: a run is out of order")));
+    test::require_permutation(numbers, {0, static_cast<test::u32>(n)});
+    psort::upper_bound(psort::par, flawed, keys, numbers);
+    CHECK(std::ranges::max(numbers) <= n);
+  });
+}
+
 TEST_CASE("validated names a bad comparator, before anything has changed") {
   test::for_each_flaw({200, 5000}, true, [](std::size_t n, flaw kind, test::u64 seed) {
     const auto given = test::array_of(test::keys_for<float>(kind, n, 2 * seed));

@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "conformance/high_ranks.hpp"
 #include "mpi/suite.hpp"
 #include "support/messages.hpp"
 #include "support/skip.hpp"
@@ -21,6 +22,27 @@ TEST_CASE("copy_into sets the count of each rank") { test::check_rebalancing(MPI
 TEST_CASE("keys that are nearly in order") { test::check_time_steps(MPI_COMM_WORLD, with_local(psort::par)); }
 
 TEST_CASE("members, bits and long keys") { test::check_key_forms(MPI_COMM_WORLD, with_local(psort::par)); }
+
+TEST_CASE("values of rank 5 are divided alike on ranks of any length") {
+  namespace high = test::high;
+  const std::size_t rank = test::rank_in(MPI_COMM_WORLD);
+  const std::size_t ranks = test::size_of(MPI_COMM_WORLD);
+  const auto start = [](std::size_t r) { return r * r / 2; };  // Rank 0 has no element, and rank 1 has two.
+  const std::size_t last = start(ranks) - 1;
+  const high::shape extents{start(rank + 1) - start(rank), 2, 2, 3, 2};
+  const auto name = [](std::size_t key, high::shape i) {
+    return key * 10000 + i[1] * 1000 + i[2] * 100 + i[3] * 10 + i[4];
+  };
+  for (const test::layout order : high::layouts) {
+    high::tensor<test::u64> values(extents, order);
+    std::vector<std::size_t> keys(extents[0]);
+    high::for_each_index(
+        extents, [&](high::shape i) { high::element(values, i) = name(keys[i[0]] = last - start(rank) - i[0], i); });
+    psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, psort::par), keys, values.on_host());
+    high::for_each_index(extents,
+                         [&](high::shape i) { CHECK(high::element(values, i) == name(start(rank) + i[0], i)); });
+  }
+}
 
 TEST_CASE("only the elements that change their rank are sent") {
   constexpr std::size_t n = 5000;

@@ -58,6 +58,7 @@ TEST_CASE("a stream of a green context") {
 
 TEST_CASE("a device that prefers L1 to shared memory") {
   const job work(1000000);
+  CHECK(sorts(work, make_stream().get()));  // What psort has learnt of its kernels must still hold afterwards.
   must(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
   CHECK(sorts(work, make_stream().get()));
   must(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));

@@ -51,7 +51,7 @@ void keep_heads_kernel(run_marks marks, flat_view words, run_count runs, codec<c
       auto before = encode(lane > 0                       ? items[items.own() - 1]
                            : is_first || items.count == 0 ? Word{0}
                                                           : *items.address(items.first - 1));
-      const u32 given = marks.active != nullptr ? marks_of_lane<Word>(load_marks(marks, items.first))
+      const u32 given = marks.starts != nullptr ? marks_of_lane<Word>(load_marks(marks, marks.starts, items.first))
                         : is_first              ? 1
                                                 : 0;
       sync_warp();
@@ -66,7 +66,7 @@ void keep_heads_kernel(run_marks marks, flat_view words, run_count runs, codec<c
     };
     u32 heads = 0;
     if (!finds_heads) {
-      const u32 given = marks_of_lane<Word>(load_marks(marks, items.first));
+      const u32 given = marks_of_lane<Word>(load_marks(marks, marks.heads, items.first));
       heads = keep_own_heads(items, [&](u32 i, Word /*key*/) { return (given >> i & 1) != 0; });
     } else if (coder.is_float()) {
       heads = keep_by([&](Word key) { return coder.encode_float(code{key} << 8 * (sizeof(code) - sizeof(Word))); });

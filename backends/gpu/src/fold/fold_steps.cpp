@@ -49,9 +49,9 @@ std::size_t fold_steps::tables_offset() const {
   return round_up(sizeof(dense_progress) + (1 + most_tiles()) * sizeof(u32), 8);
 }
 
-// In segments, the tables give way to their state, the marks, and those of their starts alone.
+// In segments, the tables give way to their state, the marks of their starts, and those of the heads.
 std::size_t fold_steps::zeroed_bytes() const {
-  if (has_segments()) return tables_offset() + sizeof(segment_state) + (tries_short_rows() ? 2 : 1) * marks_bytes();
+  if (has_segments()) return tables_offset() + sizeof(segment_state) + 2 * marks_bytes();
   const bool has_tables = length_ >= launch_.device->limits.least_for_tables;
   return tables_offset() + (has_tables ? sizeof(key_table) + std::size_t{few_slots} * table_blocks() : 0);
 }
@@ -62,6 +62,7 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   const bool needs_order = wanted_.sorts && outputs_.ids.bytes > 0;
   const argument order = take_array(memory, needs_order ? length_ : 0, 1, index_bytes(length_), role::indices);
   if (needs_order) outputs_.order = integers_of(order, false);
+  if (has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
   const std::size_t mark = memory.mark();
   if (wanted_.sorts && length_ > 0) {
     std::vector<argument> arguments = format != nullptr ? std::vector{keys} : std::vector(parts_.begin(), parts_.end());
@@ -85,8 +86,8 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   memory.rewind(mark);
   marks_.length = length_;
   marks_.round = launch_.device->limits.fold_round;
+  marks_.ahead = static_cast<u32>(launch_.device->limits.cached_bytes / 4);
   if (!has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
-  if (has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
   marks_.totals = memory.take(
       most_tiles() * (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
   memory.rewind(mark);
@@ -113,18 +114,18 @@ void fold_steps::run(call_scope& scope, u32* gate, std::byte* zeroed, const run_
 
 void fold_steps::run_in_segments(call_scope& scope, std::byte* zeroed, const run_count& count) {
   auto* state = reinterpret_cast<segment_state*>(zeroed);
-  std::byte* heads = zeroed + sizeof(segment_state);
-  u64* starts = tries_short_rows() ? reinterpret_cast<u64*>(heads + marks_bytes()) : nullptr;
+  std::byte* starts = zeroed + sizeof(segment_state);
   const segments parts = segments_of(wanted_.keys);
   const segment_check check{parts, length_, wanted_.keys.bound, scope.report_to(&state->failed, 0)};
   marks_.skip = &state->failed;
   marks_.active = &state->active;
-  marks_.heads = reinterpret_cast<lane_mask*>(heads);
-  if (parts.offsets.exists()) mark_segments(launch_, check, state, marks_.heads, starts);
+  marks_.starts = reinterpret_cast<lane_mask*>(starts);
+  marks_.heads = reinterpret_cast<lane_mask*>(starts + marks_bytes());
+  if (parts.offsets.exists()) mark_segments(launch_, check, state, reinterpret_cast<u32*>(starts));
   const u32* gate = nullptr;
-  if (starts != nullptr) {
+  if (tries_short_rows()) {
     try_short_rows(launch_, marks_.next_pass(),
-                   {state, starts, keys_.place.data, values_->array.data, kernels_.summed, count.own}, format_);
+                   {state, keys_.place.data, values_->array.data, kernels_.summed, count.own}, format_);
     marks_.skip = gate = &state->skips_sort;
   }
   if (length_ > 0) sort_and_fold(scope, gate, count);
@@ -151,7 +152,7 @@ void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_cou
 
 void fold_steps::keep_heads_of_parts(const run_count& count) {
   if (words_.empty()) wanted_.mark_heads(wanted_.keys.comparison.keys, launch_, marks_);
-  for (const key_word& word : words_) mark_word_heads(launch_, word, marks_, has_segments() || &word != words_.data());
+  for (const key_word& word : words_) mark_word_heads(launch_, word, marks_, &word != words_.data());
   for (const argument& part : parts_) {
     const flat_view whole = flat_view_of(part.array, false);
     const u32 unit = whole.unit(part.array.element_bytes);

@@ -22,8 +22,8 @@ class fold_steps {
   // The size of the memory that run() needs to be zero.
   std::size_t zeroed_bytes() const;
 
-  // With a `format`, `keys` stands for all the parts. Unless the fold has ids, all the memory that this takes is free
-  // again afterwards.
+  // With a `format`, `keys` stands for all the parts. Unless the fold has_outputs, all the memory that this takes is
+  // free again afterwards.
   void lay_out(arena& memory, const argument& keys, const key_format* format);
 
   // The gate is a word in device memory, and may be null. If it has been set, the kernels change nothing.

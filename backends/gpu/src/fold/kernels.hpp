@@ -62,17 +62,14 @@ struct segment_state {
   u32 skips_sort;  // The check has failed, or the short rows have been summed.
 };
 
-// Checks the offsets, and marks the start of each segment in `heads` and, unless it is null, in `starts`. Both are
-// zero.
-void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, lane_mask* heads,
-                   u64* starts);
+// Checks the offsets, and marks the start of each segment in `starts`, which is zero.
+void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, u32* starts);
 
 inline constexpr u32 longest_short_row = 64;
-inline constexpr u32 short_rows_tile = 8 * fold_threads - longest_short_row;
+inline constexpr u32 short_rows_tile = 7 * fold_threads - longest_short_row;
 
 struct short_rows {
   segment_state* state;
-  const u64* starts;
   std::byte* keys;
   std::byte* values;
   key_format numbers;

@@ -7,7 +7,7 @@ namespace psort::detail::gpu {
 namespace {
 
 PSORT_KERNEL(256)
-void mark_segments_kernel(segment_check check, segment_state* state, u32* heads, u32* starts) {
+void mark_segments_kernel(segment_check check, segment_state* state, u32* starts) {
   const u64 first = check.parts.start(0);
   for (u64 s = grid_rank(); s <= check.parts.count; s += grid_threads()) {
     const range part = check.segment_before(s);
@@ -15,8 +15,7 @@ void mark_segments_kernel(segment_check check, segment_state* state, u32* heads,
     if (part.size() > longest_short_row) state->has_long_row = 1;
     if (part.size() == 0 || part.first < first) continue;
     const u64 i = part.first - first;
-    atomic_or(heads + i / 32, 1U << i % 32);
-    if (starts != nullptr) atomic_or(starts + i / 32, 1U << i % 32);
+    atomic_or(starts + i / 32, 1U << i % 32);
   }
 }
 
@@ -35,6 +34,7 @@ struct counted_heads {
 
 PSORT_KERNEL(256)
 void write_outputs_kernel(run_marks marks, run_outputs outputs, u64 offsets, run_count count) {
+  await_previous_kernel();
   if (marks.skipped()) return;
   const range active = marks.active_range();
   const counted_heads heads{marks, active, active.size() > 0 ? *count.own : 0};
@@ -48,16 +48,14 @@ void write_outputs_kernel(run_marks marks, run_outputs outputs, u64 offsets, run
 
 }  // namespace
 
-void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, lane_mask* heads,
-                   u64* starts) {
-  launch(mark_segments_kernel, launch.cover(check.parts.count + 1), check, state, reinterpret_cast<u32*>(heads),
-         reinterpret_cast<u32*>(starts));
+void mark_segments(const launcher& launch, const segment_check& check, segment_state* state, u32* starts) {
+  launch(mark_segments_kernel, launch.cover(check.parts.count + 1), check, state, starts);
 }
 
 void write_outputs(const launcher& launch, const run_marks& marks, const run_outputs& outputs, u64 offsets,
                    const run_count& count) {
   const u64 positions = outputs.starts.exists() || outputs.ids.exists() ? marks.length : 0;
-  launch(write_outputs_kernel, launch.cover(larger(positions, offsets)), marks, outputs, offsets, count);
+  launch.chained(write_outputs_kernel, launch.cover(larger(positions, offsets)), marks, outputs, offsets, count);
 }
 
 }  // namespace psort::detail::gpu

@@ -79,7 +79,7 @@ order_kernels order_kernels_of(const Keys& keys) {
 template <class Keys>
 void mark_by_comparing(const void* keys, const launcher& launch, const run_marks& marks) {
   auto source = compared<group::held_key_bytes, Keys>(keys);
-  launch(mark_heads<decltype(source)>, launch.cover(marks.length), marks, source, marks.active != nullptr);
+  launch(mark_heads<decltype(source)>, launch.cover(marks.length), marks, source, false);
 }
 
 }  // namespace psort::detail::gpu

@@ -122,7 +122,7 @@ struct call_state {
 void with_memory(call_state& state, const std::function<void(arena&, bool)>& steps);
 
 // A file that cannot compile kernels can use for_each only with the types of compiled_bodies.hpp. Every file can use
-// check only with those for which src/primitives.cu instantiates it. The kernel of for_each does nothing if `failed`
+// check only with those for which src/checks.cu instantiates it. The kernel of for_each does nothing if `failed`
 // points to a word that is set.
 template <class Body>
 void for_each(const launcher& launch, const u32* failed, u64 count, const Body& body);

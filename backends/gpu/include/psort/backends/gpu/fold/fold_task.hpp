@@ -26,13 +26,14 @@ struct run_marks {
   u64 length;
   lane_mask* heads;
   std::byte* totals;  // A partial fold for each tile.
-  u32* progress;    // Zero at first: the counter of tiles, and then for each total the last pass that has published it.
-  u32 pass;         // From 1 on.
-  u32 round;        // tuning::fold_round
+  u32* progress;  // Zero at first: the counter of tiles, and then for each total the last pass that has published it.
+  u32 pass;       // From 1 on.
+  u32 round;      // tuning::fold_round
+  u32 ahead;      // The tiles all wait for the slowest, so each fetches the one that lies so many bytes ahead into L2.
   const u32* skip;  // If it is not null, it is set when a faster kernel has done the work, or a check has failed.
-  // In segments: the range that they cover, from whose start the marks count. The heads then hold marks already, which
-  // stay.
+  // In segments: the range that they cover, from whose start all marks count, and a mark for the start of each.
   const range* active;
+  const lane_mask* starts;
   u64* heads_before;  // If it is not null, it receives the number of heads before each word of marks.
 
   PSORT_FUNCTION range active_range() const { return active != nullptr ? *active : range{0, length}; }

@@ -168,13 +168,15 @@ PSORT_DEVICE void with_tile(flat_view array, const run_marks& marks, const Work&
   const u64 left = larger(active.size(), first) - first;
   const tile own{array, first, static_cast<u32>(smaller(left, each)), left > 0 && left <= each, stage};
   own.load();
+  if (const u64 ahead = marks.ahead / sizeof(T); array.stride == sizeof(T) && ahead + each <= left)
+    prefetch(own.address(first + ahead), each, lane_rank() == 0);
   work(drawn, own);
 }
 
 // Gives lane r the marks of row r of the tile that starts at `first`.
-PSORT_DEVICE lane_mask load_marks(const run_marks& marks, u64 first) {
+PSORT_DEVICE lane_mask load_marks(const run_marks& marks, const lane_mask* rows, u64 first) {
   const u64 word = first / warp_size + lane_rank();
-  return word * warp_size < marks.length ? marks.heads[word] : 0;
+  return word * warp_size < marks.length ? rows[word] : 0;
 }
 
 // Given the marks of the rows, returns the marks of the 32 elements from this lane's first on.
@@ -196,7 +198,7 @@ void fold_marked_runs(run_marks marks, flat_view values, Operator combine) {
   if (marks.skipped()) return;
   const u32 lane = lane_rank();
   with_tile<T>(values, marks, [&](u32 tile, const warp_tile<T>& items) {
-    lane_mask row_marks = load_marks(marks, items.first);
+    lane_mask row_marks = load_marks(marks, marks.heads, items.first);
     // The end counts as the head of one more run.
     if (items.is_last && items.count / warp_size == lane) row_marks |= lane_mask{1} << items.count % warp_size;
     const u32 own = items.own();
@@ -253,8 +255,9 @@ PSORT_KERNEL(256)
 void mark_heads(run_marks marks, Differ differ, bool adds) {
   const range active = marks.skipped() ? range{0, 0} : marks.active_range();
   const u64 length = active.size();
+  const lane_mask* given = adds ? marks.heads : marks.starts;
   for (u64 i = grid_rank(); i < round_up(length, warp_size); i += grid_threads()) {
-    const bool is_marked = i == 0 || (adds && (marks.heads[i / warp_size] >> i % warp_size & 1) != 0);
+    const bool is_marked = i == 0 || (given != nullptr && (given[i / warp_size] >> i % warp_size & 1) != 0);
     const lane_mask row = ballot(i < length && (is_marked || differ(active.first + i - 1, active.first + i)));
     if (i % warp_size == 0) marks.heads[i / warp_size] = row;
   }
