@@ -37,6 +37,13 @@ struct small_item {
   }
 };
 
+// Orders two codes, and equal ones by their positions, in one chain of comparisons.
+template <class Word>
+PSORT_DEVICE bool goes_before(Word a, u32 at_a, Word b, u32 at_b) {
+  using both = std::conditional_t<sizeof(Word) == sizeof(u32), u64, u128>;
+  return (both{a} << 32 | at_a) < (both{b} << 32 | at_b);
+}
+
 // A chunk in shared memory: its codes, and for each the position that it had in the input. A thread looks after N
 // positions.
 template <class Word, int N>
@@ -52,24 +59,24 @@ struct staged_chunk {
     const auto* row = static_cast<const Word*>(__builtin_assume_aligned(codes + first, 16));
     u32 place = first;
     PSORT_UNROLL
-    for (u32 j = 0; j < warp_size; ++j) place += row[j] < code || (row[j] == code && j < lane_rank()) ? 1 : 0;
+    for (u32 j = 0; j < warp_size; ++j) place += goes_before(row[j], j, code, lane_rank()) ? 1 : 0;
     return place;
   }
 
   // Where this thread's codes go when the sorted runs of `width` are merged in pairs.
   PSORT_DEVICE void place_in_pairs(u32 width, const Word (&held)[N], u32 (&places)[N]) const {
-    const auto precedes = [&](u32 other, int k) {
-      return codes[other] < held[k] || (codes[other] == held[k] && (own(k) & width) != 0);
-    };
     PSORT_UNROLL
-    for (int k = 0; k < N; ++k) places[k] = (own(k) & ~(width - 1)) ^ width;
-    for (u32 step = width / 2; step > 0; step /= 2) {
+    for (int k = 0; k < N; ++k) {
+      // A key of the first run goes before its equals in the second.
+      const bool is_first = (own(k) & width) == 0;
+      const Word highest_before = held[k] - (is_first ? 1 : 0);
+      const Word* other = codes + ((own(k) & ~(width - 1)) ^ width);
+      const Word* found = other;
       PSORT_UNROLL
-      for (int k = 0; k < N; ++k) places[k] += precedes(places[k] + step - 1, k) ? step : 0;
+      for (u32 step = width / 2; step > 0; step /= 2) found += found[step - 1] <= highest_before ? step : 0;
+      const u32 before = static_cast<u32>(found - other) + (*found <= highest_before ? 1 : 0);
+      places[k] = (own(k) & ~width) + (is_first && held[k] == 0 ? 0 : before);
     }
-    PSORT_UNROLL
-    for (int k = 0; k < N; ++k)
-      places[k] = (own(k) & ~width) + (places[k] & (width - 1)) + (precedes(places[k], k) ? 1 : 0);
   }
 
   // Gives each of this thread's codes its rank. The codes themselves are lost.
@@ -80,7 +87,9 @@ struct staged_chunk {
     sync_warp();
     PSORT_UNROLL
     for (int k = 0; k < N; ++k) places[k] = place_in_row(own(k), held[k]);
-    for (u32 width = warp_size; width < length; width *= 2) {
+    PSORT_UNROLL
+    for (u32 width = warp_size; width < N * chunk_threads; width *= 2) {
+      if (width >= length) break;
       sync_block();
       PSORT_UNROLL
       for (int k = 0; k < N; ++k) {
