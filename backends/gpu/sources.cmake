@@ -1,7 +1,7 @@
 # The compiled part of the GPU backend, which is the same on every platform.
 set(PSORT_GPU_SOURCE_DIR ${CMAKE_CURRENT_LIST_DIR}/src)
 set(PSORT_GPU_SOURCES
-    array_sort.cpp bins.cu element_sort.cpp primitives.cu sort_plan.cpp survey.cu
+    array_sort.cpp bins.cu checks.cu element_sort.cpp primitives.cu sort_plan.cpp survey.cu
     fold/compact.cu fold/dense.cu fold/fold.cpp fold/fold_steps.cpp fold/run_outputs.cu
     fold/short_rows.cu fold/sums.cu
     group_sort/group_sort.cu

@@ -120,9 +120,7 @@ class array_sort final : public sort_plan {
   void run(call_scope& scope, const u32* skip) override {
     split_sort::gates* gate = survey_.split.gate;
     const bool has_bins = wanted_.kind == division::bins;
-    const fault_report report = has_bins ? scope.report_to(&gate->failed, 0) : fault_report{};
-    survey_.skip = skip;
-    survey(launch_, survey_);
+    const fault_report report = survey(scope, survey_, skip, has_bins);
 
     const std::optional<field>& carried = arrays_.carried;
     const sample_sort::buffer input{arrays_.keys.place.data, carried ? carried->place.data : nullptr};

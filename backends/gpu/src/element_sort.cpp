@@ -39,9 +39,7 @@ class element_sort final : public sort_plan {
   void run(call_scope& scope, const u32* skip) override {
     split_sort::gates* gate = survey_.split.gate;
     const bool has_bins = wanted_.kind == division::bins;
-    const fault_report report = has_bins ? scope.report_to(&gate->failed, 0) : fault_report{};
-    survey_.skip = skip;
-    survey(launch_, survey_);
+    const fault_report report = survey(scope, survey_, skip, has_bins);
     if (split_sort_) {
       pack_word(launch_, words_of_keys(wanted_, !elements_.is_in_place())[0], copied_keys_, count_,
                 {&gate->split, {{}, 1, count_}});

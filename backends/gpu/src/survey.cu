@@ -206,12 +206,16 @@ survey_task survey_for(const sort_request& wanted, const key_format& format, con
   return task;
 }
 
-void survey(const launcher& launch, const survey_task& task) {
+fault_report survey(call_scope& scope, survey_task task, const u32* skip, bool has_bins) {
+  const launcher& launch = scope.launch();
+  const fault_report report = has_bins ? scope.report_to(&task.split.gate->failed, 0) : fault_report{};
+  task.skip = skip;
   PSORT_ASSERT(task.split.count > reach + threads);
   const u32 tiles = task.split.capacity > 0 ? task.split.tiles() : 0;
   const u32 blocks = smaller(divide_up(tiles, threads / warp_size), 4 * launch.device->processors - 1);
   launch.chained(task.keys.bytes == 8 ? survey_kernel<u64> : survey_kernel<u32>, {1 + blocks, threads}, task,
                  next_seed());
+  return report;
 }
 
 }  // namespace psort::detail::gpu

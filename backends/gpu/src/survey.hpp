@@ -4,7 +4,7 @@
 #include <psort/backends/gpu/device.hpp>
 
 #include "radix_sort/radix_sort.hpp"
-#include "runtime/faults.hpp"
+#include "runtime/call_scope.hpp"
 #include "split_sort/state.hpp"
 
 namespace psort::detail::gpu {
@@ -28,7 +28,8 @@ bool may_split(const sort_request& wanted, const launcher& launch, u64 weight);
 // A task that has its gates, and so far no method.
 survey_task survey_for(const sort_request& wanted, const key_format& format, const integer_view& keys, arena& memory);
 
-void survey(const launcher& launch, const survey_task& task);
+// Queues the survey, and returns where the check of the bins reports, if there are bins.
+fault_report survey(call_scope& scope, survey_task task, const u32* skip, bool has_bins);
 
 // These two are for bins that the split sort has not dealt with. The check closes all gates if it fails.
 void check_bins(const launcher& launch, const fault_report& report, const integer_view& keys,
