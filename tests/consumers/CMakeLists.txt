@@ -14,7 +14,8 @@ add_executable(plain plain.cpp)
 target_link_libraries(plain PRIVATE psort::psort)
 
 # A .cu file must get C++20 from the target too.
-if(psort_HAS_CUDA)
+if(psort_HAS_CUDA OR (PSORT_URL AND PSORT_ENABLE_CUDA))
+  find_package(CUDAToolkit REQUIRED)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
   set(CMAKE_CUDA_ARCHITECTURES 90)
   enable_language(CUDA)
