@@ -7,6 +7,7 @@
 #include "../support/mdspan.hpp"
 
 struct every_other : test::default_accessor<int> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): an accessor has no virtual functions
   constexpr int& access(int* data, std::size_t i) const { return data[2 * i]; }
 };
 

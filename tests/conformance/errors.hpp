@@ -89,8 +89,7 @@ void check_errors(const Policy& policy, Make make) {
 
   const auto bad_runs = [&](const std::vector<int>& given) {
     const auto offsets = make(given);
-    const std::string message =
-        error_in([&] { psort::merge_runs(policy, offsets.span(), keys.span(), values.span()); });
+    std::string message = error_in([&] { psort::merge_runs(policy, offsets.span(), keys.span(), values.span()); });
     CHECK(error_in([&] {
             psort::merge_runs(policy, offsets.span(), psort::lexicographic(keys.span(), values.span()));
           }) == message);

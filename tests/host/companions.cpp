@@ -15,7 +15,7 @@ using ints = std::vector<int>;
 using strings = std::vector<std::string>;
 
 // `validated` compares the host backend with the reference, so the answers hold for both.
-const auto both = psort::validated(psort::par);
+constexpr auto both = psort::validated(psort::par);
 
 TEST_CASE("listed segments, in any order and with gaps") {
   ints keys{9, 3, 1, 8, 7, 2, 2, 0};

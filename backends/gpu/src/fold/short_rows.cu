@@ -90,7 +90,7 @@ struct staged_rows {
     const T* terms = reinterpret_cast<const T*>(values);
     T sum = terms[leader = next()];
     PSORT_NO_UNROLL
-    while ((left | later) != 0) sum += terms[next()];
+    while ((left | later) != 0) sum += terms[next()];  // NOLINT(bugprone-infinite-loop): `next` takes a bit
     return sum;
   }
 };
