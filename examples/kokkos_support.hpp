@@ -8,7 +8,7 @@
 
 namespace example {
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 inline constexpr bool kokkos_needs_gpu = true;
 #else
 inline constexpr bool kokkos_needs_gpu = false;

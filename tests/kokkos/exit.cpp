@@ -6,7 +6,7 @@
 
 #include "support/inputs.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #include "support/gpu.hpp"
 #endif
 
@@ -23,7 +23,7 @@ void sort_a_vector() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
   if (!test::has_gpu()) return test::skipped;
 #endif
   std::atexit(sort_a_vector);
@@ -37,7 +37,7 @@ int main(int argc, char** argv) try {
     psort::sort(instance, keys);
   }
   sort_a_vector();
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
   const test::device_array keys(test::random_permutation<int>(100000, 1));
   psort::sort(psort::validated(psort::par), keys.span());
 #endif
