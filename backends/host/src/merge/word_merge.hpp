@@ -7,11 +7,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <psort/base/arithmetic.hpp>
-#include <utility>
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
 
 namespace psort::detail::host {
 
@@ -67,41 +62,8 @@ template <std::ptrdiff_t Direction>
     std::copy_n(words, count, all);
 }
 
-#ifdef __x86_64__
-// With AVX-512, the eight least words come from the eight at each end, and a bitonic network orders them (Batcher,
-// 1968).
-template <bool Falls>
-[[gnu::target("avx512f,popcnt")]] void merge_words_in_vectors(const u64* words, std::ptrdiff_t count, u64* all) {
-  using vector [[gnu::vector_size(64)]] = u64;
-  constexpr vector lanes{0, 1, 2, 3, 4, 5, 6, 7};
-  const u64* last = words + count;
-  u64* to = Falls ? all + count : all;
-  while (last - words >= 16) {
-    const __m512i low = _mm512_loadu_si512(words);
-    const __m512i high = _mm512_loadu_si512(last - 8);
-    const int taken = __builtin_popcount(_mm512_cmplt_epu64_mask(low, high));
-    __m512i least = _mm512_mask_blend_epi64(static_cast<__mmask8>((1 << taken) - 1), high, low);
-    words += taken;
-    last -= 8 - taken;
-#pragma GCC unroll 3
-    for (const auto& [distance, upper] : {std::pair{4, 0xf0}, {2, 0xcc}, {1, 0xaa}}) {
-      const __m512i other = _mm512_maskz_permutexvar_epi64(0xff, reinterpret_cast<__m512i>(lanes ^ distance), least);
-      least = _mm512_mask_max_epu64(_mm512_maskz_min_epu64(0xff, least, other),
-                                    static_cast<__mmask8>(Falls ? ~upper : upper), least, other);
-    }
-    _mm512_storeu_si512(Falls ? to - 8 : to, least);
-    to += Falls ? -8 : 8;
-  }
-  while (words != last) (Falls ? *--to : *to++) = *words < last[-1] ? *words++ : *--last;
-}
-#endif
-
 // The first list has `middle` words. Whatever their order, `to` gets each word once.
 inline void merge_words(const u64* words, std::ptrdiff_t middle, std::ptrdiff_t count, bool falls, u64* to) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f"))
-    return falls ? merge_words_in_vectors<true>(words, count, to) : merge_words_in_vectors<false>(words, count, to);
-#endif
   falls ? merge_words_towards<-1>(words, middle, count, to) : merge_words_towards<1>(words, middle, count, to);
 }
 
