@@ -24,7 +24,7 @@ add_custom_target(report_programs)
 option(PSORT_ONLY_CHECK_KERNELS "Generate no device code for the tests, examples and benchmarks" OFF)
 mark_as_advanced(PSORT_ONLY_CHECK_KERNELS)
 if(PSORT_ONLY_CHECK_KERNELS)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only;-Xcompiler=-O0>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>")
 endif()
 
 # A program exits with this when it needs a GPU and finds none.

@@ -12,10 +12,7 @@ function(psort_add_suite name)
   elseif(PSORT_KOKKOS_DEVICE STREQUAL "HIP")
     target_compile_options(${name} PRIVATE -O1)
   endif()
-  if(NOT PSORT_ONLY_CHECK_KERNELS)
-    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Og>
-                                           $<$<COMPILE_LANGUAGE:HIP>:-O1>)
-  endif()
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-O1>)
 endfunction()
 
 # psort_add_objects(<name> <source>): compiled once for several suites, and without their sanitizers.
