@@ -158,7 +158,7 @@ void sort_packed(Backend& backend, const Operation& operation) {
 
 template <backend_type Backend, class Operation>
 void sort_one_at_a_time(Backend& backend, const Operation& operation) {
-  const auto& [begins, ends] = operation.shape;
+  const auto& begins = operation.shape.begins;
   const auto lay_out = [&](arena& memory) {
     const auto offsets = take_span<u64>(memory, 2);
     const listing_memory listing(memory, integers_in(begins), begins.size(), operation.length());
@@ -167,8 +167,8 @@ void sort_one_at_a_time(Backend& backend, const Operation& operation) {
   backend.with_memory(lay_out, [&](const auto& memory) {
     memory.first.find_positions(backend, operation);
     auto* offsets = const_cast<u64*>(memory.second.operation.shape.offsets.data);
-    for (std::size_t s = 0; s < operation.shape.begins.size(); ++s) {
-      offsets[0] = static_cast<u64>(operation.shape.begins[s]);
+    for (std::size_t s = 0; s < begins.size(); ++s) {
+      offsets[0] = static_cast<u64>(begins[s]);
       offsets[1] = static_cast<u64>(operation.shape.ends[s]);
       memory.second.run(backend);
     }
