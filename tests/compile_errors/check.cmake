@@ -4,12 +4,18 @@ file(STRINGS ${SOURCE} cases REGEX "CASE == ")
 if(NOT cases)
   message(FATAL_ERROR "no cases in ${SOURCE}")
 endif()
+# g++ takes a precompiled header that it finds first on the path, and reads psort once instead of for each case.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
+file(WRITE ${precompiled}/all.hpp "#include <psort/psort.hpp>\n")
+file(MAKE_DIRECTORY ${precompiled}/psort)
+execute_process(COMMAND ${COMPILER} -std=c++20 -DPSORT_HAS_CUDA ${INCLUDES} -x c++-header ${precompiled}/all.hpp
+                        -o ${precompiled}/psort/psort.hpp.gch)
 foreach(line IN LISTS cases)
   string(REGEX MATCH "CASE == ([0-9]+) +// (.*)" _ "${line}")
   set(number ${CMAKE_MATCH_1})
   set(sentence "psort: ${CMAKE_MATCH_2}")
-  execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -DPSORT_HAS_CUDA -DCASE=${number} ${INCLUDES} ${SOURCE}
-                  ERROR_VARIABLE output)
+  execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -DPSORT_HAS_CUDA -DCASE=${number} -I${precompiled}
+                          ${INCLUDES} ${SOURCE} ERROR_VARIABLE output)
   string(REGEX MATCH "error: [^\n]*" first "${output}")
   string(FIND "${first}" "${sentence}" found)
   if(found EQUAL -1)
