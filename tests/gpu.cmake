@@ -28,10 +28,9 @@ target_link_libraries(test_kernel PRIVATE test_gpu_main)
 psort_add_test(kernel test_kernel)
 add_dependencies(report_programs test_device test_kernel)
 
-# These only instantiate suites that others have instantiated already, so a check reads their cases as templates.
+# These instantiate the suite of kernel/warp.cu again, so a check reads their cases as templates.
 if(PSORT_ONLY_CHECK_KERNELS)
-  set_source_files_properties(device/launched_groups.cpp kernel/block.cu kernel/seq.cu
-                              PROPERTIES COMPILE_DEFINITIONS DOCTEST_CONFIG_DISABLE)
+  set_source_files_properties(kernel/block.cu kernel/seq.cu PROPERTIES COMPILE_DEFINITIONS DOCTEST_CONFIG_DISABLE)
 endif()
 
 psort_add_suite(test_traps kernel/traps.cu)
