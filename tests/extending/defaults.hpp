@@ -1,5 +1,5 @@
 // Runs the default of each operation on a backend that would otherwise override it, and compares with `reference`. This
-// tests primitives that no present operation calls on that backend, and that a new operation will.
+// tests the primitives also in ways that only a new operation would call them on that backend.
 #pragma once
 
 #include <doctest/doctest.h>
