@@ -73,7 +73,9 @@ struct staged_chunk {
       const Word* other = codes + ((own(k) & ~(width - 1)) ^ width);
       const Word* found = other;
       PSORT_UNROLL
-      for (u32 step = width / 2; step > 0; step /= 2) found += found[step - 1] <= highest_before ? step : 0;
+      for (u32 step = N * chunk_threads / 4; step > 0; step /= 2) {  // Clang unrolls this before it knows the width.
+        if (step < width) found += found[step - 1] <= highest_before ? step : 0;
+      }
       const u32 before = static_cast<u32>(found - other) + (*found <= highest_before ? 1 : 0);
       places[k] = (own(k) & ~width) + (is_first && held[k] == 0 ? 0 : before);
     }
@@ -89,7 +91,7 @@ struct staged_chunk {
     for (int k = 0; k < N; ++k) places[k] = place_in_row(own(k), held[k]);
     PSORT_UNROLL
     for (u32 width = warp_size; width < N * chunk_threads; width *= 2) {
-      if (width >= length) break;
+      if (width >= length) continue;  // Clang would not unroll a loop with barriers and a break.
       sync_block();
       PSORT_UNROLL
       for (int k = 0; k < N; ++k) {
