@@ -40,3 +40,23 @@ TEST_CASE("every operation ends and is right with 1, 2 and 3 resident blocks") {
   }
   gpu::emulated::most_resident = ~0U;
 }
+
+TEST_CASE("a merge in place overwrites no key that another tile has yet to read") {
+  const emulated_device<false> small{SIZE_MAX};
+  constexpr int n = 30000;
+  array<short> unused({n});
+  u64 seed = 0;
+  for (const int middle : {3, 700, n / 2, n - 700}) {
+    for (const distribution kind : {distribution::random, distribution::reversed, distribution::sorted}) {
+      ++seed;
+      CAPTURE(seed);
+      gpu::emulated::most_resident = seed % 4 == 0 ? ~0U : seed % 4;
+      psort::detail::sampling_seed = seed;
+      const std::vector<int> offsets{2, middle, n - 1};
+      auto keys = array_of(make_keys<float>(kind, n, seed));
+      presort<falling>(offsets, keys, unused);
+      agree(small, merge_all<falling>{}, array_of(offsets), keys, unused, array<int>({n}));
+    }
+  }
+  gpu::emulated::most_resident = ~0U;
+}
