@@ -2,8 +2,8 @@
 // Wang and Feng, "Fast segmented sort on GPUs", 2017).
 //
 // 1. A warp takes a batch of neighbouring segments, and classes them by the number of lanes that each needs.
-// 2. In a round, it sorts as many segments of one class as it has lanes for. Each group of lanes reads its segment, and
-//    the network sorts it. Keys with a payload carry their position, which breaks ties.
+// 2. In a round, it sorts as many segments of one class as it has lanes for, and fills up with shorter ones. Each group
+//    of lanes reads its segment, and the network sorts it. Keys with a payload carry their position, which breaks ties.
 // 3. The results pass through shared memory, so that the writes are coalesced however short the segments are.
 //
 // A round reads all of its segments before it writes any, so the sort works in place. Segments of mixed
@@ -45,7 +45,7 @@ struct warp_slots {
     int count;
   };
 
-  segment segments[warp_size];
+  segment segments[2 * warp_size];  // With mixed classes, a round may reach into the empty second half.
   // As they were read: register i of a lane at i * warp_size + lane. Within a segment, that is also their order.
   word keys[Kind::payload_bytes > 0 ? short_limit : 1];
   typename Kind::payload payload[Kind::payload_bytes > 0 ? short_limit : 1];
@@ -193,24 +193,29 @@ struct short_round {
   }
 };
 
-// Runs the rounds for the first `count` segments of the slots.
+// A segment of class c takes 2^c lanes.
+PSORT_DEVICE int class_of(u32 count) { return count > 0 ? bit_width((count - 1) / lane_items) : -1; }
+
+// Runs the rounds for the segments [first, last) of the slots, and returns where the last round has ended.
 template <class Kind, int Lanes, int N>
-PSORT_DEVICE void run_rounds(warp_slots<Kind>& slots, const short_task& task, u32 count) {
+PSORT_DEVICE u32 run_rounds(warp_slots<Kind>& slots, const short_task& task, u32 first, u32 last) {
   PSORT_NO_UNROLL
-  for (u32 first = 0; first < count; first += warp_size / Lanes)
+  for (; first < last; first += warp_size / Lanes)
     short_round<Kind, Lanes, N>{slots, task, slots.segments + first}.run();
+  return first;
 }
 
 // The fewest keys a lane that hold the longest segment: with 8 alone, 17 keys would cost as much as 32.
 template <class Kind, int Lanes = 1>
-PSORT_DEVICE void sort_class(warp_slots<Kind>& slots, const short_task& task, int lane_bits, u32 count, u32 longest) {
+PSORT_DEVICE u32 sort_class(warp_slots<Kind>& slots, const short_task& task, int lane_bits, u32 first, u32 last,
+                            u32 longest) {
   if constexpr (Lanes < warp_size) {
-    if (1 << lane_bits != Lanes) return sort_class<Kind, 2 * Lanes>(slots, task, lane_bits, count, longest);
+    if (1 << lane_bits != Lanes) return sort_class<Kind, 2 * Lanes>(slots, task, lane_bits, first, last, longest);
   }
   constexpr int fewest = Lanes == 1 ? 3 : 5;
-  if (longest <= Lanes * fewest) return run_rounds<Kind, Lanes, fewest>(slots, task, count);
-  if (longest <= Lanes * 6) return run_rounds<Kind, Lanes, 6>(slots, task, count);
-  run_rounds<Kind, Lanes, lane_items>(slots, task, count);
+  if (longest <= Lanes * fewest) return run_rounds<Kind, Lanes, fewest>(slots, task, first, last);
+  if (longest <= Lanes * 6) return run_rounds<Kind, Lanes, 6>(slots, task, first, last);
+  return run_rounds<Kind, Lanes, lane_items>(slots, task, first, last);
 }
 
 // A round has too few bytes in flight to hide a wait for memory, so the later rounds' are fetched with the first's.
@@ -255,21 +260,33 @@ void sort_short_segments(PSORT_GRID_CONSTANT short_task task) {
   const lane_mask wanted = ballot(count > 0);
   if (wanted == 0) return;
   prefetch_batch<Kind>(task, own, wanted);
-  const int own_class = count > 0 ? bit_width((count - 1) / lane_items) : -1;
-  const u32 longest = warp_max(count);
+  u32 longest = warp_max(count);
 
-  for (lane_mask waiting = wanted; waiting != 0;) {
-    const int lane_bits = shuffle_from(own_class, lowest_bit(waiting));
-    const lane_mask alike = ballot(own_class == lane_bits);
-    waiting &= ~alike;
-    // The class's segments in a row, and then empty ones.
-    const u32 earlier = count_bits(alike & lower_lanes());
-    const u32 in_class = count_bits(alike);
-    slots.segments[own_class == lane_bits ? earlier : in_class + lane - earlier] = {
-        own.first, own_class == lane_bits ? static_cast<int>(count) : 0};
-    sync_warp();
+  // The segments by falling class, and then empty ones.
+  const int own_class = class_of(count);
+  int lane_bits = class_of(longest);
+  const lane_mask first_class = ballot(own_class == lane_bits);
+  u32 place = count_bits(first_class & lower_lanes());
+  if (first_class != wanted) {
+    PSORT_NO_UNROLL
+    for (int lower = lane_bits - 1; lower >= 0; --lower) {
+      const u32 before = count_bits(ballot(own_class > lower)) + count_bits(ballot(own_class == lower) & lower_lanes());
+      if (own_class == lower) place = before;
+    }
+    slots.segments[warp_size + lane] = {};
     // Mixed lengths would visit so many networks that fetching their instructions costs more than their padding.
-    sort_class(slots, task, lane_bits, in_class, alike == wanted ? longest : short_limit);
+    longest = short_limit;
+  }
+  const u32 listed = count_bits(wanted);
+  if (count == 0) place = listed + count_bits(~wanted & lower_lanes());
+  slots.segments[place] = {own.first, static_cast<int>(count)};
+  sync_warp();
+
+  for (u32 done = 0, last = count_bits(first_class);;) {
+    done = sort_class(slots, task, lane_bits, done, last, longest);
+    if (done >= listed) return;
+    lane_bits = class_of(slots.segments[done].count);
+    last = count_bits(ballot(own_class >= lane_bits));
   }
 }
 
