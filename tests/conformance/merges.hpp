@@ -90,10 +90,10 @@ inline std::vector<std::size_t> merge_lengths(u32 key_bytes, bool has_payload, c
     return psort::detail::divide_up(n, few) * n <= limits.most_tile_searches;
   });
   const u64 whole_tiles = psort::detail::round_up(merged, many);
-  std::vector<std::size_t> lengths{2, 100, few + 1, merged, 8 * many + 1};
+  std::vector<std::size_t> lengths{2, 100, few + 1, many + 1, merged, 8 * many + 1};
   if (!quick()) {
     lengths.insert(lengths.end(),
-                   {0, 1, few - 1, few, merged - 1, whole_tiles, whole_tiles + 1, 8 * many, 64 * many + 1});
+                   {0, 1, few - 1, few, many, merged - 1, whole_tiles, whole_tiles + 1, 8 * many, 64 * many + 1});
   }
   std::erase_if(lengths, [&](std::size_t length) { return length > longest; });
   return lengths;

@@ -150,7 +150,10 @@ inline plan lay_out(arena& memory, const problem& given, const tuning& limits) {
   const shape few = given.items_are_indices ? shape_for_indices : shape_for_ranking(given.item_bytes);
   const shape many =
       given.items_are_indices ? shape_for_indices : shape_for_merging(given.item_bytes, given.payload_bytes > 0);
-  const bool ranks = tiles_of_longest(given, few.tile()) <= limits.most_tile_searches / given.count;
+  // One long tile needs one launch, where two short ones need three.
+  const bool is_one_long_tile = few.tile() < given.count && given.count <= many.tile();
+  const bool ranks =
+      !is_one_long_tile && tiles_of_longest(given, few.tile()) <= limits.most_tile_searches / given.count;
   return lay_out(memory, given, ranks ? few : many, ranks);
 }
 
