@@ -3,7 +3,8 @@
 //
 // 1. Each run offers its next few keys. The least of the offers' last keys ends the tile, in every run.
 // 2. Each key of the tile becomes a word: its position, with its code above that if it has one.
-// 3. A tree of two-way merges orders the words. No branch depends on a single comparison.
+// 3. A tree of two-way merges orders the words. No branch depends on a single comparison. While codes are merged, the
+//    next tile comes into the cache.
 // 4. The positions go to the order, or the elements go straight to their targets.
 //
 // The cuts of a run never go back, and each tile takes a whole offer. So whatever a comparator answers, the merge ends
@@ -39,6 +40,7 @@ class share_merger {
   // `begins` and `ends` have a position for each run, and `words` has room for two tiles.
   share_merger(const merge_task& task, std::span<const u64> begins, const u64* ends, u64* words)
       : keys_(task.keys),
+        arguments_(task.arguments),
         length_(task.runs.length),
         words_(words),
         spare_(words + smaller(tile_length, length_)),
@@ -46,11 +48,11 @@ class share_merger {
     for (std::size_t r = 0; r < runs_; ++r) left_[r] = {begins[r], ends[r]};
   }
 
-  // Returns the positions of the next tile in order, or nothing at the end of the share.
-  std::span<const u64> next_tile() {
+  // Returns the positions of the tile that goes to `place`, in order, or nothing at the end of the share.
+  std::span<const u64> next_tile(u64 place) {
     cut();
     if (parts_ == 0) return {};
-    if (parts_ == 1 || !keys_.has_codes() || !merge_by_codes()) merge_by_comparing();
+    if (parts_ == 1 || !keys_.has_codes() || !merge_by_codes(place)) merge_by_comparing();
     return {words_, starts_[parts_]};
   }
 
@@ -86,6 +88,20 @@ class share_merger {
     }
   }
 
+  // The next tile will be much like this one.
+  void look_ahead(u64 place) {
+    ahead_.clear();
+    if (parts_ <= 4) return;  // The hardware follows so few streams by itself.
+    const std::size_t count = starts_[parts_];
+    for (const argument& item : arguments_) {
+      const bool copies = item.source.exists();
+      if (copies) ahead_.add(item.array, {place, place + count});
+      if (!copies && !is_key(item.purpose)) continue;
+      for (const range part : std::span(tile_, parts_))
+        ahead_.add(copies ? item.source : item.array, {part.last, part.last + part.size()});
+    }
+  }
+
   // Leaves the words of the parts [low, high) in `to`, in order. Each merge has two sides of about one length, and is
   // told whether its result is the second side of the next.
   template <class Load, class Merge>
@@ -109,7 +125,8 @@ class share_merger {
   }
 
   // It fails if the bits that the codes have lost decide the order.
-  bool merge_by_codes() const {
+  bool merge_by_codes(u64 place) {
+    look_ahead(place);
     packing word{~u64{0}, 0, bit_width(length_)};
     u64 highest = 0;
     for (const range part : std::span(tile_, parts_)) {
@@ -118,7 +135,8 @@ class share_merger {
     }
     word.dropped_bits = larger(bit_width(highest - word.lowest) + word.position_bits - 64, 0);
     const auto load = [&](range part, bool falls, u64* to) { keys_.pack(part, word, falls, to); };
-    merge_parts({0, parts_}, false, spare_, words_, load, merge_words);
+    const auto merge = [&](auto... lists) { merge_words(lists..., ahead_); };
+    merge_parts({0, parts_}, false, spare_, words_, load, merge);
 
     const std::size_t count = starts_[parts_];
     if (!unpack(spare_, count, word.position_bits, words_) || word.dropped_bits == 0) return true;
@@ -130,6 +148,8 @@ class share_merger {
   }
 
   const merge_keys& keys_;
+  std::span<const argument> arguments_;
+  prefetcher ahead_;
   u64 length_;
   u64* words_;
   u64* spare_;
@@ -209,7 +229,8 @@ void merge_by_tiles(thread_team all, const merge_task& task, std::span<const ran
                         reinterpret_cast<u64*>(memory) + worker * words_each(task));
     u64 done = 0;
     for (std::size_t r = 0; r < runs.size(); ++r) done += begins[r] - runs[r].first;
-    for (auto tile = merger.next_tile(); !tile.empty(); done += tile.size(), tile = merger.next_tile()) {
+    for (auto tile = merger.next_tile(first + done); !tile.empty();
+         done += tile.size(), tile = merger.next_tile(first + done)) {
       if (order.exists()) {
         with_unsigned(order.bytes, [&]<class Index>(Index /*type*/) {
           std::ranges::transform(tile, reinterpret_cast<Index*>(order.place.data) + done,

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <psort/base/arithmetic.hpp>
 
+#include "prefetcher.hpp"
+
 namespace psort::detail::host {
 
 // Keeps the compiler from reasoning about a value, and so from adding branches or variables of its own.
@@ -34,8 +36,11 @@ struct word_stream {
   }
 };
 
+inline constexpr std::ptrdiff_t steps_per_burst = 16;
+
 template <std::ptrdiff_t Direction>
-[[gnu::noinline]] void merge_words_towards(const u64* words, std::ptrdiff_t middle, std::ptrdiff_t count, u64* all) {
+[[gnu::noinline]] void merge_words_towards(const u64* words, std::ptrdiff_t middle, std::ptrdiff_t count, u64* all,
+                                           prefetcher& ahead) {
   const std::ptrdiff_t each = count < 64 ? 0 : (count - 1) / 4;  // The last word needs no step.
   const auto stream_at = [&](std::ptrdiff_t done) {
     const auto is_taken = [&](std::ptrdiff_t i) { return words[i] < words[i + count - done]; };
@@ -47,13 +52,16 @@ template <std::ptrdiff_t Direction>
   const std::ptrdiff_t apart = Direction * each;
   u64* to = Direction > 0 ? all : all + (count - 1);
   const u64* second = words + (count - 1);
-  for (const u64* const end = second - each; second != end; --second, to += Direction) {
-    hide(second);
-    hide(to);
-    to[0] = a.next(second);
-    to[apart] = b.next(second);
-    to[2 * apart] = c.next(second);
-    to[3 * apart] = d.next(second);
+  for (std::ptrdiff_t left = each; left > 0; left -= steps_per_burst) {
+    ahead.fetch_burst();
+    for (const u64* const end = second - smaller(left, steps_per_burst); second != end; --second, to += Direction) {
+      hide(second);
+      hide(to);
+      to[0] = a.next(second);
+      to[apart] = b.next(second);
+      to[2 * apart] = c.next(second);
+      to[3 * apart] = d.next(second);
+    }
   }
   for (to += 3 * apart; second != words + 3 * each; --second, to += Direction) *to = d.next(second);
   *to = d.first[d.index];
@@ -63,8 +71,10 @@ template <std::ptrdiff_t Direction>
 }
 
 // The first list has `middle` words. Whatever their order, `to` gets each word once.
-inline void merge_words(const u64* words, std::ptrdiff_t middle, std::ptrdiff_t count, bool falls, u64* to) {
-  falls ? merge_words_towards<-1>(words, middle, count, to) : merge_words_towards<1>(words, middle, count, to);
+inline void merge_words(const u64* words, std::ptrdiff_t middle, std::ptrdiff_t count, bool falls, u64* to,
+                        prefetcher& ahead) {
+  falls ? merge_words_towards<-1>(words, middle, count, to, ahead)
+        : merge_words_towards<1>(words, middle, count, to, ahead);
 }
 
 }  // namespace psort::detail::host
