@@ -6,11 +6,14 @@
 // 2. If the outliers are few, the three kinds are copied to three lists, and those of the outliers are sorted.
 // 3. The lists are merged.
 //
+// One thread alone need not count first. It closes up the kept keys where they are, and merges from the end.
+//
 // The envelope never falls. So of equal keys, the high outliers came first, then the kept keys, and then the low
 // outliers, and a merge in that order is stable. Only speed rests on which keys look plausible.
 #pragma once
 
 #include <array>
+#include <functional>
 #include <psort/backends/host/team.hpp>
 
 #include "serial/radix_items.hpp"
@@ -123,6 +126,38 @@ void merge(Items from, counts next, counts ends, Items to, Coder coder) {
   to.from(place).copy(from.from(own), ends[kept] - own);
 }
 
+// The classifier reads no key behind the one that it judges, so those can be overwritten.
+template <class Items, class Judge, class Sort>
+void sort_alone(Items home, Items spare, const Judge& judge, Sort sort) {
+  const std::size_t count = judge.count;
+  counts left{};  // The high outliers are at the front of `spare`, and the low ones at its end.
+  const auto keep = [&, home](std::size_t i, std::size_t length) {
+    length == 1 ? home.set(left[kept], home.keys[i], home, i) : home.from(left[kept]).copy(home.from(i), length);
+    left[kept] += length;
+  };
+  judge.classify(0, count, 0, ~typename Judge::code{0}, keep, [&, home, spare](std::size_t i, kind found) {
+    spare.set(found == high ? left[high]++ : count - ++left[low], home.keys[i], home, i);
+  });
+  const Items lists[] = {spare, home, spare.from(count - left[low])};
+  lists[low].mirror(0, left[low] / 2, left[low]);
+  for (const kind list : {high, low}) {
+    if (left[list] > 0) sort(serial::buffers<Items>{lists[list], home.from(left[kept]), true}, left[list]);
+  }
+
+  const auto last_code = [&](kind list) { return judge.coder(lists[list].keys[left[list] - 1]); };
+  std::size_t own = left[kept];
+  for (std::size_t gap = count - own; gap > 0; --gap) {
+    const kind list = left[low] > 0 && (left[high] == 0 || last_code(low) >= last_code(high)) ? low : high;
+    const auto move_while = [&, home, coder = judge.coder, limit = last_code(list)](auto follows) {
+      for (; own > 0 && follows(coder(home.keys[own - 1]), limit); --own)
+        home.set(own - 1 + gap, home.keys[own - 1], home, own - 1);
+    };
+    list == low ? move_while(std::greater{}) : move_while(std::greater_equal{});
+    const std::size_t outlier = --left[list];
+    home.set(own - 1 + gap, lists[list].keys[outlier], lists[list], outlier);
+  }
+}
+
 // Sorts `home` if it is nearly in order, with `sort(buffers, count)` for the outliers. Otherwise it changes nothing
 // there, and returns false. It is not inlined, so that its tables are off the stack during another sort.
 template <class Items, class Coder, class Sort>
@@ -146,6 +181,10 @@ template <class Items, class Coder, class Sort>
     rises[part] = serial::is_rising(home.keys + first, smaller(last + 1, count) - first, coder);
   });
   if (std::all_of(rises, rises + team.size(), std::identity{})) return true;
+  if (team.threads == 1) {
+    sort_alone(home, spare, judge, sort);
+    return true;
+  }
   for_each_share([&](std::size_t part, std::size_t first, std::size_t last) {
     counts own{};
     judge.classify(

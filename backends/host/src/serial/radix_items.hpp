@@ -52,8 +52,8 @@ struct items {
 
   void copy(const items& source, std::size_t count) const {
     if (source.keys == keys) return;
-    std::memcpy(keys, source.keys, count * sizeof(Key));
-    if constexpr (carries) std::memcpy(payloads, source.payloads, count * sizeof(Payload));
+    std::memmove(keys, source.keys, count * sizeof(Key));
+    if constexpr (carries) std::memmove(payloads, source.payloads, count * sizeof(Payload));
   }
 
   // Exchanges elements [first, last) with their mirror images among `count`.
