@@ -56,7 +56,7 @@ buffers::buffers(const sort_request& wanted, const local_work& local, std::span<
   local.sort(sorted.data(), query(for_sort));
   admit(wanted.operation, wanted.memory, for_sort.given.bytes);
   if (ranks > 1) local.merge(offsets_for_merge, runs.data(), targets.data(), query(for_merge));
-  if (ranks > 1 && !wanted.on_device) local.merge_in_place(offsets, targets.data(), query(for_targets));
+  if (ranks > 1 && !wanted.on_device) local.merge_in_place(offsets_in_place, targets.data(), query(for_targets));
   if (ranks > wanted.most_merged) local.sort(targets.data(), query(for_targets));
   lay_out_on(nullptr, nullptr);
 
@@ -76,6 +76,7 @@ void buffers::lay_out(const sort_request& wanted, std::span<const argument> argu
   lay_out_sorted(data_side, arguments, sorted);
   offsets = take_offsets(host_side, most_runs);
   offsets_for_merge = wanted.on_device ? take_offsets(data_side, most_runs) : offsets;
+  offsets_in_place = take_offsets(host_side, smaller(most_runs + 1, wanted.most_merged));
   if (wanted.memory.has_scratch) {
     for_sort = {.has_scratch = true, .given = wanted.memory.given};
   } else {

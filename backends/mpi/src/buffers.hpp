@@ -36,6 +36,7 @@ class buffers {
 
   std::span<u64> offsets;  // Of the runs that are not empty, on the host. Empty ones fill up the list.
   std::span<u64> offsets_for_merge;
+  std::span<u64> offsets_in_place;  // With room for one more run, unless a merge could not take that.
 
   memory_source for_sort;
   memory_source for_merge;

@@ -87,6 +87,7 @@ class global_sort {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     PSORT_ASSERT(starts_.back() == length_after_);
     all_.attempt([&] {
+      overhang_ = find_overhang();  // The comparator may throw, which loses nothing yet.
       for (std::size_t a = 0; a < arguments_.size(); ++a) {
         if (a < parts_ && memory_.outgoing[a].data == memory_.on_host[a].data) continue;  // The search needed them.
         copy_others(memory_.sorted[a], memory_.outgoing[a], sent_to(all_.own()));
@@ -111,15 +112,14 @@ class global_sort {
 
   void merge() {
     all_.attempt([&] {
-      const u64 arrived = length_after_ - run_of(all_.own()).size();
-      const bool is_dense_on_host = !on_device_ && std::ranges::all_of(memory_.targets, is_row_major);
       if (!list_runs()) {
         collect_runs(memory_.runs);
         copy_runs_to_targets();
         local_.sort(memory_.targets.data(), memory_.for_targets);
-      } else if (arrived == 0 || (is_dense_on_host && arrived <= host::most_inserted(length_after_))) {
+      } else if (arrived() == 0) {
         collect_runs(memory_.targets);
-        if (arrived > 0) local_.merge_in_place(memory_.offsets, memory_.targets.data(), memory_.for_targets);
+      } else if (can_insert(arrived())) {
+        merge_in_place();
       } else {
         collect_runs(memory_.runs);
         merge_into_targets();
@@ -132,6 +132,12 @@ class global_sort {
  private:
   range sent_to(std::size_t rank) const { return {cuts_[rank], cuts_[rank + 1]}; }
   range run_of(std::size_t rank) const { return {starts_[rank], starts_[rank + 1]}; }
+  u64 arrived() const { return length_after_ - run_of(all_.own()).size(); }
+
+  bool can_insert(u64 count) const {
+    return !on_device_ && std::ranges::all_of(memory_.targets, is_row_major) &&
+           count <= host::most_inserted(length_after_);
+  }
 
   std::size_t sum_of_rows(std::size_t arrays) const {
     std::size_t bytes = 0;
@@ -197,6 +203,43 @@ class global_sort {
     return true;
   }
 
+  // The kept run seldom lies exactly at its place among the runs. To spare the rest of it a move, the end that hangs
+  // over can go to the other side, as a run of its own. That is stable unless it ties with the rest. Returns that end,
+  // or nothing.
+  range find_overhang() const {
+    const range now = sent_to(all_.own());
+    const range place = run_of(all_.own());
+    const bool is_front = now.first < place.first;
+    const range end = is_front ? range{now.first, place.first} : range{place.last, now.last};
+    if (end.size() == 0 || memory_.sorted[0].data != memory_.targets[0].data || !can_insert(arrived() + end.size()))
+      return {};
+    std::size_t runs = 1;
+    for (std::size_t r = 0; r < all_.count(); ++r) runs += run_of(r).size() > 0 ? 1 : 0;
+    if (runs >= memory_.offsets_in_place.size()) return {};
+    const u64 cut = is_front ? end.last : end.first;
+    return local_.precedes(memory_.sorted.data(), cut - 1, memory_.sorted.data(), cut) ? end : range{};
+  }
+
+  void merge_in_place() const {
+    u64 joint = length_after_;  // Between the overhang and the rest of the kept run.
+    if (overhang_.size() == 0) {
+      collect_runs(memory_.targets);
+    } else {
+      const range now = sent_to(all_.own());
+      const range place = run_of(all_.own());
+      const bool is_front = now.first < place.first;
+      joint = is_front ? now.last : now.first;
+      for (std::size_t a = 0; a < arguments_.size(); ++a) {
+        const raw_array& array = memory_.targets[a];
+        memory_.copy(rows_of(array, overhang_), array.slice(is_front ? joint : place.first, overhang_.size()));
+        copy_others(memory_.incoming[a], array, place);
+      }
+    }
+    const std::span<u64> offsets = memory_.offsets_in_place;
+    std::ranges::merge(memory_.offsets.first(offsets.size() - 1), std::span(&joint, 1), offsets.begin());
+    local_.merge_in_place(offsets, memory_.targets.data(), memory_.for_targets);
+  }
+
   void copy_runs_to_targets() const {
     for (std::size_t a = 0; a < arguments_.size(); ++a) memory_.copy(memory_.runs[a], memory_.targets[a]);
     memory_.wait();
@@ -227,6 +270,7 @@ class global_sort {
   std::vector<u64> cuts_;
   std::vector<u64> sent_;
   std::vector<u64> starts_;  // Of the run from each rank.
+  range overhang_{};
   std::vector<MPI_Request> requests_;
 };
 
