@@ -33,9 +33,9 @@ void run_pass(const Backend& backend, const radix_pass<Word>& pass) {
   } else {
     const auto in_teams = [&](u64 league, const auto& kernel) {
       Kokkos::TeamPolicy<typename Backend::execution_space, Kokkos::LaunchBounds<threads, sizeof(Word) == 8 ? 3 : 4>>
-          teams(backend.instance, static_cast<int>(league), threads);
-      teams.set_scratch_size(0, Kokkos::PerTeam(kernel.scratch_bytes() + 2 * sizeof(u64)));
-      Kokkos::parallel_for("psort::portable", teams, kernel);
+          league_policy(backend.instance, static_cast<int>(league), threads);
+      league_policy.set_scratch_size(0, Kokkos::PerTeam(kernel.scratch_bytes() + 2 * sizeof(u64)));
+      Kokkos::parallel_for("psort::portable", league_policy, kernel);
     };
     in_teams(pass.chunks, count_by_teams<Word, threads>{pass});
     in_teams(digit_values, scan_by_teams<threads>{pass.places, pass.chunks});

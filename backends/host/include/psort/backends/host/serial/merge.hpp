@@ -52,15 +52,16 @@ void merge_halves(const Entry* from, std::size_t count, Entry* to, const Less& l
   std::copy_n(from, count, to);
 }
 
+// Given an array, g++ 12 would merge the instances for several counts, and then warn of their bounds.
 template <std::size_t Low, std::size_t Count, class Entry, class Less>
-void order_neighbours([[maybe_unused]] const Entry* entries, [[maybe_unused]] std::size_t (&order)[Count],
+void order_neighbours([[maybe_unused]] const Entry* entries, [[maybe_unused]] std::size_t* order,
                       [[maybe_unused]] const Less& less) {
   if constexpr (Low + 1 < Count) {
     const std::size_t change =
         (order[Low] ^ order[Low + 1]) & -as_number(less(entries[order[Low + 1]], entries[order[Low]]));
     order[Low] ^= change;
     order[Low + 1] ^= change;
-    serial::order_neighbours<Low + 2>(entries, order, less);
+    serial::order_neighbours<Low + 2, Count>(entries, order, less);
   }
 }
 
@@ -70,7 +71,7 @@ template <class Entry, class Less, std::size_t... I>
 void sort_few(const Entry* from, Entry* to, const Less& less, std::index_sequence<I...> /*each*/) {
   const Entry held[] = {from[I]...};
   std::size_t order[] = {I...};
-  (serial::order_neighbours<I % 2>(from, order, less), ...);
+  (serial::order_neighbours<I % 2, sizeof...(I)>(from, order, less), ...);
   ((to[I] = held[order[I]]), ...);
 }
 
