@@ -1,4 +1,4 @@
-#include <cstring>
+#include <cstddef>
 #include <psort/backends/gpu/runtime.hpp>
 #include <psort/frontend/region.hpp>
 
@@ -8,7 +8,8 @@ constinit std::atomic<const region_hooks*> installed_hooks = nullptr;
 
 region::region(const char* operation) : pushed_(installed_hooks) {
   char name[32] = "psort::";
-  std::strncat(name, operation, sizeof name - sizeof "psort::");
+  // strncat would add a tenth to the time of a very short sort.
+  for (std::size_t i = sizeof "psort::" - 1; i + 1 < sizeof name && *operation != '\0'; ++i) name[i] = *operation++;
   if (pushed_ != nullptr && !pushed_->push(name)) pushed_ = nullptr;
   if constexpr (has_gpu) gpu::platform::push_range(name);
 }
