@@ -40,6 +40,8 @@ void copy_together(thread_team team, const Items& to, const Items& from, std::si
 // partition.
 constexpr std::size_t most_sorted_twice = 1 << 17;
 constexpr int least_to_sort_twice = 4;
+// Fewer threads than that do not beat the vector sort on one of them, up to this length.
+constexpr std::size_t most_for_vectors_alone = 1 << 22;
 
 // Finds where boundary `part` cuts each sorted share. The splitter is the median of the keys that lie that far into
 // their shares, and positions break ties.
@@ -162,12 +164,15 @@ void sort_items(thread_team team, const radix_task& task, std::byte* memory) {
   const coder encode{codec<code>::of(task.format)};
   const auto sort = [&](const buffers<items>& data, std::size_t count) {
     // One thread is so fast on bare keys that a team pays only later.
-    const std::size_t least = team.threads < least_to_sort_twice ? 2 * least_share : items::carries ? 6000 : 11000;
-    if (team.threads > 1 && count >= least)
-      return sort_together(team, data, count, encode, reinterpret_cast<thread_counters<code>*>(memory));
-    const bool bare = !items::carries && !serial::is_falling(data.current.keys, count, encode);
-    if (!bare || !serial::try_vector_sort(task.format, data.current.keys, count))
-      serial::radix_sort(data, count, encode);
+    const bool are_few = team.threads < least_to_sort_twice;
+    const bool together = team.threads > 1 && count >= (are_few ? most_sorted_twice : items::carries ? 6000 : 11000);
+    if (!items::carries && (!together || (are_few && count <= most_for_vectors_alone)) &&
+        !serial::is_falling(data.current.keys, count, encode) &&
+        serial::try_vector_sort(task.format, data.current.keys, count)) {
+      return;
+    }
+    if (together) return sort_together(team, data, count, encode, reinterpret_cast<thread_counters<code>*>(memory));
+    serial::radix_sort(data, count, encode);
   };
   // Narrower keys need only one or two passes.
   if constexpr (sizeof(Key) >= 4) {
