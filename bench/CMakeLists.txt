@@ -44,7 +44,7 @@ add_library(psort_bench_rows STATIC array_rows.cpp comparator_rows.cu cub_merge.
                                     time_step_rows.cpp workload.cu)
 target_include_directories(psort_bench_rows PRIVATE ${PROJECT_SOURCE_DIR}/tests)  # For the other work on the GPU.
 target_link_libraries(psort_bench_rows PUBLIC psort::psort benchmark::benchmark)
-target_compile_options(psort_bench_rows PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+target_compile_options(psort_bench_rows PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 set_target_properties(psort_bench_rows PROPERTIES CUDA_RUNTIME_LIBRARY None)
 psort_add_warnings(psort_bench_rows)
 

@@ -16,17 +16,18 @@ endif()
 
 # A macro, since enable_language must run at file scope.
 macro(psort_enable_cuda)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS} AND Kokkos_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES "${Kokkos_CUDA_ARCHITECTURES}" CACHE STRING "CUDA architectures")
+  psort_kokkos_architecture(psort_gpus CUDA "(TURING|AMPERE|ADA|HOPPER|BLACKWELL)([0-9]+)")
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS} AND psort_gpus)
+    set(CMAKE_CUDA_ARCHITECTURES "${psort_gpus}" CACHE STRING "CUDA architectures")
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # The GPUs of this machine; without one, sm_90, whose PTX also serves later GPUs.
+    # The GPUs of this machine. Without one, as on a login node, code that runs on every GPU from sm_75 on.
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE psort_gpus RESULT_VARIABLE psort_status ERROR_QUIET)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" psort_gpus "${psort_gpus}")
     string(REPLACE "." "" psort_gpus "${psort_gpus}")
     list(REMOVE_DUPLICATES psort_gpus)
     if(NOT psort_status EQUAL 0 OR NOT psort_gpus)
-      set(psort_gpus 90)
+      set(psort_gpus 75-virtual 80-real 90)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES "${psort_gpus}" CACHE STRING "CUDA architectures")
   endif()

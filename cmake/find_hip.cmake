@@ -2,8 +2,9 @@
 
 # A macro, since enable_language must run at file scope.
 macro(psort_enable_hip)
-  if(NOT DEFINED CMAKE_HIP_ARCHITECTURES AND Kokkos_HIP_ARCHITECTURES)
-    set(CMAKE_HIP_ARCHITECTURES "${Kokkos_HIP_ARCHITECTURES}" CACHE STRING "HIP architectures")
+  psort_kokkos_architecture(psort_gpus HIP "AMD_(GFX[0-9A]+)")
+  if(NOT DEFINED CMAKE_HIP_ARCHITECTURES AND psort_gpus)
+    set(CMAKE_HIP_ARCHITECTURES "${psort_gpus}" CACHE STRING "HIP architectures")
   endif()
   enable_language(HIP)
   find_package(hip CONFIG REQUIRED HINTS ${CMAKE_HIP_COMPILER_ROCM_ROOT})

@@ -1,11 +1,11 @@
 # The warnings for psort's own targets. They do not reach its users.
 function(psort_add_warnings target)
   set(host -Wall -Wextra -Wshadow)
+  set(by_nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
   if(PSORT_WARNINGS_AS_ERRORS)
     list(APPEND host -Werror)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+    target_compile_options(${target} PRIVATE $<${by_nvcc}:-Werror=all-warnings>)
   endif()
   list(JOIN host "," joined)
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX,HIP>:${host}>"
-                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
+  target_compile_options(${target} PRIVATE "$<$<NOT:${by_nvcc}>:${host}>" "$<${by_nvcc}:-Xcompiler=${joined}>")
 endfunction()

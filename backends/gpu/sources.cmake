@@ -9,8 +9,8 @@ set(PSORT_GPU_SOURCES
     permute/rows.cu permute/sources.cpp
     radix_sort/buckets.cu radix_sort/count.cu radix_sort/element_leaves.cu radix_sort/pass.cu
     radix_sort/radix_sort.cpp
-    runtime/call_scope.cpp runtime/device_tuning.cpp runtime/devices.cpp runtime/faults.cpp runtime/plain_blocks.cpp
-    runtime/pools.cpp runtime/staging.cpp
+    runtime/allocator.cpp runtime/call_scope.cpp runtime/device_tuning.cpp runtime/devices.cpp runtime/faults.cpp
+    runtime/shelf.cpp runtime/staging.cpp runtime/turns.cu
     sample_sort/classify.cu sample_sort/kernels_u32.cu sample_sort/kernels_u64.cu sample_sort/sample_sort.cpp
     sample_sort/short_segments.cu
     select/chunks.cu select/select.cpp select/threshold.cu

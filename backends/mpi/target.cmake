@@ -7,4 +7,7 @@ psort_add_library(psort_mpi mpi)
 target_sources(psort_mpi PRIVATE ${sources})
 target_include_directories(psort_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>)
 target_link_libraries(psort_mpi PUBLIC psort MPI::MPI_CXX)
+# Only MPI's C library is needed. Open MPI 4 would bring in its C++ bindings, which Open MPI 5 lacks.
+target_compile_definitions(psort_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_options(psort_mpi PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -66,7 +66,7 @@ TEST_CASE("overlapping segments do not overrun a list at the end of the call's m
   CHECK(keys.values == before);
 }
 
-TEST_CASE("a workspace caps the memory, and scratch replaces the pool") {
+TEST_CASE("a workspace caps the memory, and scratch replaces psort's own") {
   const std::size_t n = 3000;
   const auto keys = on_emulated(test::make_keys<int>(distribution::narrow, n, 1));
   const auto storage = on_emulated(test::make_keys<double>(distribution::random, 40 * n, 2));
@@ -133,7 +133,7 @@ TEST_CASE("staging carries strided and dense arrays to the host, and reports a l
   }
   constexpr std::size_t too_much = std::size_t{1} << 40;
   CHECK(test::error_of([&] { test::gpu::make_staging(call, too_much, 12); }) ==
-        "psort::sort: out of device memory: the call needs 1099511627776 bytes for 3 elements");
+        "psort::sort: out of device memory: the call needs 1099511627776 bytes");
   CHECK(test::error_of([&] { test::gpu::make_staging(call, 12, too_much); }) ==
         "psort::sort: out of pinned host memory: the call needs 1099511627776 bytes");
   psort::release_memory();

@@ -1,8 +1,7 @@
-#include <mutex>
 #include <new>
 #include <psort/backends/host/memory.hpp>
 #include <psort/base/arena.hpp>
-#include <psort/error.hpp>
+#include <psort/base/host_address.hpp>
 #include <utility>
 
 #ifdef __linux__
@@ -12,13 +11,8 @@
 namespace psort::detail::host {
 namespace {
 
-// The system takes a freed block of this size back, and the page faults of a new one cost as much as a sort. So the
-// largest is kept for the next call.
+// The system takes a freed block of this size back, and the page faults of a new one cost as much as a sort.
 constexpr std::size_t least_kept = 128 << 10;
-
-std::mutex kept_mutex;
-void* kept_block = nullptr;
-std::size_t kept_bytes = 0;
 
 // A scatter writes to hundreds of pages at once, so huge pages spare it many misses in the TLB.
 void ask_for_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
@@ -33,35 +27,24 @@ void ask_for_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size
 memory::memory(const char* operation, const memory_source& source, std::size_t bytes) : data_(local_) {
   admit(operation, source, bytes);
   if (bytes <= sizeof local_) return;
-  if (!source.has_scratch && bytes >= least_kept) {
-    const std::scoped_lock lock(kept_mutex);
-    owned_ = std::exchange(kept_block, nullptr);
-    owned_bytes_ = std::exchange(kept_bytes, 0);
+  void* block = source.given.data;
+  if (source.allocator.exists()) {
+    block = supplied_.emplace(operation, source.allocator, bytes, nullptr).data();
+    if (!host_can_read(block)) throw_error(operation, "the allocator gave memory that the host cannot reach");
+  } else if (!source.has_scratch) {
+    if (bytes >= least_kept) owned_ = lasting<keeper>().take(bytes);
+    if (!owned_.memory) {
+      owned_.memory.reset(::operator new(owned_.bytes = bytes, std::nothrow));
+      if (!owned_.memory) throw shortage(operation, "host memory", bytes, 0);
+      ask_for_huge_pages(owned_.memory.get(), bytes);
+    }
+    block = owned_.memory.get();
   }
-  if (!source.has_scratch && owned_bytes_ < bytes) {
-    ::operator delete(owned_);
-    owned_ = ::operator new(owned_bytes_ = bytes, std::nothrow);
-    if (owned_ == nullptr) throw_error(operation, "out of host memory: the call needs %zu bytes", bytes);
-    ask_for_huge_pages(owned_, bytes);
-  }
-  data_ = align(source.has_scratch ? source.given.data : owned_, alignment);
+  data_ = align(block, alignment);
 }
 
 void memory::give_back() noexcept {
-  if (owned_bytes_ >= least_kept) {
-    const std::scoped_lock lock(kept_mutex);
-    if (owned_bytes_ > kept_bytes) {
-      std::swap(owned_, kept_block);
-      kept_bytes = owned_bytes_;
-    }
-  }
-  ::operator delete(owned_);
-}
-
-void release_kept_block() {
-  const std::scoped_lock lock(kept_mutex);
-  ::operator delete(std::exchange(kept_block, nullptr));
-  kept_bytes = 0;
+  if (owned_.bytes >= least_kept) lasting<keeper>().give_back(std::move(owned_));
 }
 
 }  // namespace psort::detail::host

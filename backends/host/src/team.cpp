@@ -5,18 +5,27 @@
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 #endif
 
 namespace psort::detail::host {
 #ifdef _OPENMP
 namespace {
 
-// The child of a fork has none of its parent's threads, and GNU OpenMP would wait for them forever.
+// The child of a fork has none of its parent's threads. If those included OpenMP's, GNU OpenMP would wait for them
+// forever, and it cannot be asked whether they did. A parent that has never had a second thread is safe.
+bool had_threads = true;
 bool has_lost_threads = false;
 
-void watch_for_forks() {
-  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { has_lost_threads = true; });
+void note_threads() {
+#if __has_include(<sys/single_threaded.h>)
+  had_threads = __libc_single_threaded == 0;
+#endif
 }
+
+[[maybe_unused]] const int watches_forks = pthread_atfork(note_threads, nullptr, [] { has_lost_threads |= had_threads; });
 
 }  // namespace
 #endif
@@ -46,7 +55,6 @@ void run_tasks([[maybe_unused]] int threads, [[maybe_unused]] int pool, std::siz
     }
   };
 #ifdef _OPENMP
-  watch_for_forks();
 #pragma omp parallel num_threads(pool)
   if (omp_get_thread_num() < threads) serve(omp_get_thread_num(), smaller(omp_get_num_threads(), threads));
 #else
@@ -57,7 +65,6 @@ void run_tasks([[maybe_unused]] int threads, [[maybe_unused]] int pool, std::siz
 
 void run_steps(thread_team team, int steps, const void* work, void (*call)(const void*, int, std::size_t)) {
 #ifdef _OPENMP
-  watch_for_forks();
 #pragma omp parallel num_threads(team.pool)
   for (int step = 0; step < steps; ++step) {
     if (step > 0) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <psort/base/dense.hpp>
+#include <psort/base/shortage.hpp>
 #include <psort/operations/step.hpp>
 
 #include "shares.hpp"
@@ -23,7 +24,7 @@ std::span<u64> take_offsets(arena& memory, std::size_t runs) {
 // What is taken here is free again for the arrays that follow.
 void take_scratch(arena& memory, memory_source& step) {
   const std::size_t mark = memory.mark();
-  step.has_scratch = true;
+  step.has_scratch = step.is_step = true;
   step.given.data = memory.take(step.given.bytes);
   memory.rewind(mark);
 }
@@ -42,6 +43,14 @@ buffers::buffers(const sort_request& wanted, const local_work& local, std::span<
                  std::size_t ranks, std::size_t probe_count) {
   for (auto* arrays : {&sorted, &outgoing, &incoming, &runs, &targets, &on_host, &probes})
     arrays->resize(arguments.size());
+  memory_source fitting;
+  const auto attempt = [&] { take_all(wanted, local, arguments, ranks, probe_count, fitting.room); };
+  wanted.on_device ? run_fitting(fitting, attempt) : attempt();
+}
+
+void buffers::take_all(const sort_request& wanted, const local_work& local, std::span<const argument> arguments,
+                       std::size_t ranks, std::size_t probe_count, std::size_t room) {
+  for_sort = for_search = for_merge = for_targets = {};
   arena host_side;
   arena device_side;
   const auto lay_out_on = [&](std::byte* host_block, std::byte* device_block) {
@@ -52,20 +61,26 @@ buffers::buffers(const sort_request& wanted, const local_work& local, std::span<
   };
 
   lay_out_on(nullptr, nullptr);
-  const auto query = [](memory_source& step) { return memory_source{.query = &step.given.bytes}; };
-  local.sort(sorted.data(), query(for_sort));
+  const std::size_t left = room - smaller(room, device_side.bytes());
+  const auto query = [&](memory_source& step, std::size_t cap = ~std::size_t{0}) {
+    return memory_source{.query = &step.given.bytes, .room = smaller(left, cap)};
+  };
+  local.sort(sorted.data(), query(for_sort, memory_cap(wanted.memory)));
   admit(wanted.operation, wanted.memory, for_sort.given.bytes);
+  if (ranks > 1) local.find_bounds(sorted.data(), probes.data(), lower_bounds, upper_bounds, query(for_search));
   if (ranks > 1) local.merge(offsets_for_merge, runs.data(), targets.data(), query(for_merge));
   if (ranks > 1 && !wanted.on_device) local.merge_in_place(offsets_in_place, targets.data(), query(for_targets));
   if (ranks > wanted.most_merged) local.sort(targets.data(), query(for_targets));
   lay_out_on(nullptr, nullptr);
 
   if (wanted.on_device) {
-    on_device_ = {wanted.operation, wanted.where, {.exportable = wanted.cuda_aware}, arguments};
+    // MPI may be unable to map the memory of the application's allocator.
+    const allocator_reference allocator = wanted.cuda_aware ? allocator_reference{} : wanted.memory.allocator;
+    on_device_ = {wanted.operation, wanted.where, {.exportable = wanted.cuda_aware, .allocator = allocator, .room = room}, arguments};
     device_ = local.make_staging(on_device_, device_side.bytes(), host_side.bytes());
     lay_out_on(device_->pinned, device_->on_device);
   } else {
-    host_.emplace(wanted.operation, memory_source{}, host::memory::with_margin(host_side.bytes()));
+    host_.emplace(wanted.operation, memory_source{.allocator = wanted.memory.allocator}, host::memory::with_margin(host_side.bytes()));
     lay_out_on(host_->data(), nullptr);
   }
 }
@@ -77,11 +92,14 @@ void buffers::lay_out(const sort_request& wanted, std::span<const argument> argu
   offsets = take_offsets(host_side, most_runs);
   offsets_for_merge = wanted.on_device ? take_offsets(data_side, most_runs) : offsets;
   offsets_in_place = take_offsets(host_side, smaller(most_runs + 1, wanted.most_merged));
+  lower_bounds = take_offsets(host_side, probe_count).first(probe_count);
+  upper_bounds = take_offsets(host_side, probe_count).first(probe_count);
   if (wanted.memory.has_scratch) {
-    for_sort = {.has_scratch = true, .given = wanted.memory.given};
+    for_sort = {.has_scratch = true, .given = wanted.memory.given, .is_step = true};
   } else {
     take_scratch(data_side, for_sort);
   }
+  take_scratch(data_side, for_search);
   take_scratch(data_side, for_targets);
 
   const bool is_staged = wanted.on_device && !wanted.cuda_aware;

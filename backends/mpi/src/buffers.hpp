@@ -34,11 +34,16 @@ class buffers {
   std::vector<raw_array> on_host;  // The sorted keys and orders, or host copies of them.
   std::vector<raw_array> probes;   // For each part of the keys, on the host.
 
+  // Of the probes, where the device compares them.
+  std::span<u64> lower_bounds;
+  std::span<u64> upper_bounds;
+
   std::span<u64> offsets;  // Of the runs that are not empty, on the host. Empty ones fill up the list.
   std::span<u64> offsets_for_merge;
   std::span<u64> offsets_in_place;  // With room for one more run, unless a merge could not take that.
 
   memory_source for_sort;
+  memory_source for_search;
   memory_source for_merge;
   memory_source for_targets;  // For a merge or a sort in place. It lies over `runs`.
 
@@ -48,6 +53,9 @@ class buffers {
   void wait() const;
 
  private:
+  // Each local step keeps within what `room` leaves of the device's memory.
+  void take_all(const sort_request& wanted, const local_work& local, std::span<const argument> arguments,
+                std::size_t ranks, std::size_t probe_count, std::size_t room);
   void lay_out(const sort_request& wanted, std::span<const argument> arguments, std::size_t most_runs,
                std::size_t probe_count, arena& host_side, arena& data_side);
 

@@ -47,7 +47,7 @@ class global_sort {
         length_after_(arguments_[0].array.extent[0]),
         shares_(all, arguments_),
         memory_(wanted, local, arguments_, all.count(), splitter_search::probe_count(all)),
-        search_(all, sum_of_rows(parts_)),
+        search_(all, parts_, sum_of_rows(parts_)),
         cuts_(all.count() + 1),
         sent_(all.count()),
         starts_(all.count() + 1) {
@@ -73,9 +73,13 @@ class global_sort {
 
   // Returns the number of rounds.
   int find_cuts() {
-    const int rounds = search_.run(shares_.after(), std::span(memory_.on_host).first(parts_),
-                                   std::span(memory_.probes).first(parts_), local_);
-    search_.found() ? void(std::ranges::copy(search_.cuts(), cuts_.begin())) : cut_by_position();
+    const int rounds = search_.run(shares_.after(), memory_, local_);
+    if (!search_.found()) {
+      throw_error(all_.operation(),
+                  "the keys have no order that all ranks agree on: a function or a comparator differs between them, or "
+                  "is no strict weak order");
+    }
+    std::ranges::copy(search_.cuts(), cuts_.begin());
     PSORT_ASSERT(cuts_.front() == 0 && cuts_.back() == length_before_);
     return rounds;
   }
@@ -150,19 +154,6 @@ class global_sort {
     const integer_view indices{flat_view_of(staged, false), static_cast<int>(staged.element_bytes)};
     for (u64 i = 0; i < length_before_; ++i) indices.store(i, shares_.before()[all_.own()] + i);
     memory_.copy(staged, memory_.sorted[a]);
-  }
-
-  // A comparator that is no strict weak order may have no cuts. The elements then keep their places in the whole array.
-  // Built-in keys always have an order, so there the functions of the ranks have given different keys.
-  void cut_by_position() {
-    all_.attempt([&] {
-      if (local_.has_built_in_order())
-        throw_error(all_.operation(), "the order of the keys is not the same on all ranks");
-    });
-    all_.agree();
-    const u64 first = shares_.before()[all_.own()];
-    for (std::size_t r = 0; r <= all_.count(); ++r)
-      cuts_[r] = std::clamp(shares_.after()[r], first, first + length_before_) - first;
   }
 
   // Messages between two ranks arrive in the order in which they were posted.
@@ -299,11 +290,13 @@ void sort(const sort_request& wanted, local_work& local) {
   };
   ranks all(wanted.operation, wanted.communicator);
   std::optional<global_sort> steps;
+  bool is_ready = false;
   all.attempt([&] {
-    local.await();
     steps.emplace(wanted, local, all);
+    local.await();
+    is_ready = true;
   });
-  if (!all.meet(errand::sort, steps.has_value())) all.agree();
+  if (!all.meet(errand::sort, is_ready)) all.agree();
   if (!steps) return;  // `agree` has thrown.
   steps->compare_arguments();
   report times;

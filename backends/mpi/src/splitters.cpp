@@ -10,8 +10,9 @@ constexpr int most_rounds = 100;  // Enough for far more than 2^64 keys.
 
 }  // namespace
 
-splitter_search::splitter_search(ranks& all, std::size_t key_bytes)
+splitter_search::splitter_search(ranks& all, std::size_t parts, std::size_t key_bytes)
     : all_(all),
+      part_count_(parts),
       record_words_(2 + divide_up(key_bytes, sizeof(u64))),
       windows_(all.count()),
       offsets_(all.count()),
@@ -22,11 +23,10 @@ splitter_search::splitter_search(ranks& all, std::size_t key_bytes)
   open_.reserve(all.count());
 }
 
-int splitter_search::run(std::span<const u64> starts, std::span<const raw_array> parts,
-                         std::span<const raw_array> probes, const local_work& local) {
-  parts_ = parts;
-  probes_ = probes;
-  const u64 length = parts[0].extent[0];
+int splitter_search::run(std::span<const u64> starts, buffers& memory, const local_work& local) {
+  parts_ = std::span(memory.on_host).first(part_count_);
+  probes_ = std::span(memory.probes).first(part_count_);
+  const u64 length = parts_[0].extent[0];
   std::ranges::fill(windows_, window{0, length, 0, starts.back()});
   int round = 0;
   for (; !settle(starts) && round < most_rounds; ++round) {
@@ -35,7 +35,7 @@ int splitter_search::run(std::span<const u64> starts, std::span<const raw_array>
     // The entry after the counts says how many ranks have failed.
     totals_[drawn] = 1;
     all_.attempt([&] {
-      count_before_probes(local);
+      count_before_probes(memory, local);
       totals_[drawn] = 0;
     });
     std::copy_n(counts_.begin(), drawn, totals_.begin());
@@ -103,11 +103,19 @@ void splitter_search::draw_probes(int round) {
   }
 }
 
-void splitter_search::count_before_probes(const local_work& local) {
-  for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
+void splitter_search::count_before_probes(buffers& memory, const local_work& local) {
+  const std::size_t drawn = open_.size() * probes_each;
+  if (local.compares_on_device()) {
+    for (raw_array& part : std::span(memory.probes).first(part_count_)) part.extent[0] = drawn;
+    local.find_bounds(memory.sorted.data(), probes_.data(), memory.lower_bounds.first(drawn),
+                      memory.upper_bounds.first(drawn), memory.for_search);
+    memory.wait();
+  }
+  for (std::size_t probe = 0; probe < drawn; ++probe) {
     const window& own = windows_[open_[probe / probes_each]];
     const u64 owner = record(probe)[0];
     const auto is_before = [&](u64 i) {
+      if (local.compares_on_device()) return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
       return all_.own() < owner ? !local.precedes(probes_.data(), probe, parts_.data(), i)
                                 : local.precedes(parts_.data(), i, probes_.data(), probe);
     };

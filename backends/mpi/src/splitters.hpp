@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "buffers.hpp"
 #include "ranks.hpp"
 
 namespace psort::detail::mpi {
@@ -22,12 +23,11 @@ class splitter_search {
   static std::size_t probe_count(const ranks& all) { return probes_each * (all.count() - 1); }
 
   // The constructor takes all the memory of the search.
-  splitter_search(ranks& all, std::size_t key_bytes);
+  splitter_search(ranks& all, std::size_t parts, std::size_t key_bytes);
 
-  // All ranks must call this. `starts` has where each rank's share will begin, and the end. `probes` has an array like
-  // each of the parts of this rank's keys. Returns the number of rounds.
-  int run(std::span<const u64> starts, std::span<const raw_array> parts, std::span<const raw_array> probes,
-          const local_work& local);
+  // All ranks must call this. `starts` has where each rank's share will begin, and the end. Returns the number of
+  // rounds.
+  int run(std::span<const u64> starts, buffers& memory, const local_work& local);
 
   // Whether the search has found the cuts. It fails, on all ranks, only if their keys have no common order.
   bool found() const { return found_; }
@@ -45,11 +45,12 @@ class splitter_search {
 
   bool settle(std::span<const u64> starts);
   void draw_probes(int round);
-  void count_before_probes(const local_work& local);
+  void count_before_probes(buffers& memory, const local_work& local);
   void narrow(std::span<const u64> starts);
   u64* record(std::size_t probe) { return &records_[probe * record_words_]; }
 
   ranks& all_;
+  std::size_t part_count_;
   std::span<const raw_array> parts_;
   std::span<const raw_array> probes_;
   bool found_ = false;

@@ -14,8 +14,8 @@ foreach(source ${PSORT_GPU_SOURCES})
   list(APPEND sources ${source})
 endforeach()
 
-list(APPEND sources ${folder}/src/fiber.cpp ${folder}/src/machine.cpp ${folder}/src/runtime.cpp
-     ${folder}/src/vendor_sort.cpp)
+list(APPEND sources ${folder}/src/fiber.cpp ${folder}/src/machine.cpp ${folder}/src/memory.cpp
+     ${folder}/src/runtime.cpp ${folder}/src/vendor_sort.cpp)
 set_source_files_properties(${folder}/src/fiber.cpp ${folder}/src/machine.cpp
                             PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O2")
 get_target_property(includes psort INTERFACE_INCLUDE_DIRECTORIES)

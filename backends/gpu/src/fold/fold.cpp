@@ -38,9 +38,7 @@ class fold_plan {
 
   void run(call_scope& scope) {
     const argument& last = wanted_.call.arguments.back();
-    if (last.purpose != role::count) *(returned_ = scope.result_slot()) = 0;
-    const integer_view returned = dense_integers(reinterpret_cast<std::byte*>(returned_), sizeof(u64));
-    const run_count count{runs_, returned.exists() ? returned : integers_of(last, false)};
+    const run_count count{runs_, last.purpose == role::count ? integers_of(last, false) : scope.result_slot(0)};
     if (has_nothing_to_do()) return launch_.clear(count.callers.place.data, count.callers.bytes);
 
     const guard all{nullptr, {{}, 1, length_}};
@@ -53,9 +51,6 @@ class fold_plan {
   }
 
   static bool reads_sources() { return false; }
-
-  // Good while the scope lasts.
-  std::size_t count() const { return returned_ != nullptr ? *returned_ : 0; }
 
  private:
   bool packs() const { return word_.count > 0; }
@@ -72,7 +67,6 @@ class fold_plan {
   bool has_gates_ = false;
   word_ranges* ranges_ = nullptr;
   u64* runs_ = nullptr;
-  u64* returned_ = nullptr;
 };
 
 }  // namespace
@@ -81,7 +75,7 @@ std::size_t fold(const fold_request& wanted) {
   call_scope scope(wanted.keys.call);
   fold_plan plan(wanted, scope.launch());
   execute_on_targets(scope, wanted.keys, plan);
-  return plan.count();
+  return scope.result();
 }
 
 }  // namespace psort::detail::gpu

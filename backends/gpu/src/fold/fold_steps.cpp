@@ -39,6 +39,11 @@ bool fold_steps::tries_short_rows() const {
          length_ <= longest_short_row * segments_of(keys).count && suits_short_rows(parts_[0].array, values_->array);
 }
 
+u32 fold_steps::table_blocks() const {
+  const u64 for_accuracy = kernels_.rounds && kernels_.few != nullptr ? divide_up(length_, most_summed_in_tables) : 0;
+  return static_cast<u32>(larger(for_accuracy, 4 * launch_.device->processors));
+}
+
 u64 fold_steps::most_tiles() const {
   if (tries_short_rows()) return divide_up(length_, short_rows_tile);
   return fold_tiles(length_, larger(sizeof(u64), values_ != nullptr ? values_->array.element_bytes : 0));
@@ -89,7 +94,7 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   marks_.ahead = static_cast<u32>(launch_.device->limits.cached_bytes / 4);
   if (!has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
   marks_.totals = memory.take(
-      most_tiles() * (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
+      (most_tiles() + fold_levels) * (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
   memory.rewind(mark);
 }
 
@@ -144,8 +149,10 @@ void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_cou
   for (const argument& piece : wanted_.keys.call.arguments) {
     const raw_array& array = piece.array;
     for (std::size_t j = 0; piece.purpose == role::value && j < array.extent[1]; ++j) {
-      for (std::size_t k = 0; k < array.extent[2]; ++k)
-        kernels_.runs(kernels_.combine, launch_, marks_.next_pass(), {array.address(0, j, k), array.stride[0]});
+      for (std::size_t k = 0; k < array.extent[2]; ++k) {
+        for (std::size_t offset = 0; offset < array.element_bytes; offset += array.element_bytes / kernels_.parts)
+          kernels_.runs(kernels_.combine, launch_, marks_.next_pass(), {array.address(0, j, k) + offset, array.stride[0]});
+      }
     }
   }
 }

@@ -35,7 +35,7 @@ class fold_steps {
   bool tries_dense(const key_format& format) const;
   bool tries_tables(const key_format& format) const;
   bool tries_short_rows() const;
-  u32 table_blocks() const { return 4 * launch_.device->processors; }
+  u32 table_blocks() const;
   u64 most_tiles() const;
   std::size_t tables_offset() const;
   std::size_t marks_bytes() const { return divide_up(length_, 64) * sizeof(u64); }

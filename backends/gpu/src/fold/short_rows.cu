@@ -88,10 +88,17 @@ struct staged_rows {
       return i;
     };
     const T* terms = reinterpret_cast<const T*>(values);
-    T sum = terms[leader = next()];
+    // Eight terms at a time, so that few roundings follow each other.
+    const auto sum_from = [&](u32 i) {
+      T sum = terms[i];
+      PSORT_NO_UNROLL
+      for (u32 count = 1; count < pairwise_leaf && (left | later) != 0; ++count) sum += terms[next()];
+      return sum;
+    };
+    T total = sum_from(leader = next());
     PSORT_NO_UNROLL
-    while ((left | later) != 0) sum += terms[next()];  // NOLINT(bugprone-infinite-loop): `next` takes a bit
-    return sum;
+    while ((left | later) != 0) total += sum_from(next());  // NOLINT(bugprone-infinite-loop): `next` takes a bit
+    return total;
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include <psort/error.hpp>
 #include <psort/operations/arguments.hpp>
-#include <utility>
 
 namespace psort::detail::gpu {
 namespace {
@@ -43,61 +42,52 @@ int device_for(const request& wanted) {
     locate(item, item.array, "");
     locate(item, item.source, "the source of ");
   }
-  if (wanted.memory.has_scratch && memory_limit(wanted.memory) > 0) {
+  if (wanted.memory.has_scratch && memory_cap(wanted.memory) > 0) {
     owner_of(wanted.operation, wanted.memory.given.data, [] { return argument_name({{}, "scratch", 0, {}, false}); });
   }
   return device;
 }
-
-// A pool takes memory in steps of 32 MiB, which is too coarse for a cap below this. Such a call gets a block of
-// the size of its cap, which serves all its successors too.
-constexpr std::size_t least_pooled_cap = std::size_t{64} << 20;
 
 }  // namespace
 
 call_scope::call_scope(const request& wanted)
     : wanted_(wanted),
       device_(wanted.operation, wanted.memory.query != nullptr ? wanted.where.device : device_for(wanted)),
-      launch_{wanted.operation, wanted.where.stream(), &facts_of(wanted.operation, device_.index()), false} {}
+      launch_{wanted.operation, wanted.where.stream(), &facts_of(wanted.operation, device_.index()), false},
+      era_(era_of_current_device(wanted.operation, device_.index())) {}
 
 call_scope::~call_scope() {
-  if (pooled_ != nullptr) platform::release(nullptr, pooled_, launch_.stream);
-  if (plain_ != nullptr) return_block(*plain_, launch_.stream);
-  if (borrowed_ != nullptr) {
-    platform::wait_for_stream(nullptr, launch_.stream);  // After a failed launch, a kernel may still hold the slot.
-    return_slot(borrowed_);
-  }
+  if (borrowed_ == nullptr) return;
+  if (!is_done_) platform::wait_for_stream(nullptr, launch_.stream);  // After a failed launch, a kernel may hold the slot.
+  return_slot(borrowed_);
 }
 
 std::byte* call_scope::begin(std::size_t bytes) {
   const char* operation = wanted_.operation;
-  admit(operation, wanted_.memory, bytes);
-  const bool is_captured = is_capturing(wanted_.where);
-  launch_.starts_early = launch_.device->starts_kernels_early && !is_captured;
+  const memory_source& source = wanted_.memory;
+  if (wanted_.where.asynchronous && !source.is_step) throw_stream_fault(device_.index(), launch_.stream);
+  admit(operation, source, bytes);
+  const u64 capture = wanted_.where.asynchronous ? platform::capture_of(launch_.stream) : 0;
+  launch_.starts_early = launch_.device->starts_kernels_early && capture == 0;
   if (!wanted_.where.asynchronous) platform::wait_for_device(operation);
-  if (wanted_.memory.has_scratch) return static_cast<std::byte*>(wanted_.memory.given.data);
+  if (source.has_scratch) return static_cast<std::byte*>(source.given.data);
   if (bytes == 0) return nullptr;
-  const std::size_t limit = memory_limit(wanted_.memory);
-  if (is_captured || wanted_.memory.exportable || limit < least_pooled_cap || !launch_.device->has_pools) {
-    plain_ = borrow_block(launch_, limit < least_pooled_cap ? limit : bytes, limit);
-  } else {
-    void* pool = pool_for(operation, wanted_.memory.pool, device_.index());
-    pooled_ = platform::allocate(operation, pool, bytes, launch_.stream);
+  // The application's pool would hand out the memory again while a graph still uses it.
+  if (source.allocator.exists() && capture == 0) {
+    std::byte* data = supplied_.emplace(operation, source.allocator, bytes, launch_.stream).data();
+    owner_of(operation, data, [] { return argument_name({{}, "the allocator's block", 0, {}, false}); });
+    return data;
   }
-  if (plain_ != nullptr) return data_of(*plain_);
-  if (pooled_ == nullptr) {
-    throw_error(operation, "out of device memory: the call needs %zu bytes for %zu elements", bytes,
-                wanted_.arguments[0].array.elements());
-  }
-  return static_cast<std::byte*>(pooled_);
+  block_.emplace(launch_, era_, capture, source, bytes);
+  if (capture != 0) turn_.emplace(launch_, block_->turn());
+  return block_->data();
 }
 
 fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
-  const char* operation = wanted_.operation;
-  if (!wanted_.where.asynchronous && borrowed_ == nullptr) borrowed_ = borrow_slot(operation);
-  fault* slot = wanted_.where.asynchronous ? stream_slot(operation, device_.index(), launch_.stream) : borrowed_;
+  if (!wanted_.where.asynchronous && borrowed_ == nullptr) borrowed_ = borrow_slot();
+  fault* slot = wanted_.where.asynchronous ? stream_slot(device_.index(), launch_.stream) : borrowed_;
   if (bytes > 0) launch_.clear(failed, bytes);
-  return {failed, slot, operation};
+  return {failed, on_device(wanted_.operation, slot), wanted_.operation};
 }
 
 void refuse_capture(const request& wanted) {
@@ -105,33 +95,37 @@ void refuse_capture(const request& wanted) {
     throw_error(wanted.operation, "a call that returns its count cannot be captured in a graph; pass count_into");
 }
 
-u64* call_scope::result_slot() {
+integer_view call_scope::result_slot(u64 initial) {
   refuse_capture(wanted_);
-  if (borrowed_ == nullptr) borrowed_ = borrow_slot(wanted_.operation);
-  return &borrowed_->value;
+  // An earlier call's fault would otherwise be thrown after this one has folded the data, and take its count away.
+  if (wanted_.where.asynchronous && has_slot(device_.index(), launch_.stream))
+    synchronize(wanted_.operation, wanted_.where);
+  if (borrowed_ == nullptr) borrowed_ = borrow_slot();
+  borrowed_->value = initial;
+  return dense_integers(reinterpret_cast<std::byte*>(&on_device(wanted_.operation, borrowed_)->value), sizeof(u64));
 }
 
 void call_scope::finish() {
-  if (pooled_ != nullptr) platform::release(wanted_.operation, std::exchange(pooled_, nullptr), launch_.stream);
   if (wanted_.where.asynchronous && borrowed_ == nullptr) return;
   platform::wait_for_stream(wanted_.operation, launch_.stream);
+  is_done_ = true;
+  if (block_) block_->note_done();
   if (borrowed_ != nullptr && borrowed_->kind != fault_kind::none) throw_fault(*borrowed_);
+  if (wanted_.where.asynchronous) throw_stream_fault(device_.index(), launch_.stream);
 }
 
 void synchronize(const char* operation, const queue& where) {
   const current_device current(operation, where.device);
-  where.asynchronous ? platform::wait_for_stream(operation, where.stream()) : platform::wait_for_device(operation);
-}
-
-void wait(const queue& where) {
-  synchronize("wait", where);
-  throw_stream_fault(current_device("wait", where.device).index(), where.stream());
+  if (!where.asynchronous) return platform::wait_for_device(operation);
+  platform::wait_for_stream(operation, where.stream());
+  throw_stream_fault(current.index(), where.stream());
 }
 
 void download(const char* operation, const queue& where, void* to, const void* from, std::size_t bytes) {
   const current_device current(operation, where.device);
   platform::copy(operation, to, from, bytes, where.stream());
   platform::wait_for_stream(operation, where.stream());
+  if (where.asynchronous) throw_stream_fault(current.index(), where.stream());
 }
 
 }  // namespace psort::detail::gpu

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/launch.hpp>
 #include <psort/base/arena.hpp>
+#include <psort/base/shortage.hpp>
 
+#include "runtime/allocator.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/faults.hpp"
-#include "runtime/plain_blocks.hpp"
+#include "runtime/turns.hpp"
 
 namespace psort::detail::gpu {
 
@@ -43,12 +46,16 @@ class call_scope {
   // Queues the zeroing of `bytes` from `failed` on.
   fault_report report_to(u32* failed, std::size_t bytes);
 
-  // Returns a place where a kernel can leave a number for the host. The call then waits for its stream, so it must not
-  // be captured in a graph.
-  u64* result_slot();
+  // Returns a place where a kernel can leave a number for the host, and sets it to `initial`. The call then waits for
+  // its stream, so it must not be captured in a graph. Ask before the call changes any data.
+  integer_view result_slot(u64 initial);
+  // That number, once the call has been executed. It is 0 if there is none.
+  u64 result() const { return borrowed_ != nullptr ? borrowed_->value : 0; }
 
-  // Waits for earlier work if the call is a blocking one, and takes the memory.
+  // Throws the stream's fault, waits for earlier work if the call is a blocking one, and takes the memory.
   std::byte* begin(std::size_t bytes);
+
+  u64 era() const { return era_; }
 
  private:
   void finish();
@@ -56,9 +63,12 @@ class call_scope {
   const request& wanted_;
   current_device device_;
   launcher launch_;
-  void* pooled_ = nullptr;
-  plain_block* plain_ = nullptr;
+  u64 era_;
+  std::optional<supplied_block> supplied_;
+  std::optional<borrowed_block> block_;
+  std::optional<captured_turn> turn_;
   fault* borrowed_ = nullptr;  // The slot of a call that waits for its stream.
+  bool is_done_ = false;
 };
 
 }  // namespace psort::detail::gpu

@@ -1,7 +1,11 @@
 // What psort knows of each GPU, and which of them is current.
 #pragma once
 
+#include <unistd.h>
+
+#include <cstdlib>
 #include <psort/backends/gpu/launch.hpp>
+#include <psort/base/memory_keeper.hpp>
 
 namespace psort::detail::gpu {
 
@@ -20,11 +24,27 @@ class current_device : immovable {
   int device_;
 };
 
-// State that lasts as long as the process. It is never destroyed: at exit, the platform may be gone first.
-template <class T>
-T& lasting() {
-  static T* const instance = new T;
-  return *instance;
+// Host memory that kernels can reach. It is psort's own, so it stays readable after a reset and at exit.
+struct alignas(1 << 16) pinned_page {
+  std::byte* on_device = nullptr;
+
+  // Returns whether it had to pin the page, which it does at first and after a reset.
+  bool keep_pinned(const char* operation);
+};
+
+// A reset destroys what psort has on a device, and begins a new era. No two eras have the same number.
+u64 era_of_current_device(const char* operation, int device);
+// It creates nothing on the device.
+bool era_lasts(int device, u64 era);
+
+// Calls Function when the process exits, but not when the child of a fork does. A call of the platform must come first,
+// so that the platform ends after Function has run.
+template <void (*Function)()>
+void call_at_exit() {
+  static const pid_t process = getpid();
+  [[maybe_unused]] static const int once = std::atexit([] {
+    if (getpid() == process) Function();
+  });
 }
 
 }  // namespace psort::detail::gpu

@@ -1,6 +1,10 @@
 #include "runtime/faults.hpp"
 
+#include <atomic>
+#include <cstdint>
+#include <cstdio>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <psort/error.hpp>
 #include <thread>
@@ -8,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/allocator.hpp"
 #include "runtime/devices.hpp"
 
 namespace psort::detail::gpu {
@@ -21,70 +26,119 @@ stream_key key_of(int device, stream_handle stream) {
   return {-1, stream, {}};
 }
 
+struct slot_page : pinned_page {
+  fault slots[1024] = {};
+};
+static_assert(sizeof(slot_page) == alignof(pinned_page));
+
+bool is_raised(fault& slot) { return std::atomic_ref(slot.kind).load(std::memory_order_acquire) != fault_kind::none; }
+
+void report_unheard_faults();
+
 struct stream_entry {
   fault* slot = nullptr;
   u64 identity = 0;
-
-  // A new stream may get the handle of a destroyed one, and must not inherit its fault.
-  void identify(stream_handle stream) {
-    const u64 now = platform::identity_of(stream);
-    if (identity != 0 && now != 0 && identity != now) *slot = {};
-    identity = now;
-  }
 };
 
 struct registry {
   std::mutex mutex;
-  std::vector<fault*> free;
-  std::size_t made = 0;
+  std::vector<std::unique_ptr<slot_page>> pages;
+  std::vector<fault*> free;  // The last is taken first.
   std::map<stream_key, stream_entry> streams;
 
-  fault* take(const char* operation) {
+  fault* take() {
+    // A fault of a stream that is gone stays in its slot until the program ends.
+    while (!free.empty() && is_raised(*free.back())) free.pop_back();
     if (free.empty()) {
-      constexpr std::size_t batch = 1024;
-      free.reserve(made += batch);  // Returning a slot then cannot fail.
-      void* memory = platform::allocate_pinned(batch * sizeof(fault));
-      if (memory == nullptr) throw_error(operation, "out of pinned host memory");
-      for (std::size_t i = 0; i < batch; ++i) free.push_back(static_cast<fault*>(memory) + i);
+      free.reserve((pages.size() + 1) * std::extent_v<decltype(slot_page::slots)>);  // Returning one cannot fail.
+      for (fault& slot : pages.emplace_back(std::make_unique<slot_page>())->slots) free.push_back(&slot);
+      call_at_exit<report_unheard_faults>();
     }
     fault* slot = free.back();
     free.pop_back();
-    *slot = {};
     return slot;
+  }
+
+  // A new stream may get the handle of a destroyed one, and must not inherit its fault. That may be yet to come, so the
+  // old slot is the last to be used again.
+  void identify(stream_entry& entry, stream_handle stream) {
+    const u64 now = platform::identity_of(stream);
+    if (entry.slot != nullptr && entry.identity != 0 && now != 0 && entry.identity != now)
+      free.insert(free.begin(), std::exchange(entry.slot, nullptr));
+    entry.identity = now;
   }
 };
 
+// Under glibc, a second exit goes on with the remaining handlers, so the program's files are still flushed.
+void report_unheard_faults() {
+  await_queued_calls();
+  auto& all = lasting<registry>();
+  std::unique_lock lock(all.mutex);
+  bool has_failed = false;
+  for (const auto& page : all.pages) {
+    for (fault& slot : page->slots) {
+      try {
+        if (is_raised(slot)) throw_fault(slot);
+      } catch (const error& unheard) {
+        std::fprintf(stderr, "%s (the call was not carried out, and no later call heard of it)\n", unheard.what());
+        has_failed = true;
+      }
+    }
+  }
+  lock.unlock();
+  if (has_failed) std::exit(EXIT_FAILURE);
+}
+
 }  // namespace
 
-fault* stream_slot(const char* operation, int device, stream_handle stream) {
-  auto& slots = lasting<registry>();
-  const std::scoped_lock lock(slots.mutex);
-  stream_entry& entry = slots.streams[key_of(device, stream)];
-  if (entry.slot == nullptr) entry.slot = slots.take(operation);
-  entry.identify(stream);
+fault* stream_slot(int device, stream_handle stream) {
+  auto& all = lasting<registry>();
+  const std::scoped_lock lock(all.mutex);
+  stream_entry& entry = all.streams[key_of(device, stream)];
+  all.identify(entry, stream);
+  if (entry.slot == nullptr) entry.slot = all.take();
   return entry.slot;
 }
 
-void throw_stream_fault(int device, stream_handle stream) {
-  auto& slots = lasting<registry>();
-  const std::scoped_lock lock(slots.mutex);
-  const auto found = slots.streams.find(key_of(device, stream));
-  if (found == slots.streams.end() || found->second.slot == nullptr) return;
-  stream_entry& entry = found->second;
-  entry.identify(stream);
-  if (entry.slot->kind != fault_kind::none) throw_fault(std::exchange(*entry.slot, {}));
+bool has_slot(int device, stream_handle stream) {
+  auto& all = lasting<registry>();
+  const std::scoped_lock lock(all.mutex);
+  return all.streams.contains(key_of(device, stream));
 }
 
-fault* borrow_slot(const char* operation) {
-  auto& slots = lasting<registry>();
-  const std::scoped_lock lock(slots.mutex);
-  return slots.take(operation);
+void throw_stream_fault(int device, stream_handle stream) {
+  auto& all = lasting<registry>();
+  const std::scoped_lock lock(all.mutex);
+  const auto found = all.streams.find(key_of(device, stream));
+  if (found == all.streams.end()) return;
+  stream_entry& entry = found->second;
+  if (entry.slot == nullptr || !is_raised(*entry.slot)) return;
+  all.identify(entry, stream);
+  if (entry.slot == nullptr) return;
+  const fault raised = *entry.slot;
+  std::atomic_ref(entry.slot->kind).store(fault_kind::none, std::memory_order_release);
+  throw_fault(raised);
+}
+
+fault* borrow_slot() {
+  auto& all = lasting<registry>();
+  const std::scoped_lock lock(all.mutex);
+  return all.take();
 }
 
 void return_slot(fault* slot) noexcept {
-  auto& slots = lasting<registry>();
-  const std::scoped_lock lock(slots.mutex);
-  slots.free.push_back(slot);
+  auto& all = lasting<registry>();
+  const std::scoped_lock lock(all.mutex);
+  *slot = {};
+  all.free.push_back(slot);
+}
+
+fault* on_device(const char* operation, fault* slot) {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(slot) % sizeof(slot_page);
+  auto* page = reinterpret_cast<slot_page*>(reinterpret_cast<std::byte*>(slot) - offset);
+  const std::scoped_lock lock(lasting<registry>().mutex);
+  page->keep_pinned(operation);
+  return reinterpret_cast<fault*>(page->on_device + offset);
 }
 
 }  // namespace psort::detail::gpu

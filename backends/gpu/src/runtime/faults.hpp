@@ -1,4 +1,5 @@
-// Where kernels leave a fault for the host: slots of pinned memory, read after a synchronisation.
+// Where kernels leave a fault for the host: slots of pinned memory. A stream's fault is thrown by the next call that
+// finds it. One that no call has found when the program ends is printed, and makes the program fail.
 #pragma once
 
 #include <psort/base/fault.hpp>
@@ -10,14 +11,18 @@
 namespace psort::detail::gpu {
 
 // A stream's slot never changes its address, since a captured graph may write to it at any time.
-fault* stream_slot(const char* operation, int device, stream_handle stream);
+fault* stream_slot(int device, stream_handle stream);
+bool has_slot(int device, stream_handle stream);
 
-// Throws the stream's fault, if it has one, and clears it.
+// Throws the stream's fault, if it has one by now, and clears it.
 void throw_stream_fault(int device, stream_handle stream);
 
-// A blocking call borrows a slot.
-fault* borrow_slot(const char* operation);
+// A call that waits borrows a slot.
+fault* borrow_slot();
 void return_slot(fault* slot) noexcept;
+
+// The address by which kernels reach a slot.
+fault* on_device(const char* operation, fault* slot);
 
 // What a checking kernel reports to.
 struct fault_report {
@@ -26,14 +31,14 @@ struct fault_report {
   const char* operation;
 
 #ifdef PSORT_COMPILES_KERNELS
-  // Only one thread of a call passes the test, and the calls of a stream run in turn, so nothing else is using the
-  // slot.
+  // Only one thread of a call passes the test, and the calls of a stream run in turn, so no other kernel is using the
+  // slot. The host may look at any time, so the kind comes last.
   PSORT_DEVICE void raise(fault found, bool is_signed) const {
     if (*static_cast<volatile u32*>(failed) != 0 || atomic_exchange(failed, 1) != 0 || slot->kind != fault_kind::none)
       return;
-    found.operation = operation;
-    found.is_signed = is_signed;
-    *slot = found;
+    *slot = {fault_kind::none, is_signed, operation, found.position, found.value, found.limit};
+    fence_for_host();
+    slot->kind = found.kind;
   }
 #endif
 };

@@ -1,5 +1,6 @@
-#include <mutex>
+#include <memory>
 #include <psort/base/dense.hpp>
+#include <psort/base/kept_block.hpp>
 #include <psort/error.hpp>
 #include <utility>
 
@@ -9,47 +10,35 @@
 namespace psort::detail::gpu {
 namespace {
 
-// Pinning memory takes longer than filling it, so the largest block is kept for the next call.
-struct pinned_block {
-  void* data = nullptr;
-  std::size_t bytes = 0;
+struct unpinning {
+  int device = 0;
+  u64 era = 0;
 
-  void release() {
-    if (data != nullptr) platform::release_pinned(data);
-    *this = {};
+  void operator()(void* block) const {
+    if (era_lasts(device, era)) platform::release_pinned(block);
   }
 };
 
-std::mutex kept_mutex;
-pinned_block kept;
-
-pinned_block take_kept() {
-  const std::scoped_lock lock(kept_mutex);
-  return std::exchange(kept, {});
-}
+using pinned_memory = std::unique_ptr<void, unpinning>;
+using keeper = kept_block<pinned_memory>;
 
 class pinned_staging final : public staging {
  public:
   pinned_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes)
       : wanted_(wanted), scope_(wanted_) {
     on_device = scope_.begin(device_bytes);
-    block_ = take_kept();
+    block_ = lasting<keeper>().take(pinned_bytes, scope_.era());
     if (block_.bytes < pinned_bytes) {
-      block_.release();
-      block_.data = platform::allocate_pinned(pinned_bytes);
-      if (block_.data == nullptr) {
-        throw_error(wanted.operation, "out of pinned host memory: the call needs %zu bytes", pinned_bytes);
-      }
-      block_.bytes = pinned_bytes;
+      const unpinning owner{scope_.launch().device->index, scope_.era()};
+      block_ = {pinned_memory(platform::allocate_pinned(pinned_bytes), owner), pinned_bytes, scope_.era()};
+      if (!block_.memory) throw shortage(wanted.operation, "pinned host memory", pinned_bytes, 0);
     }
-    pinned = static_cast<std::byte*>(block_.data);
+    pinned = static_cast<std::byte*>(block_.memory.get());
   }
 
   ~pinned_staging() override {
     platform::wait_for_stream(nullptr, scope_.launch().stream);
-    const std::scoped_lock lock(kept_mutex);
-    if (block_.bytes > kept.bytes) std::swap(block_, kept);
-    block_.release();
+    lasting<keeper>().give_back(std::move(block_));
   }
 
   void copy(const raw_array& from, const raw_array& to) const override {
@@ -62,7 +51,7 @@ class pinned_staging final : public staging {
  private:
   request wanted_;
   call_scope scope_;
-  pinned_block block_;
+  keeper::block block_;
 };
 
 }  // namespace
@@ -70,7 +59,5 @@ class pinned_staging final : public staging {
 std::unique_ptr<staging> make_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes) {
   return std::make_unique<pinned_staging>(wanted, device_bytes, pinned_bytes);
 }
-
-void release_pinned_block() { take_kept().release(); }
 
 }  // namespace psort::detail::gpu

@@ -32,20 +32,6 @@ u64 capture_of(stream_handle stream) {
   return is_known && status != API(StreamCaptureStatusNone) ? number + 1 : 0;
 }
 
-void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*)) {
-  auto* graph = static_cast<API(Graph_t)>(graph_being_captured(stream));
-  API(UserObject_t) owner = nullptr;
-  API(Error_t) status = API(ErrorStreamCaptureInvalidated);
-  if (graph != nullptr) status = API(UserObjectCreate)(&owner, object, drop, 1, API(UserObjectNoDestructorSync));
-  if (status == API(Success)) {
-    status = API(GraphRetainUserObject)(graph, owner, 1, 0);
-    succeeded(API(UserObjectRelease)(owner, 1));
-  } else {
-    drop(object);
-  }
-  check(operation, "giving memory to a graph", status);
-}
-
 void wait_for_stream(const char* operation, stream_handle stream) {
   const outside_capture relaxed;
   check(operation, "waiting for the stream", API(StreamSynchronize)(stream));
@@ -70,65 +56,57 @@ void* create_event(const char* operation) {
   return event;
 }
 
-void record(const char* operation, void* event, stream_handle stream) {
-  check(operation, "recording an event", API(EventRecord)(static_cast<API(Event_t)>(event), stream));
+void destroy_event(void* event) noexcept { succeeded(API(EventDestroy)(static_cast<API(Event_t)>(event))); }
+
+bool record(void* event, stream_handle stream) noexcept {
+  return succeeded(API(EventRecord)(static_cast<API(Event_t)>(event), stream));
 }
 
 bool has_happened(void* event) {
   const outside_capture relaxed;
-  return API(EventQuery)(static_cast<API(Event_t)>(event)) == API(Success);
+  return API(EventQuery)(static_cast<API(Event_t)>(event)) != API(ErrorNotReady);
+}
+
+void wait_for_event(void* event) {
+  const outside_capture relaxed;
+  succeeded(API(EventSynchronize)(static_cast<API(Event_t)>(event)));
 }
 
 void queue_after(const char* operation, void* event, stream_handle stream) {
   check(operation, "waiting for an event", API(StreamWaitEvent)(stream, static_cast<API(Event_t)>(event), 0));
 }
 
-void* create_pool(const char* operation, int device) {
-  const outside_capture relaxed;
-  API(MemPoolProps) properties{};
-  properties.allocType = API(MemAllocationTypePinned);
-  properties.location = {API(MemLocationTypeDevice), device};
-  API(MemPool_t) pool = nullptr;
-  check(operation, "creating a memory pool", API(MemPoolCreate)(&pool, &properties));
-  u64 everything = ~u64{0};
-  check(operation, "creating a memory pool",
-        API(MemPoolSetAttribute)(pool, API(MemPoolAttrReleaseThreshold), &everything));
-  return pool;
-}
-
-void trim_pool(const char* operation, void* pool) {
-  const outside_capture relaxed;
-  check(operation, "trimming the pool", API(MemPoolTrimTo)(static_cast<API(MemPool_t)>(pool), 0));
-}
-
-void destroy_pool(void* pool) noexcept {
-  const outside_capture relaxed;
-  succeeded(API(MemPoolDestroy)(static_cast<API(MemPool_t)>(pool)));
-}
-
-void* allocate(const char* operation, void* pool, std::size_t bytes, stream_handle stream) {
+device_memory allocate_plain(std::size_t bytes) {
   const outside_capture relaxed;
   void* block = nullptr;
-  const API(Error_t) status = API(MallocFromPoolAsync)(&block, bytes, static_cast<API(MemPool_t)>(pool), stream);
-  if (status != API(ErrorMemoryAllocation)) check(operation, "allocating temporary memory", status);
-  return succeeded(status) ? block : nullptr;
+  if (!succeeded(API(Malloc)(&block, bytes))) return {};
+  return {static_cast<std::byte*>(block), bytes};
 }
 
-void release(const char* operation, void* block, stream_handle stream) {
+void release_plain(const device_memory& memory) noexcept {
   const outside_capture relaxed;
-  check(operation, "freeing temporary memory", API(FreeAsync)(block, stream));
+  succeeded(API(Free)(memory.data));
 }
 
-void* allocate_plain(std::size_t bytes) {
+std::size_t free_bytes(const char* operation) {
   const outside_capture relaxed;
-  void* block = nullptr;
-  return succeeded(API(Malloc)(&block, bytes)) ? block : nullptr;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(operation, "asking for the free memory", API(MemGetInfo)(&free, &total));
+  return free;
 }
 
-void release_plain(void* block) {
+void note_use(const device_memory& /*memory*/, std::size_t /*first*/, std::size_t /*bytes*/) {}
+
+void* pin(void* memory, std::size_t bytes) {
   const outside_capture relaxed;
-  succeeded(API(Free)(block));
+  void* on_device = nullptr;
+  if (succeeded(API(HostRegister)(memory, bytes, API(HostRegisterPortable) | API(HostRegisterMapped))))
+    succeeded(API(HostGetDevicePointer)(&on_device, memory, 0));
+  return on_device;
 }
+
+bool is_pinned(const void* memory) { return owner_of(nullptr, memory) != pageable_memory; }
 
 void copy(const char* operation, void* to, const void* from, std::size_t bytes, stream_handle stream) {
   const outside_capture relaxed;

@@ -10,7 +10,8 @@ namespace psort::detail::gpu::platform {
 // The caller's next check must not find an error that psort reports, or has a way around.
 bool succeeded(PSORT_TOOLKIT(Error_t) status);
 
-// Each platform defines this. It returns null unless the stream is being captured, and that capture is still valid.
-void* graph_being_captured(stream_handle stream);
+// Memory without room to grow. Releasing it waits for the device.
+device_memory allocate_plain(std::size_t bytes);
+void release_plain(const device_memory& memory) noexcept;
 
 }  // namespace psort::detail::gpu::platform

@@ -50,11 +50,11 @@ struct best_keys {
 
 template <class Key, class Code, bool Float>
 PSORT_KERNEL(threads, sizeof(Code) == 4 ? 4 : 3)
-void select_kernel(PSORT_GRID_CONSTANT chunk_selection task, codec<Code> coder) {
+void select_kernel(PSORT_GRID_CONSTANT chunk_selection task, codec<Code> coder, u64 first_warp) {
   await_previous_kernel();
   PSORT_ASSERT(task.k >= 1 && task.k <= warp_size);
   const u32 lane = lane_rank();
-  const u64 warp = grid_rank() / warp_size;
+  const u64 warp = first_warp + grid_rank() / warp_size;
   if (warp >= task.keys.extent[0] * task.chunks) return;
   const u64 row = warp / task.chunks;
   const u64 origin = (warp - row * task.chunks) * task.chunk;
@@ -113,8 +113,12 @@ void select_in_chunks(const launcher& launch, const chunk_selection& task) {
   with_unsigned(task.format.bytes, [&]<class Key>(Key /*type*/) {
     const auto kernel =
         task.format.exponent > 0 ? select_kernel<Key, code_for<Key>, true> : select_kernel<Key, code_for<Key>, false>;
-    launch.chained(kernel, {divide_up(task.keys.extent[0] * task.chunks, threads / warp_size), threads}, task,
-                   codec<code_for<Key>>::of(task.format));
+    const u64 warps = task.keys.extent[0] * task.chunks;
+    const u64 most = launch.device->limits.most_grid_threads / threads * (threads / warp_size);
+    for (u64 first = 0; first < warps; first += most) {
+      launch.chained(kernel, {divide_up(smaller(warps - first, most), threads / warp_size), threads}, task,
+                     codec<code_for<Key>>::of(task.format), first);
+    }
   });
 }
 

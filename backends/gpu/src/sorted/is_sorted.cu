@@ -46,19 +46,17 @@ bool try_is_sorted(const request& wanted, const key_format& format, std::size_t*
   const raw_array& keys = wanted.arguments.front().array;
   if (!is_array_of_words(keys)) return false;
   call_scope scope(wanted);
-  u64* returned = nullptr;
   scope.execute_steps([&](arena& /*memory*/, bool runs) {
     if (!runs) return;
     integer_view answer = integers_of(wanted.arguments.back(), false);
     if (wanted.arguments.back().purpose == role::count) {
       gpu::for_each(scope.launch(), nullptr, 1, fill_integers{answer, 1});
     } else {
-      *(returned = scope.result_slot()) = 1;
-      answer = dense_integers(reinterpret_cast<std::byte*>(returned), sizeof(u64));
+      answer = scope.result_slot(1);
     }
     (format.bytes == sizeof(u64) ? find_descent_in<u64> : find_descent_in<u32>)(scope.launch(), keys, format, answer);
   });
-  if (returned != nullptr) *result = *returned;
+  *result = scope.result();
   return true;
 }
 

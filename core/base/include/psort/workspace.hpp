@@ -1,4 +1,4 @@
-// Temporary memory that the caller owns and may cap.
+// The caller's say over temporary memory: a cap on it, a pool that supplies it, and giving it back.
 #pragma once
 
 #include <psort/base/prologue.hpp>
@@ -6,14 +6,15 @@
 #include <atomic>
 #include <cstddef>
 #include <psort/base/resources.hpp>
+#include <utility>
 
 namespace psort {
 namespace detail {
 struct workspace_access;
 }  // namespace detail
 
-// Keeps the device memory of the calls that draw on it for the next ones. Several threads, streams and devices may
-// share one. It may be destroyed while work that uses it is still queued.
+// Caps and measures the memory of the calls that draw on it, and frees the device memory that psort kept for them
+// alone. Several threads, streams and devices may share one. It may be destroyed while its work is still queued.
 class workspace {
  public:
   workspace() = default;
@@ -32,17 +33,24 @@ class workspace {
 
   std::size_t cap_ = ~std::size_t{0};
   std::atomic<std::size_t> peak_ = 0;
-  std::atomic<detail::device_pools*> pools_ = nullptr;  // Made by the first call on device data.
 };
 
-// Waits for the devices that psort has used, and gives back all the memory that it keeps for later calls.
+// Makes an allocator for `.with` of two functions: `allocate(bytes, stream)` and `deallocate(pointer, bytes, stream)`.
+template <class Allocate, class Deallocate>
+struct allocator {
+  allocator(Allocate first, Deallocate second) : allocate(std::move(first)), deallocate(std::move(second)) {}
+
+  Allocate allocate;
+  Deallocate deallocate;
+};
+
+// Waits for psort's queued calls, and gives back all the memory that it keeps for later ones.
 void release_memory();
 
 namespace detail {
 
 struct workspace_access {
   static std::atomic<std::size_t>& peak(workspace& owner) { return owner.peak_; }
-  static std::atomic<device_pools*>& pools(workspace& owner) { return owner.pools_; }
 };
 
 }  // namespace detail

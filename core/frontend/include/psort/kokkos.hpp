@@ -9,6 +9,10 @@
 #include <psort/psort.hpp>
 #include <type_traits>
 
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
 #if PSORT_HAS_PASSES && !defined(PSORT_COMPILES_KERNELS)
 #include <psort/backends/kokkos/team.hpp>
 #endif
@@ -53,12 +57,17 @@ struct instance_adapter<Execution> {
     if constexpr (on_device) {
       return queue_on_device(instance);
     } else {
-      instance.fence();  // The calling thread starts the sort, so the instance's earlier work must be done.
+      // The kernels of Serial and OpenMP are done when they return. A fence would hang inside one.
+      if constexpr (!is_tuned) instance.fence();
       return {false, -1, nullptr, static_cast<int>(instance.concurrency())};
     }
   }
 
   static kokkos::backend<Execution> backend_of(const Execution& instance, const call_context& call) {
+#ifdef KOKKOS_ENABLE_OPENMP
+    if (std::is_same_v<Execution, Kokkos::OpenMP> && omp_get_level() > 0)
+      throw_error(call.operation, "portable launches kernels, so inside a kernel or a parallel region use seq");
+#endif
     return {call, instance};
   }
 
@@ -74,29 +83,39 @@ template <class Policy>
   requires(is_device_space<Kokkos::DefaultExecutionSpace> && !is_tuned_space<Kokkos::DefaultExecutionSpace> &&
            is_policy<Policy>)
 struct device_fallback<Policy> {
+  static void wait() { Kokkos::DefaultExecutionSpace().fence(); }
+
   static kokkos::backend<Kokkos::DefaultExecutionSpace> backend_of(const call_context& call) {
     Kokkos::fence();
     return {call, Kokkos::DefaultExecutionSpace()};
   }
 };
 
-// While a file that includes this header is loaded, Kokkos Tools see each call.
-struct kokkos_regions : region_hooks {
-  kokkos_regions() noexcept : region_hooks{push_region, [] { Kokkos::Profiling::popRegion(); }} {
+// They are installed while a file that includes this header is loaded.
+struct installed_kokkos_hooks : kokkos_hooks {
+  installed_kokkos_hooks() noexcept : kokkos_hooks{push, [] { Kokkos::Profiling::popRegion(); }, has_other_threads} {
     installed_hooks = this;
   }
-  ~kokkos_regions() {
-    const region_hooks* own = this;
+  ~installed_kokkos_hooks() {
+    const kokkos_hooks* own = this;
     installed_hooks.compare_exchange_strong(own, nullptr);
   }
 
-  static bool push_region(const char* name) {
+  static bool push(const char* name) {
     if (!Kokkos::Profiling::profileLibraryLoaded()) return false;
     Kokkos::Profiling::pushRegion(name);
     return true;
   }
+
+  static bool has_other_threads() {
+#ifdef KOKKOS_ENABLE_OPENMP
+    return omp_in_parallel() != 0;
+#else
+    return false;
+#endif
+  }
 };
-inline const kokkos_regions regions_for_kokkos;
+inline const installed_kokkos_hooks hooks_for_kokkos;
 
 // Without a native half type, Kokkos makes these aliases of float.
 #if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT

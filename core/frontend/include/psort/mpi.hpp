@@ -42,13 +42,15 @@ class rank_work final : public mpi::local_work {
  public:
   using whole_sort = sort_operation<whole_array, Keys, Values...>;
   static constexpr bool on_device = runs_on_device<Local, whole_sort>;
+  static constexpr bool needs_device_to_compare = on_device && (!Keys::built_in || Keys::computed);
 
   rank_work(const Local& local, const whole_sort& operation) : local_(local), operation_(operation) {}
 
   void await() const override {
-    await_stream(operation_.name, local_);
+    const call_context call{operation_.name, local_.where, {}, arguments_.given()};
+    detail::await_device<whole_sort>(local_, call);
     if constexpr (Local::who == executor::portable || (on_device && falls_back<Local>))
-      detail::backend_for<whole_sort>(local_, {}).wait();
+      detail::backend_for<whole_sort>(local_, call).wait();
   }
 
   std::span<const argument> checked_arguments() override {
@@ -61,8 +63,6 @@ class rank_work final : public mpi::local_work {
     return {detail::key_types_signature(operation_.keys), detail::key_order_signature(operation_.keys),
             whole_sort::operands::has_list ? mpi::signatures::unknown : value_types};
   }
-
-  bool has_built_in_order() const override { return Keys::built_in; }
 
   std::unique_ptr<staging> make_staging([[maybe_unused]] const call_context& call,
                                         [[maybe_unused]] std::size_t device_bytes,
@@ -86,14 +86,46 @@ class rank_work final : public mpi::local_work {
     if constexpr (!on_device) merge_of(offsets, operation_.map(mpi::placed<false>{arrays}), nullptr, arrays, memory);
   }
 
-  bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const override {
-    const auto both = operation_.keys.map([&]<class Array>(const Array& /*part*/) {
-      return mpi::two_keys<typename Array::element>{{(a++)->address(i), (b++)->address(j)}};
-    });
-    return detail::precedes_at(both, 0, 1);
+  bool compares_on_device() const override { return needs_device_to_compare; }
+
+  bool precedes([[maybe_unused]] const raw_array* a, [[maybe_unused]] std::size_t i, [[maybe_unused]] const raw_array* b,
+                [[maybe_unused]] std::size_t j) const override {
+    if constexpr (!needs_device_to_compare) {
+      const auto both = operation_.keys.map([&]<class Array>(const Array& /*part*/) {
+        return mpi::two_keys<typename Array::element>{{(a++)->address(i), (b++)->address(j)}};
+      });
+      return detail::precedes_at(both, 0, 1);
+    }
+    return false;
+  }
+
+  void find_bounds([[maybe_unused]] const raw_array* keys, [[maybe_unused]] const raw_array* probes,
+                   [[maybe_unused]] std::span<u64> lower, [[maybe_unused]] std::span<u64> upper,
+                   [[maybe_unused]] const memory_source& memory) const override {
+    if constexpr (needs_device_to_compare) {
+      search<false>(keys, probes, lower, memory);
+      search<true>(keys, probes, upper, memory);
+    }
   }
 
  private:
+  template <bool Upper>
+  void search(const raw_array* keys, const raw_array* probes, std::span<u64> bounds, const memory_source& memory) const {
+    const auto keys_at = [&](const raw_array* parts) {
+      return operation_.keys.map([&]<class Array>(const Array& /*part*/) {
+        return mpi::typed<const typename Array::element, 1, Array::where>(*parts++);
+      });
+    };
+    using read_keys = decltype(keys_at(keys));
+    using positions = span<u64, 1, space::any>;
+    const search_operation<Upper, read_keys, read_keys, positions> step{
+        keys_at(keys), keys_at(probes), {bounds.data(), {bounds.size()}, {1}}};
+    const argument_list arguments(step);
+    const call_context call{operation_.name, local_.where, memory, arguments.view()};
+    auto backend = detail::backend_for<whole_sort>(local_, call);
+    detail::execute(backend, step);
+  }
+
   template <class Placed, class... Others>
   void merge_of(std::span<const u64> offsets, const sort_operation<whole_array, Placed, Others...>& arrays,
                 const raw_array* from, const raw_array* to, const memory_source& memory) const {
@@ -126,14 +158,12 @@ void run_across(const across_ranks<Local>& ranks, const memory_source& memory,
   operation.keys.apply([]<class... Parts>(const Parts&... /*parts*/) {
     static_assert((bitwise<typename Parts::key> && ...) && (bitwise<typename Values::element> && ...),
                   "psort: keys and values that cross ranks must be trivially copyable.");
-    static_assert(!(is_device_lambda<typename Parts::compare_type> || ...),
-                  "psort: distributed compares on the host too; mark the __device__ lambda __host__ __device__.");
   });
   if constexpr (check_call<Local, operation_kind>()) {
     using work_type = rank_work<Local, Keys, Values...>;
     work_type work(ranks.local, operation);
     if (memory.query != nullptr && answers_query(memory, mpi::scratch_for(work))) return;
-    const bool has_own_memory = memory.has_scratch || memory.pool != nullptr;
+    const bool has_own_memory = memory.has_scratch || memory.pool != nullptr || memory.allocator.exists();
     const memory_source& source = has_own_memory ? memory : ranks.local.memory;
     const mpi::sort_request wanted{operation.name,       ranks.communicator, ranks.local.where, source,     Keys::parts,
                                    work_type::on_device, ranks.cuda_aware,   ranks.most_merged, ranks.times};

@@ -20,7 +20,7 @@ inline constexpr unsigned validated = 2;
 inline constexpr unsigned scratch = 4;
 inline constexpr unsigned host_instance = 8;
 inline constexpr unsigned device_instance = 16;
-inline constexpr unsigned host_only = 32;  // Has a stream or a workspace, which mean nothing in a kernel.
+inline constexpr unsigned host_only = 32;  // Has a stream, a workspace or an allocator, which no kernel can use.
 }  // namespace flag
 
 // Makes a type an execution instance, which can stand for a policy. <psort/kokkos.hpp> specialises it for execution
@@ -29,8 +29,8 @@ inline constexpr unsigned host_only = 32;  // Has a stream or a workspace, which
 template <class Instance>
 struct instance_adapter;
 
-// Specialised there too, with a `backend_of(call)` for device data, if Kokkos has a device for which psort has no
-// backend.
+// Specialised there too, with a `backend_of(call)` for device data and a `wait()`, if Kokkos has a device for which
+// psort has no backend.
 template <class Policy>
 struct device_fallback;
 
@@ -46,6 +46,22 @@ concept team_member =
 
 template <class Instance>
 inline constexpr unsigned side_of = instance_adapter<Instance>::on_device ? flag::device_instance : flag::host_instance;
+
+template <class T>
+concept stream_allocator = requires(T& given, std::size_t bytes, stream_handle stream) {
+  given.deallocate(static_cast<void*>(given.allocate(bytes, stream)), bytes, stream);
+};
+
+template <class Allocator>
+allocator_reference reference_to(Allocator& given) {
+  return {const_cast<std::remove_const_t<Allocator>*>(&given),
+          [](void* object, std::size_t bytes, stream_handle stream) -> void* {
+            return static_cast<Allocator*>(object)->allocate(bytes, stream);
+          },
+          [](void* object, void* block, std::size_t bytes, stream_handle stream) {
+            static_cast<Allocator*>(object)->deallocate(block, bytes, stream);
+          }};
+}
 
 struct no_context {};
 
@@ -116,7 +132,16 @@ struct policy {
 
   constexpr auto with(workspace& pool) const {
     auto result = flagged<flag::host_only>();
-    result.memory = {&pool, false, {}, memory.query};
+    result.memory = {.pool = &pool, .query = memory.query, .allocator = memory.allocator};
+    return result;
+  }
+
+  template <stream_allocator Allocator>
+  auto with(Allocator&& given) const {
+    static_assert(std::is_lvalue_reference_v<Allocator>,
+                  "psort: a policy only refers to its allocator, so give the allocator a name that outlives the calls.");
+    auto result = flagged<flag::host_only>();
+    result.memory = {.pool = memory.pool, .query = memory.query, .allocator = detail::reference_to(given)};
     return result;
   }
 

@@ -12,19 +12,16 @@
 namespace psort {
 namespace detail {
 
-struct product {
-  template <class T>
-  PSORT_CALLS_USER T operator()(const T& a, const T& b) const {
-    return static_cast<T>(a * b);
-  }
-};
-
-// std::plus and std::multiplies cannot be called in a kernel.
+// std::plus and std::multiplies cannot be called in a kernel. Every `plus` gets the accuracy of psort's own sum.
 template <class Operator, class T>
-using operator_stand_in = std::conditional_t<
-    std::is_same_v<Operator, std::plus<>> || std::is_same_v<Operator, std::plus<T>>, sum,
-    std::conditional_t<std::is_same_v<Operator, std::multiplies<>> || std::is_same_v<Operator, std::multiplies<T>>,
-                       product, void>>;
+struct operator_stand_in : std::type_identity<void> {};
+template <template <class...> class Template, class Argument, class T>
+  requires(std::is_void_v<Argument> || std::is_same_v<Argument, T>)
+struct operator_stand_in<Template<Argument>, T> {
+  static constexpr bool adds = std::is_same_v<Template<Argument>, std::plus<Argument>> || is_toolkit_plus<Template>;
+  static constexpr bool multiplies = std::is_same_v<Template<Argument>, std::multiplies<Argument>>;
+  using type = std::conditional_t<adds, sum, std::conditional_t<multiplies, product, void>>;
+};
 
 template <output Which>
 PSORT_FUNCTION absent output_among() {
@@ -67,7 +64,7 @@ template <bool Sorts, class Policy, class Shape, class Keys, class Values, class
 PSORT_FUNCTION auto fold_values(const char* name, const Policy& policy, const Shape& shape, const Keys& keys,
                                 const Values& values, [[maybe_unused]] Given&& given = {}, const Outputs&... outputs) {
   using plain = std::remove_cvref_t<Given>;
-  using stand_in = operator_stand_in<plain, typename Values::element>;
+  using stand_in = typename operator_stand_in<plain, typename Values::element>::type;
   if constexpr (is_output_sink<plain>) {
     return fold_values<Sorts>(name, policy, shape, keys, values, sum{}, given, outputs...);
   } else if constexpr (!std::is_void_v<stand_in>) {

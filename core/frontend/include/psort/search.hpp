@@ -16,6 +16,20 @@ template <class Rule, class First>
 inline constexpr bool gives_whole_key<composed<Rule, First>> =
     is_instance_of<Rule, member_rule> || is_instance_of<Rule, function_rule>;
 
+// Whether two orderings of one type have the same members and ranges of bits. Functions cannot be compared.
+template <class Ordering>
+PSORT_FUNCTION bool reads_alike([[maybe_unused]] const Ordering& a, [[maybe_unused]] const Ordering& b) {
+  if constexpr (is_composed<Ordering>) {
+    return detail::reads_alike(a.first, b.first) && detail::reads_alike(a.second, b.second);
+  } else if constexpr (std::is_same_v<Ordering, bit_range>) {
+    return a.begin == b.begin && a.end == b.end;
+  } else if constexpr (std::is_same_v<Ordering, std::size_t>) {
+    return a == b;
+  } else {
+    return true;
+  }
+}
+
 // Returns the queries with the order of the keys. A part of the queries is read like the elements of the keys if it has
 // their type, and otherwise as what keyed_by gives. A keyed_by of its own comes first.
 template <class Keys, class Queries>
@@ -36,12 +50,33 @@ PSORT_FUNCTION auto ordered_like(const Keys& keys, const Queries& queries) {
                   "psort: the queries must have the element type of the keys, or the type that keyed_by gives.");
     static_assert(!(as_elements && as_keys && Queries::is_natural && !Keys::is_natural),
                   "psort: these queries could be elements or their keys, so wrap them in a keyed_by of their own.");
+    static_assert(Keys::descending || !Queries::descending,
+                  "psort: the queries are descending, but the keys are not; the keys decide the order.");
+    if constexpr (!as_keys && std::is_same_v<order, own_order>) {
+      if (!detail::reads_alike(keys.compare, queries.compare)) {
+        group::trap("search", "the bits or the member by which the queries are ordered differ from those of the", keys.array.size(),
+                    "keys; the queries are", queries.array.size());
+      }
+    }
     if constexpr (as_keys) {
       return sort_keys<array, own_order, Keys::descending>{queries.array, detail::borrowed(queries.compare)};
     } else {
       return sort_keys<array, order, Keys::descending>{queries.array, detail::borrowed(keys.compare)};
     }
   }
+}
+
+// Of the wrappers, only ordered_by with a `less` leaves one array as it was.
+template <class Given>
+inline constexpr bool is_called_ascending = false;
+template <class Array>
+inline constexpr bool is_called_ascending<sort_keys<Array>> = true;
+
+template <class Keys, class Given>
+PSORT_FUNCTION auto queries_in_call(Given& given) {
+  static_assert(!is_called_ascending<std::remove_const_t<Given>> || (Keys::is_natural && !Keys::descending),
+                "psort: the queries have an order of their own that contradicts the keys'; the keys decide the order.");
+  return detail::keys_in_call(given);
 }
 
 inline namespace PSORT_COMPILER {
@@ -61,14 +96,14 @@ inline namespace PSORT_COMPILER {
 // positions[q] becomes the number of sorted keys that precede queries[q].
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void lower_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys), detail::keys_in_call(queries),
+  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys), detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
                         detail::array_of(positions));
 }
 
 // The same, but the keys that equal the query count too.
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void upper_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys), detail::keys_in_call(queries),
+  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys), detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
                        detail::array_of(positions));
 }
 

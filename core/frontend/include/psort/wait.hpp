@@ -14,7 +14,7 @@ template <class Policy>
 void wait(const Policy& policy) {
   [[maybe_unused]] const auto resolved = detail::policy_of(policy);
   if constexpr (detail::has_gpu) {
-    if (resolved.where.asynchronous) detail::gpu::wait(resolved.where);
+    if (resolved.where.asynchronous) detail::gpu::synchronize("wait", resolved.where);
   }
 }
 

@@ -1,8 +1,7 @@
 // Devices, and what else CUDA does differently from HIP. The rest is in runtime/toolkit.cpp.
-#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include "runtime/toolkit.hpp"
+#include "driver.hpp"
 
 namespace psort::detail::gpu::platform {
 namespace {
@@ -10,25 +9,13 @@ namespace {
 // Only there to ask what the library's kernels were compiled for.
 __global__ void any_kernel() {}
 
-// A function of the driver, which psort does not link.
-template <class Function>
-Function* from_driver(const char* operation, const char* name) {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  check(operation, "finding the driver", cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
-#else
-  check(operation, "finding the driver", cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
-#endif
-  return reinterpret_cast<Function*>(function);
-}
-
 }  // namespace
 
 // To return with cudaSetDevice would create a context on device 0, in a thread that had none. So would most other calls
 // of the runtime, before the push.
 void enter_device(const char* operation, int device) {
-  static auto* const retain = from_driver<decltype(cuDevicePrimaryCtxRetain)>(operation, "cuDevicePrimaryCtxRetain");
-  static auto* const push = from_driver<decltype(cuCtxPushCurrent)>(operation, "cuCtxPushCurrent");
+  static auto* const retain = PSORT_DRIVER(operation, cuDevicePrimaryCtxRetain);
+  static auto* const push = PSORT_DRIVER(operation, cuCtxPushCurrent);
   CUcontext context = nullptr;
   CUresult status = retain(&context, device);
   if (status == CUDA_SUCCESS) status = push(context);
@@ -36,7 +23,7 @@ void enter_device(const char* operation, int device) {
 }
 
 void leave_device() noexcept {
-  static auto* const pop = from_driver<decltype(cuCtxPopCurrent)>(nullptr, "cuCtxPopCurrent");
+  static auto* const pop = PSORT_DRIVER(nullptr, cuCtxPopCurrent);
   CUcontext left = nullptr;
   pop(&left);
 }
@@ -59,7 +46,6 @@ device_facts describe_current_device(const char* operation) {
           size.shared_bytes_per_block,
           ask(cudaDevAttrPageableMemoryAccess) != 0,
           compiled.ptxVersion >= 90,
-          ask(cudaDevAttrMemoryPoolsSupported) != 0,
           tuning_for(operation, size)};
 }
 
@@ -89,11 +75,20 @@ bool can_reach(const void* pointer) {
   return succeeded(cudaPointerGetAttributes(&attributes, pointer)) && attributes.devicePointer != nullptr;
 }
 
-void* graph_being_captured(stream_handle stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*)) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
-  const bool is_known = succeeded(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph));
-  return is_known && status == cudaStreamCaptureStatusActive ? graph : nullptr;
+  cudaUserObject_t owner = nullptr;
+  cudaError_t status = cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph);
+  if (status == cudaSuccess && capture != cudaStreamCaptureStatusActive) status = cudaErrorStreamCaptureInvalidated;
+  if (status == cudaSuccess) status = cudaUserObjectCreate(&owner, object, drop, 1, cudaUserObjectNoDestructorSync);
+  if (status == cudaSuccess) {
+    status = cudaGraphRetainUserObject(graph, owner, 1, 0);
+    succeeded(cudaUserObjectRelease(owner, 1));
+  } else {
+    drop(object);
+  }
+  check(operation, "giving memory to a graph", status);
 }
 
 int device_of(const char* operation, stream_handle stream) {

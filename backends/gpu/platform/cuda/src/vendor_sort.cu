@@ -29,7 +29,6 @@ cudaError_t sort_pairs(vendor_buffers& buffers, u64 count, cudaStream_t stream) 
 }  // namespace
 
 void vendor_sort(const launcher& launch, vendor_buffers& buffers, u64 count) {
-  cudaGetLastError();  // CUB would report an error that the caller left pending as its own.
   const cudaError_t status = with_unsigned(buffers.codes.bytes, [&]<class Code>(Code /*type*/) {
     if (buffers.indices.bytes == 8) return sort_pairs<Code, u64>(buffers, count, launch.stream);
     if (buffers.indices.bytes == 4) return sort_pairs<Code, u32>(buffers, count, launch.stream);

@@ -1,8 +1,6 @@
-// Devices, streams and memory of the emulated GPU. All memory is the host's, and all work is done when it is queued.
-#include <cstdlib>
+// Devices and streams of the emulated GPU. All work is done when it is queued.
 #include <cstring>
 #include <psort/backends/gpu/platform/machine.hpp>
-#include <psort/error.hpp>
 #include <utility>
 
 #include "runtime/device_tuning.hpp"
@@ -15,8 +13,6 @@ using emulated::selected_device;
 
 thread_local std::vector<int> left_devices;
 char the_event = 0;
-
-constexpr std::size_t memory_bytes = std::size_t{1} << 30;
 
 constexpr tuning small_limits{.shared_bytes = 0,
                               .radix_threads = warp_size == 32 ? 256 : 0,
@@ -33,6 +29,7 @@ constexpr tuning small_limits{.shared_bytes = 0,
                               .fold_round = 4,
                               .threshold_samples = 256,
                               .shortest_selection_chunk = 256,
+                              .most_grid_threads = 4096,
                               .least_weight_to_split = 40000,
                               .least_weight_for_radix = 30000,
                               .least_for_prefix = 60000,
@@ -56,14 +53,12 @@ void leave_device() noexcept {
 device_facts describe_current_device(const char*) {
   constexpr bool is_amd = warp_size == 64;
   const int index = selected_device;
-  if (index != emulated::wide_device)
-    return {index,       3, std::size_t{is_amd ? 64 : 100} << 10, true, !is_amd, index != emulated::plain_device,
-            small_limits};
+  if (index != emulated::wide_device) return {index, 3, std::size_t{is_amd ? 64 : 100} << 10, true, !is_amd, small_limits};
   const device_size size = known_device(nullptr, is_amd ? "gfx942" : "sm_90");
   tuning limits = tuning_for(nullptr, size);
   limits.longest_rank_sort = 9000;
   limits.least_weight_for_radix = limits.least_weight_to_split_bins = 2'000'000;
-  return {index, 1, size.shared_bytes_per_block, true, !is_amd, true, limits};
+  return {index, 1, size.shared_bytes_per_block, true, !is_amd, limits};
 }
 
 void allow_all_shared_memory(const char*, const void*, const device_facts&) {}
@@ -75,36 +70,16 @@ void tie_to_graph(const char*, stream_handle, void* object, void (*drop)(void*))
   around.graph.emplace_back([=] { drop(object); });
 }
 int device_of(const char*, stream_handle) { return selected_device; }
-u64 identity_of(stream_handle stream) { return reinterpret_cast<std::uintptr_t>(stream); }
+u64 identity_of(stream_handle stream) { return scramble(around.stream_generation) ^ reinterpret_cast<std::uintptr_t>(stream); }
 void wait_for_stream(const char*, stream_handle) {}
 void wait_for_device(const char*) {}
 
 void* create_event(const char*) { return &the_event; }
-void record(const char*, void*, stream_handle) {}
+void destroy_event(void*) noexcept {}
+bool record(void*, stream_handle) noexcept { return true; }
 bool has_happened(void*) { return !around.streams_are_busy; }
+void wait_for_event(void*) {}
 void queue_after(const char*, void*, stream_handle) {}
-
-void* create_pool(const char* operation, int device) {
-  if (device == emulated::plain_device) throw_error(operation, "the device has no pools");
-  return nullptr;
-}
-void trim_pool(const char*, void*) {}
-void destroy_pool(void*) noexcept {}
-
-void* allocate_pinned(std::size_t bytes) {
-  void* block = nullptr;
-  if (bytes > memory_bytes || posix_memalign(&block, 256, bytes) != 0) return nullptr;
-  return std::memset(block, emulated::garbage, bytes);
-}
-
-void release_pinned(void* block) { std::free(block); }
-void* allocate(const char*, void*, std::size_t bytes, stream_handle) { return allocate_pinned(bytes); }
-void release(const char*, void* block, stream_handle) { release_pinned(block); }
-void* allocate_plain(std::size_t bytes) {
-  around.plain_bytes += bytes;
-  return allocate_pinned(bytes);
-}
-void release_plain(void* block) { release_pinned(block); }
 
 void copy(const char*, void* to, const void* from, std::size_t bytes, stream_handle) {
   if (bytes > 0) std::memcpy(to, from, bytes);

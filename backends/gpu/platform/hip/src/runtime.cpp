@@ -46,7 +46,6 @@ device_facts describe_current_device(const char* operation) {
           size.shared_bytes_per_block,
           ask(hipDeviceAttributePageableMemoryAccess) != 0,
           false,
-          ask(hipDeviceAttributeMemoryPoolsSupported) != 0,
           tuning_for(operation, size)};
 }
 
@@ -62,12 +61,9 @@ int owner_of(const char* /*operation*/, const void* pointer) {
 // HIP cannot be asked whether access to a peer is enabled.
 bool can_reach(const void* /*pointer*/) { return false; }
 
-void* graph_being_captured(stream_handle stream) {
-  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
-  hipGraph_t graph = nullptr;
-  const bool is_known = succeeded(hipStreamGetCaptureInfo_v2(stream, &status, nullptr, &graph));
-  return is_known && status == hipStreamCaptureStatusActive ? graph : nullptr;
-}
+// HIP's user objects may end before the memory's last use: hipGraphExecUpdate does not carry them over, and before ROCm
+// 6.2 neither does a clone. So a graph's memory stays, and later graphs share it.
+void tie_to_graph(const char* /*operation*/, stream_handle /*stream*/, void* /*object*/, void (* /*drop*/)(void*)) {}
 
 int device_of(const char* operation, stream_handle stream) {
   if (stream == nullptr || stream == hipStreamPerThread) return current_device(operation);
@@ -76,7 +72,11 @@ int device_of(const char* operation, stream_handle stream) {
   return device;
 }
 
-u64 identity_of(stream_handle stream) { return reinterpret_cast<std::uintptr_t>(stream); }
+u64 identity_of(stream_handle /*stream*/) { return 0; }
+
+device_memory allocate(int /*device*/, std::size_t bytes, bool /*exportable*/) { return allocate_plain(bytes); }
+bool extend(int /*device*/, device_memory& /*memory*/, std::size_t /*bytes*/) { return false; }
+void release(const device_memory& memory) noexcept { release_plain(memory); }
 
 void* allocate_pinned(std::size_t bytes) {
   const outside_capture relaxed;

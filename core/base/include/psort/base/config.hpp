@@ -87,9 +87,11 @@
 // Stands before a host-device template that only passes control to a function of psort's own, which may exist on one
 // side alone. Never before one that calls the user's code: nvcc would compile a call across the sides to nothing.
 #if defined(__NVCC__) && defined(__CUDACC__)
+#define PSORT_IS_NVCC true
 #define PSORT_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #define PSORT_IS_DEVICE_ONLY(type) __nv_is_extended_device_lambda_closure_type(type)
 #else
+#define PSORT_IS_NVCC false
 #define PSORT_EITHER_SIDE
 #define PSORT_IS_DEVICE_ONLY(type) false
 #endif

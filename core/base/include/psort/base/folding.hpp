@@ -14,14 +14,58 @@ struct absent {
 template <class T>
 inline constexpr bool is_absent = std::is_same_v<T, absent>;
 
+// That of the standard library, of Kokkos, of cuda::std or of Thrust.
+template <class T>
+concept complex_number = std::is_floating_point_v<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                         requires(const T& number) {
+                           number.real();
+                           number.imag();
+                         };
+
+// nvcc leaves the arithmetic of std::complex out of device code without a word, so psort does its own.
+template <complex_number T>
+struct complex_parts {
+  typename T::value_type real;
+  typename T::value_type imaginary;
+
+  PSORT_FUNCTION static complex_parts of(const T& number) {
+    complex_parts parts;
+    __builtin_memcpy(&parts, static_cast<const void*>(&number), sizeof(T));
+    return parts;
+  }
+  PSORT_FUNCTION T into(T number) const {
+    __builtin_memcpy(static_cast<void*>(&number), this, sizeof(T));
+    return number;
+  }
+};
+
 // The default operator.
 struct sum {
   template <class T>
   PSORT_CALLS_USER T operator()(T a, const T& b) const {
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b));  // It wraps around, so brackets do not matter.
+    } else if constexpr (complex_number<T>) {
+      const auto x = complex_parts<T>::of(a);
+      const auto y = complex_parts<T>::of(b);
+      return complex_parts<T>{x.real + y.real, x.imaginary + y.imaginary}.into(a);
     } else {
       return static_cast<T>(static_cast<T&&>(a) + b);  // Moving `a` lets a string grow in place.
+    }
+  }
+};
+
+// Stands for std::multiplies.
+struct product {
+  template <class T>
+  PSORT_CALLS_USER T operator()(const T& a, const T& b) const {
+    if constexpr (complex_number<T> && PSORT_DEVICE_PASS) {
+      const auto x = complex_parts<T>::of(a);
+      const auto y = complex_parts<T>::of(b);
+      return complex_parts<T>{x.real * y.real - x.imaginary * y.imaginary, x.real * y.imaginary + x.imaginary * y.real}
+          .into(a);
+    } else {
+      return static_cast<T>(a * b);
     }
   }
 };

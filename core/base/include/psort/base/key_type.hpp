@@ -22,7 +22,8 @@ inline constexpr int exponent_bits<vendor_e5m2> = 5;
 // This format has no infinity, and its only NaN has all bits set. It therefore sorts as if its exponent had 6 bits.
 template <>
 inline constexpr int exponent_bits<vendor_e4m3> = 6;
-#if defined(__FLT16_MAX__) && !defined(__CUDACC__)
+// On other processors than x86, g++ 12 has the macro, but the type only in C.
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__) && (defined(__clang__) || __GNUC__ > 12 || defined(__x86_64__))
 template <>
 inline constexpr int exponent_bits<_Float16> = 5;
 #endif

@@ -16,8 +16,6 @@ struct scratch {
 
 namespace detail {
 
-class device_pools;
-
 struct queue {
   bool asynchronous = false;  // If not, the call waits for all earlier device work, and then for its own.
   int device = -1;            // If negative, the device that holds the data.
@@ -29,13 +27,24 @@ struct queue {
   stream_handle stream() const { return given != nullptr ? given : default_stream(null_is_per_thread); }
 };
 
+// The application's own pool, without its type.
+struct allocator_reference {
+  void* object = nullptr;
+  void* (*allocate)(void* object, std::size_t bytes, stream_handle stream) = nullptr;
+  void (*deallocate)(void* object, void* block, std::size_t bytes, stream_handle stream) = nullptr;
+
+  bool exists() const { return object != nullptr; }
+};
+
 struct memory_source {
   workspace* pool = nullptr;
   bool has_scratch = false;
   scratch given = {};
-  std::size_t* query = nullptr;          // If set, the call only raises this to the bytes that it would use.
-  bool exportable = false;               // Other processes and network cards must be able to map it.
-  const memory_source* outer = nullptr;  // If the call is a step of another, the memory of that one.
+  std::size_t* query = nullptr;  // If set, the call only raises this to the bytes that it would use.
+  bool exportable = false;       // Other processes and network cards must be able to map it.
+  bool is_step = false;          // The call is a part of another, which may already have changed data.
+  allocator_reference allocator = {};
+  std::size_t room = ~std::size_t{0};  // The call keeps within this if it can. Unlike a cap, it is no error to pass it.
 };
 
 // What a backend is told about a call from host code. The sizes and addresses of the arguments have been checked.
@@ -52,10 +61,13 @@ inline bool answers_query(const memory_source& memory, std::size_t bytes) {
   return memory.query != nullptr;
 }
 
-// Returns the most bytes that a call may take from `memory`.
-std::size_t memory_limit(const memory_source& memory);
+// Returns the most bytes that a call may take from `memory`, by its scratch or its cap.
+std::size_t memory_cap(const memory_source& memory);
 
-// Throws if `bytes` is over the limit, and notes it in the workspace if not.
+// Returns the bytes within which a call should choose its method.
+inline std::size_t memory_limit(const memory_source& memory) { return smaller(memory_cap(memory), memory.room); }
+
+// Throws if `bytes` is over the cap, and notes it in the workspace if not.
 void admit(const char* operation, const memory_source& memory, std::size_t bytes);
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <iterator>
 #include <memory>
 #include <psort/base/host_address.hpp>
 #include <psort/base/sort_keys.hpp>
@@ -61,6 +62,17 @@ concept thrust_vector = requires(Container& container) {
 template <class Pointer>
 inline constexpr space space_behind =
     std::is_reference_v<decltype(*std::declval<Pointer>())> ? space::managed : space::device;
+
+// Strides or tiles, as in Kokkos, Cabana and Eigen, or iterators that are more than pointers.
+template <class Container>
+concept has_own_layout = requires(Container& given) {
+  requires std::is_pointer_v<decltype(given.data())>;
+  requires requires { given.stride(0); } || requires { given.strides(); } || requires { given.outerStride(); } ||
+               requires { Container::vector_length; } || requires {
+                 { given.begin() } -> std::input_iterator;
+                 requires !std::contiguous_iterator<decltype(given.begin())>;
+               };
+};
 
 template <class Range>
 concept computes_elements = requires(Range& range) {
@@ -136,10 +148,14 @@ PSORT_FUNCTION auto adapted([[maybe_unused]] Given& given) {
     static_assert(never<Given>, "psort: wrap a pointer or a C array in psort::host_span or psort::device_span.");
   } else if constexpr (is_standard_vector<plain>) {
     static_assert(never<Given>, "psort: std::vector<bool> holds bits, not an array; use a std::vector<char> instead.");
+  } else if constexpr (has_own_layout<Given>) {
+    static_assert(never<Given>,
+                  "psort: this container has a layout of its own, which its data() and size() do not describe; include "
+                  "<psort/kokkos.hpp> if it is a Kokkos::View, and otherwise copy it to an array that psort takes.");
   } else if constexpr (requires { requires std::is_pointer_v<decltype(given.data())>; }) {
     static_assert(never<Given>,
-                  "psort: this container's memory may be on either side; wrap its data() and size() in "
-                  "psort::host_span or psort::device_span, or include <psort/kokkos.hpp> for a Kokkos::View.");
+                  "psort: this container's memory may be on either side; if its elements lie side by side, wrap its "
+                  "data() and size() in psort::host_span or psort::device_span.");
   } else if constexpr (computes_elements<Given>) {
     static_assert(never<Given>,
                   "psort: a transform view is no array; to sort items by a function of each, pass "

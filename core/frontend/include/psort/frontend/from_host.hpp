@@ -2,6 +2,7 @@
 #pragma once
 
 #include <new>
+#include <psort/base/shortage.hpp>
 #include <psort/frontend/backends.hpp>
 #include <psort/frontend/region.hpp>
 #include <psort/frontend/validate.hpp>
@@ -21,13 +22,21 @@ void from_host(const Policy& policy, const Operation& operation) {
     constexpr bool on_device = runs_on_device<Policy, Operation>;
     const std::conditional_t<on_device || !Policy::is_group, region, no_region> shown(operation.name);
     const auto arguments = detail::checked_arguments(operation, on_device);
-    const call_context call{operation.name, policy.where, policy.memory, arguments.view()};
-    auto backend = detail::backend_for<Operation>(policy, call);
-    if constexpr (Policy::template has<flag::validated>) {
-      if (call.memory.query == nullptr) return detail::execute_validated(backend, operation, call);
+    call_context call{operation.name, policy.where, policy.memory, arguments.view()};
+    const auto attempt = [&] {
+      auto backend = detail::backend_for<Operation>(policy, call);
+      if constexpr (Policy::template has<flag::validated>) {
+        if (call.memory.query == nullptr) return detail::execute_validated(backend, operation, call);
+      }
+      // The reference takes no memory from the caller, so it has no answer to a query.
+      if (Policy::who != executor::reference || call.memory.query == nullptr) detail::execute(backend, operation);
+    };
+    // The host's backend has only one method for each call.
+    if constexpr (on_device || Policy::who == executor::portable) {
+      run_fitting(call.memory, attempt);
+    } else {
+      attempt();
     }
-    // The reference takes no memory from the caller, so it has no answer to a query.
-    if (Policy::who != executor::reference || call.memory.query == nullptr) detail::execute(backend, operation);
   }
   PSORT_CATCH(const std::bad_alloc&) { throw_error(operation.name, "out of host memory"); }
 }

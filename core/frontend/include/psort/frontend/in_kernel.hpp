@@ -3,6 +3,7 @@
 
 #include <psort/backends/gpu/groups.cuh>
 #include <psort/backends/group/operations.hpp>
+#include <psort/backends/group/together.hpp>
 #include <psort/policy.hpp>
 
 // The vendor's headers take the compiler longer to read than all of psort.
@@ -49,9 +50,10 @@ PSORT_DEVICE auto algorithm_of() {
 
 template <class Policy, operation_type Operation>
 PSORT_DEVICE void in_kernel(const Policy& policy, const Operation& operation) {
+  const auto members = group_of<Policy>(operation.name);
+  if constexpr (Policy::who != executor::seq) group::check_together(members, operation);
   group::run<decltype(algorithm_of<Policy>())>(
-      group_of<Policy>(operation.name), group::scratch_if<Policy::template has<flag::scratch>>(policy.memory.given),
-      operation);
+      members, group::scratch_if<Policy::template has<flag::scratch>>(policy.memory.given), operation);
 }
 
 }  // namespace psort::detail

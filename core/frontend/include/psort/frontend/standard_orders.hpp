@@ -64,6 +64,8 @@ template <template <class...> class Template>
 inline constexpr bool is_toolkit_less = is_toolkit_template<Template>("::less");
 template <template <class...> class Template>
 inline constexpr bool is_toolkit_greater = is_toolkit_template<Template>("::greater");
+template <template <class...> class Template>
+inline constexpr bool is_toolkit_plus = is_toolkit_template<Template>("::plus");
 
 template <template <class...> class Template, class T>
   requires(is_toolkit_less<Template> || is_toolkit_greater<Template>)

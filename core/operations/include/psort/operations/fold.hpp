@@ -7,7 +7,7 @@
 //    element before the first segment is one. An exclusive scan of the marks gives the place of each run, and with that
 //    the heads are listed.
 // 3. It folds each run into its head, first within chunks of a fixed length and then across them. Operands thus keep
-//    their order, and the brackets of a floating-point sum do not depend on the number of threads.
+//    their order, and the brackets of a sum that rounds do not depend on the number of threads.
 // 4. It moves the heads to their places.
 #pragma once
 
@@ -22,6 +22,10 @@ template <class Operator, class T>
 concept is_operator = is_device_lambda<std::decay_t<Operator>> || requires(Operator& combine, T&& a, T&& b) {
   static_cast<T>(combine(static_cast<T&&>(a), static_cast<T&&>(b)));
 };
+
+// The std::complex of GNU's library wraps a type of the compiler's, which nvcc has only on the host.
+template <class T>
+concept hides_arithmetic_from_device = PSORT_IS_NVCC && requires(const T& number) { number.__rep(); };
 
 template <class Output>
 integer_view integers_if_given([[maybe_unused]] const Output& output) {
@@ -38,6 +42,7 @@ template <bool Sorts, class Keys, class Values, class Count, class Starts = abse
 struct fold_operation {
   using operands = operands_of<Keys, Shape, Values, Starts, Ids, Count>;
   static constexpr division kind = division_of<Shape>;
+  static constexpr bool rounds = has_rounding_sum<Values>;
 
   const char* name;
   Keys keys;
@@ -64,6 +69,10 @@ struct fold_operation {
                  "psort: the operator must take two values, by value or by const reference, and return one.");
       PSORT_RULE(!((CallsOnHost || Values::where == space::host) && is_device_lambda<combine>),
                  "psort: a __device__ lambda cannot fold on the host; mark it __host__ __device__.");
+      PSORT_RULE((!OnDevice || !hides_arithmetic_from_device<element> || std::is_same_v<combine, sum> ||
+                  std::is_same_v<combine, product>),
+                 "psort: nvcc leaves the arithmetic of std::complex out of device code; for an operator of your own, "
+                 "use Kokkos::complex or cuda::std::complex.");
       PSORT_RULE(!OnDevice || sizeof(element) <= 240, "psort: a fold on the device takes values of up to 240 bytes.");
       if (!check_value<OnDevice, 1, array>()) return false;
     }
@@ -128,11 +137,16 @@ struct fold_operation {
     const segments parts = segments_in(shape, keys.array);
     run_outputs outputs{parts.offsets, integers_if_given(starts), integers_if_given(ids), {}};
     run_layout layout{};
+    std::byte* chunk_sums = nullptr;
     const auto lay_out = [&](arena& memory) {
       const auto first_step = plan_first_step(backend, memory, outputs);
       layout.heads = take_integers(memory, length, index);
       const std::size_t widest = detail::widest_moved<held_in::targets>(*this);
       layout.heads_before = dense_integers(memory.take(larger(length * widest, (length + 1) * index)), index);
+      if constexpr (rounds) {
+        using partial = partial_of<typename Values::element, sum>;
+        chunk_sums = memory.take(length / fold_chunk * values.array.components() * sizeof(partial));
+      }
       return first_step;
     };
     backend.with_memory(lay_out, [&](const auto& first_step) {
@@ -141,7 +155,7 @@ struct fold_operation {
       if (parts.offsets.exists())
         active = {read_integer(backend, parts.offsets, 0), read_integer(backend, parts.offsets, parts.count)};
       layout.length = active.last;
-      const u64 end = fold_runs(backend, layout, active, parts);
+      const u64 end = fold_runs(backend, layout, active, parts, chunk_sums);
       if (outputs.offsets.exists()) backend.for_each(parts.count + 1, write_run_offset{layout, outputs});
       if (!is_absent<Starts> || !is_absent<Ids>)
         backend.for_each(active.size() + 1, write_run_position{layout, outputs, active.first});
@@ -182,7 +196,8 @@ struct fold_operation {
 
   // Steps 2 and 3. Returns the place after the last run.
   template <class Backend>
-  u64 fold_runs(Backend& backend, const run_layout& layout, range active, const segments& parts) const {
+  u64 fold_runs(Backend& backend, const run_layout& layout, range active, const segments& parts,
+                [[maybe_unused]] std::byte* chunk_sums) const {
     auto less = detail::comparer_for(backend, keys, keys);
     backend.for_each(active.last + 1, mark_head<decltype(less)>{layout, less, active.first});
     if (parts.offsets.exists()) backend.for_each(parts.count, mark_segment_head{layout, parts.offsets});
@@ -190,7 +205,12 @@ struct fold_operation {
     backend.for_each(active.last, list_head{layout});
     const u64 end = read_integer(backend, layout.heads_before, active.last);
     PSORT_ASSERT(end <= active.last && (end > active.first || active.size() == 0));
-    if constexpr (!is_absent<Values>) {
+    if constexpr (rounds) {
+      using pass = sum_pass<Backend::on_device, typename Values::array_type>;
+      auto* sums = reinterpret_cast<typename pass::partial*>(chunk_sums);
+      backend.for_each(active.last / fold_chunk, pass{layout, values.array, sums, 0});
+      backend.for_each(end, pass{layout, values.array, sums, end});
+    } else if constexpr (!is_absent<Values>) {
       using pass = fold_pass<Backend::on_device, typename Values::array_type, typename Values::operator_type>;
       backend.for_each(divide_up(active.last, fold_chunk), pass{layout, values.array, *values.combine, 0});
       backend.for_each(end, pass{layout, values.array, *values.combine, end});

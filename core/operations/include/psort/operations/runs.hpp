@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <psort/base/flat_view.hpp>
-#include <psort/base/folding.hpp>
+#include <psort/base/summation.hpp>
 
 namespace psort::detail {
 
@@ -95,6 +95,38 @@ struct fold_pass : run_layout {
         if (is_head(i)) head = i;
         for (std::size_t c = 0; c < values.components() && head != i; ++c)
           detail::fold_into(values.component(c)[head], values.component(c)[i], combine);
+      }
+    }
+  }
+};
+
+// The same for a sum that rounds. Without `runs`, an item sums a chunk that has no head, and leaves the values as they
+// are. With `runs`, it adds those sums to the two ends of one run.
+template <bool OnDevice, class Array>
+struct sum_pass : run_layout {
+  using element = typename Array::element;
+  using partial = partial_of<element, sum>;
+
+  Array values;
+  partial* chunk_sums;  // [component][chunk]
+  u64 runs;
+
+  PSORT_FUNCTION void operator()([[maybe_unused]] u64 item) const {
+    if constexpr (is_compiled_for<OnDevice>) {
+      const u64 first = runs > 0 ? heads.load(item) : item * fold_chunk;
+      const u64 last = runs == 0 ? first + fold_chunk : item + 1 < runs ? heads.load(item + 1) : length;
+      if (runs > 0 ? first + 1 == last : place_of(first) != place_of(last)) return;
+      const u64 low = first / fold_chunk + 1;
+      const u64 high = last / fold_chunk;
+      for (std::size_t c = 0; c < values.components(); ++c) {
+        const auto items = values.component(c);
+        partial* sums = chunk_sums + c * (length / fold_chunk);
+        held<partial> total(detail::fold_in_pairs<partial>(items, first, low < high ? low * fold_chunk : last));
+        if (low < high) store_element(&total.value, sum{}(total.value, detail::fold_in_pairs<partial>(sums, low, high)));
+        if (low < high && high * fold_chunk < last)
+          store_element(&total.value, sum{}(total.value, detail::fold_in_pairs<partial>(items, high * fold_chunk, last)));
+        runs > 0 ? store_element(items.address(first), converted<element>(total.value))
+                 : store_element(sums + item, total.value);
       }
     }
   }

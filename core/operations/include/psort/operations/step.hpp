@@ -25,18 +25,17 @@ struct step {
   }
 };
 
-// The memory that this takes is free again for what runs before or after the step. Under a cap, the step gets what
-// is left, and may do with less than it asked for.
+// The memory that this takes is free again for what runs before or after the step. Under a limit, the step chooses its
+// method by what is left.
 template <backend_type Backend, operation_type Operation>
 step<Operation> plan_step(Backend& backend, arena& memory, const Operation& operation) {
-  std::size_t bytes = 0;
-  step<Operation>{operation, {.query = &bytes}}.run(backend);
   const std::size_t mark = memory.mark();
   const std::size_t limit = memory_limit(backend.call.memory) / arena::alignment * arena::alignment;
-  bytes = smaller(bytes, limit - smaller(mark + arena::alignment, limit));
+  std::size_t bytes = 0;
+  step<Operation>{operation, {.query = &bytes, .room = limit - smaller(mark + arena::alignment, limit)}}.run(backend);
   const scratch given{memory.take(bytes), bytes};
   memory.rewind(mark);
-  return {operation, {.has_scratch = true, .given = given, .outer = &backend.call.memory}};
+  return {operation, {.has_scratch = true, .given = given, .is_step = true}};
 }
 
 // A temporary array for a step. A null pointer would stand for no array, so it has an address even while the call only

@@ -16,10 +16,16 @@
 
 namespace psort::detail::gpu {
 
+// The type of the numbers of which a value consists.
 template <class T>
+struct number_in : std::type_identity<T> {};
+template <complex_number T>
+struct number_in<T> : std::type_identity<typename T::value_type> {};
+
+template <class T, class Number = typename number_in<T>::type>
 inline constexpr bool has_compiled_sum =
-    (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= sizeof(u64)) || std::is_same_v<T, float> ||
-    std::is_same_v<T, double>;
+    (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= sizeof(u64)) ||
+    (exponent_bits<Number> > 0 && sizeof(Number) > 1);
 
 // Whether an operand needs kernels from the caller's file.
 template <class Operand>
@@ -147,8 +153,10 @@ class backend {
     static_assert(!brings_kernels<Values>,
                   "psort: a fold other than a sum of numbers needs nvcc or hipcc to run on the device.");
 #endif
-    if constexpr (!is_absent<Values> && !brings_kernels<Values>)
-      wanted.values = sum_kernels(format_of<typename Values::element>(false));
+    if constexpr (!is_absent<Values> && !brings_kernels<Values>) {
+      using element = typename Values::element;
+      wanted.values = sum_kernels(format_of<typename number_in<element>::type>(false), complex_number<element> ? 2 : 1);
+    }
     *operation.result = gpu::fold(wanted);
   }
 

@@ -80,9 +80,12 @@ struct fold_kernels {
   void (*few)(const void* combine, const launcher& launch, const few_state& state) = nullptr;
   bool adds_integers = false;  // Or has no values: then no order shows.
   key_format summed = {};      // Of the values, if these are the library's sums.
+  bool rounds = false;         // They are a sum that rounds.
+  int parts = 1;               // Of each value, which are folded one by one.
 };
 
-fold_kernels sum_kernels(key_format numbers);
+// A complex number has two `parts` of this format.
+fold_kernels sum_kernels(key_format numbers, int parts);
 
 struct fold_request {
   sort_request keys;
@@ -135,19 +138,13 @@ void gather(const call_state& state, const integer_view& order, const raw_array&
 std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, sort_request wanted,
                                            const integer_view& order);
 
-// Waits for the stream, or for the whole device if the queue has none.
+// Waits for the stream and then throws and clears its fault, or waits for the whole device if the queue has no stream.
 void synchronize(const char* operation, const queue& where);
-// Also throws, and clears, the stream's first fault.
-void wait(const queue& where);
 void download(const char* operation, const queue& where, void* to, const void* from, std::size_t bytes);
 
 std::unique_ptr<staging> make_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes);
 
-void release_pinned_block();
-
-// The workspace's pool of stream-ordered memory on a device, or psort's default one.
-void* pool_for(const char* operation, workspace* owner, int device);
-void release_default_pools();
-void destroy(device_pools* pools) noexcept;
+// Frees the device memory that psort keeps for this workspace alone.
+void drop_blocks_of(const workspace& owner) noexcept;
 
 }  // namespace psort::detail::gpu

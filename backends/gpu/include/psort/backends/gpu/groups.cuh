@@ -7,6 +7,8 @@
 //   exchange_buffer()      if spans_warps: exchange_words of memory that the members share
 //   usual_size             the size unless the block ends early, or 0 if that is not known at compile time
 //   complete()             if usual_size > 0: this group, given that it has its usual size
+//
+// The check that opens a call also asks for count_alike(word): how many members have come with the word of member 0.
 #pragma once
 
 #include <psort/backends/gpu/collectives.cuh>
@@ -45,6 +47,9 @@ class warp_lanes {
   PSORT_DEVICE u32 shuffle(u32 word, u32 source) const {
     return gpu::shuffle_from(word, first_lane_ + source, warp_size, mask());
   }
+  PSORT_DEVICE u32 count_alike(u32 word) const {
+    return gpu::count_bits(gpu::ballot(word == shuffle(word, 0), mask()) & mask());
+  }
   PSORT_DEVICE warp_lanes<Lanes, true> complete() const { return warp_lanes<Lanes, true>{}; }
 
  private:
@@ -75,6 +80,11 @@ class whole_block {
   PSORT_DEVICE void sync() const { gpu::sync_block(); }
   PSORT_DEVICE u32 shuffle(u32 word, u32 source) const { return gpu::shuffle_from(word, source, warp_size, mask_); }
   PSORT_DEVICE u32* exchange_buffer() const { return static_exchange_buffer(); }
+  PSORT_DEVICE u32 count_alike(u32 word) const {
+    if (rank_ == 0) *exchange_buffer() = word;
+    sync();
+    return gpu::sync_block_count(word == *exchange_buffer());
+  }
   PSORT_DEVICE whole_block complete() const { return *this; }
 
  private:

@@ -20,7 +20,6 @@ struct device_facts {
   std::size_t shared_bytes_per_block;
   bool reads_pageable_memory;
   bool starts_kernels_early;
-  bool has_pools;
   tuning limits;
 };
 
@@ -29,6 +28,14 @@ struct launch_shape {
   u32 threads;
   std::size_t shared_bytes = 0;
   bool starts_early = false;  // Its blocks may start before the stream's previous kernel has ended.
+};
+
+// Memory that lies at the front of a larger range of addresses has `room` to grow in place. It outlasts a reset of the
+// device, and any thread can release it without waiting. Other memory has a room of 0.
+struct device_memory {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  std::size_t room = 0;
 };
 
 namespace platform {
@@ -50,31 +57,37 @@ bool can_reach(const void* pointer);
 // Returns a number that no other capture of a graph has had, or 0 if the stream is not being captured.
 u64 capture_of(stream_handle stream);
 // Calls `drop(object)`, on any thread, when the graph that is being captured and all its copies and launches are gone.
-// `drop` may not call the platform. If this throws, `drop` may still be called.
+// `drop` may not call the platform. It is called at most once, also if this throws, and never where the platform
+// cannot tell.
 void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*));
 // Returns the stream's device, or any_device if the platform cannot tell.
 int device_of(const char* operation, stream_handle stream);
-// A number that tells the stream from the others that exist, or 0 if it cannot be asked for now.
+// A number that no other stream has had, or 0 if it cannot be asked for.
 u64 identity_of(stream_handle stream);
 void wait_for_stream(const char* operation, stream_handle stream);
 void wait_for_device(const char* operation);
 
-// An event marks a point in a stream. These are never destroyed.
+// An event marks a point in a stream.
 void* create_event(const char* operation);
-void record(const char* operation, void* event, stream_handle stream);
+void destroy_event(void* event) noexcept;
+// Returns false if the event cannot serve that stream.
+bool record(void* event, stream_handle stream) noexcept;
 bool has_happened(void* event);
+void wait_for_event(void* event);
 void queue_after(const char* operation, void* event, stream_handle stream);
 
-// A pool keeps what is freed until it is trimmed. It may be destroyed while frees are still queued.
-void* create_pool(const char* operation, int device);
-void trim_pool(const char* operation, void* pool);
-void destroy_pool(void* pool) noexcept;
-// Allocates in the order of the stream, and returns null if there is no room.
-void* allocate(const char* operation, void* pool, std::size_t bytes, stream_handle stream);
-void release(const char* operation, void* block, stream_handle stream);
-// Memory outside any pool. Returns null if there is no room. Releasing it waits for the device.
-void* allocate_plain(std::size_t bytes);
-void release_plain(void* block);
+// The memory has no data if the device has no room. Other processes can map it only if it is `exportable`.
+device_memory allocate(int device, std::size_t bytes, bool exportable);
+// Returns whether the memory has grown to that size. Kernels may be using it.
+bool extend(int device, device_memory& memory, std::size_t bytes);
+void release(const device_memory& memory) noexcept;
+std::size_t free_bytes(const char* operation);
+// Tells a sanitizer that a call will use these bytes of the memory, and none after them.
+void note_use(const device_memory& memory, std::size_t first, std::size_t bytes);
+
+// Lets all devices reach host memory, until the current one is reset. Returns their address of it, or null.
+void* pin(void* memory, std::size_t bytes);
+bool is_pinned(const void* memory);
 // Host memory that all devices can reach. Returns null if there is no room.
 void* allocate_pinned(std::size_t bytes);
 void release_pinned(void* block);

@@ -37,6 +37,8 @@ struct tuning {
   u32 threshold_samples = 32768;
   // The chunks must be long enough that each level of a selection makes a row many times shorter.
   u32 shortest_selection_chunk = 1024;
+  // HIP counts the threads of a grid in 32 bits.
+  u64 most_grid_threads = ~u32{0};
   // A whole array is first surveyed if it weighs this much, where a key weighs its own bytes, three times those of its
   // payload, and twice those of its other values. Below, the launches of the methods that are not chosen cost shuffled
   // keys more than a twentieth.

@@ -140,6 +140,17 @@ PSORT_DEVICE void check_below(const char* operation, const Group& group, const c
   }
 }
 
+// For indices that are in range. A kernel has no memory to mark them in, so this compares the sums of a hash. One repeat
+// always changes the sum, and several cancel with a chance of 2^-64.
+template <class Group, class Order>
+PSORT_DEVICE void check_no_repeats(const char* operation, const Group& group, const Order& order) {
+  u64 difference = 0;
+  for (std::size_t i = group.rank(); i < order.size(); i += group.size())
+    difference += scramble(static_cast<u64>(order[i])) - scramble(i);
+  require(scan_count(group, difference).total.pair(0) == 0, operation, "the order repeats an index of", 0, "..",
+          order.size() - 1);
+}
+
 template <class Group, class Offsets>
 PSORT_DEVICE void check_offsets(const char* operation, const Group& group, const Offsets& offsets, u64 length,
                                 u64 bound) {

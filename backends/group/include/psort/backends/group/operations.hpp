@@ -22,6 +22,7 @@ PSORT_DEVICE void run(const Group& group, Scratch memory, const permute_operatio
     (check_extents(operation.name, order, values), ...);
     check_disjoint(operation.name, order, values...);
     check_below(operation.name, group, "the index", order, order.size());
+    check_no_repeats(operation.name, group, order);
     group.sync();
     copy_sources<division::whole>(group, {}, values...);
     if (order.size() <= group.size() * permute_items) {

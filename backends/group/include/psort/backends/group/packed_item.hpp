@@ -7,30 +7,13 @@
 #pragma once
 
 #include <psort/base/arithmetic.hpp>
+#include <psort/base/held.hpp>
 #include <type_traits>
 
 namespace psort::detail::group {
 
 template <class T>
 inline constexpr int words_of = static_cast<int>(divide_up(sizeof(T), sizeof(u32)));
-
-// Storage for a T that need not have a default constructor or a trivial assignment.
-template <class T>
-union held {
-  PSORT_FUNCTION held() {}  // NOLINT(modernize-use-equals-default): a defaulted one would be deleted for such a T
-  PSORT_FUNCTION explicit held(const T& given) : value(given) {}
-  T value;
-};
-
-// Copies an element without calling an assignment operator, which for a std::pair would be a host function.
-template <class T>
-PSORT_DEVICE void store_element(T* to, const T& value) {
-  if constexpr (std::is_trivially_copy_assignable_v<T>) {
-    *to = value;
-  } else {
-    __builtin_memcpy(static_cast<void*>(to), static_cast<const void*>(&value), sizeof(T));
-  }
-}
 
 template <int Words>
 struct packed_item {

@@ -163,7 +163,7 @@ struct backend {
   void with_bytes(std::size_t array_bytes, const Work& work) const {
     const std::size_t bytes = memory::with_margin(array_bytes);
     if (answers_query(call.memory, bytes)) return;
-    const bool ignores_scratch = ignores_small_scratch && call.memory.has_scratch && memory_limit(call.memory) < bytes;
+    const bool ignores_scratch = ignores_small_scratch && call.memory.has_scratch && memory_cap(call.memory) < bytes;
     const memory block(call.operation, ignores_scratch ? memory_source{} : call.memory, bytes);
     work(block.data());
   }

@@ -4,14 +4,14 @@
 // 2. Each thread folds the runs that begin in its share into the front of their range.
 // 3. One thread closes the gaps between the ranges.
 //
-// One thread folds a whole run from left to right, so even a floating-point sum equals that of the reference.
+// One thread folds a whole run, so even a sum that rounds does not depend on the number of threads.
 #pragma once
 
 #include <cstddef>
 #include <cstring>
 #include <psort/backends/host/team.hpp>
 #include <psort/base/compare.hpp>
-#include <psort/base/folding.hpp>
+#include <psort/base/summation.hpp>
 #include <utility>
 
 namespace psort::detail::host {
@@ -34,6 +34,12 @@ void fold_range(const Array& array, const bool* begins_run, std::size_t first, s
     for (std::size_t i = first, next = first; i < last; ++i) {
       if (begins_run[i]) {
         move_element(items[next++], items[i]);
+      } else if constexpr (rounding_sum<typename Array::element, Operator>) {
+        using element = typename Array::element;
+        const std::size_t head = i - 1;  // It was copied to its place, and is still here too.
+        while (i + 1 < last && !begins_run[i + 1]) ++i;
+        const auto total = detail::fold_in_pairs<partial_of<element, sum>>(items, head, i + 1);
+        store_element(items.address(next - 1), converted<element>(total));
       } else if constexpr (!is_absent<Operator>) {
         detail::fold_into(items[next - 1], items[i], *combine);
       }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <psort/base/arithmetic.hpp>
-#include <psort/base/resources.hpp>
+#include <memory>
+#include <optional>
+#include <psort/base/kept_block.hpp>
+#include <psort/base/shortage.hpp>
 
 namespace psort::detail::host {
 
@@ -26,20 +28,23 @@ class memory : immovable {
 
   memory(const char* operation, const memory_source& source, std::size_t bytes);
   ~memory() {
-    if (owned_ != nullptr) give_back();
+    if (owned_.memory) give_back();
   }
 
   std::byte* data() const { return data_; }
 
  private:
+  struct freeing {
+    void operator()(void* block) const { ::operator delete(block); }
+  };
+  using keeper = kept_block<std::unique_ptr<void, freeing>>;
+
   void give_back() noexcept;
 
   alignas(alignment) std::byte local_[4096];  // Short rows never reach the heap.
   std::byte* data_;
-  void* owned_ = nullptr;
-  std::size_t owned_bytes_ = 0;
+  keeper::block owned_;
+  std::optional<supplied_block> supplied_;
 };
-
-void release_kept_block();
 
 }  // namespace psort::detail::host

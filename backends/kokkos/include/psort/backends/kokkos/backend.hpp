@@ -68,7 +68,7 @@ struct backend {
     const std::size_t bytes = bytes_for(lay_out);
     if (answers_query(call.memory, bytes)) return;
     admit(call.operation, call.memory, bytes);
-    const borrowed_block<memory_space> block(call.operation, call.memory.has_scratch ? 0 : bytes);
+    const borrowed_block<memory_space> block(call.operation, instance, call.memory.has_scratch ? 0 : bytes, call.memory.allocator);
     const waiting at_end{{}, instance};
     arena memory(static_cast<std::byte*>(call.memory.has_scratch ? call.memory.given.data : block.data()));
     work(lay_out(memory));
@@ -103,7 +103,7 @@ struct backend {
     Kokkos::parallel_reduce("psort::portable", over(count), find_first_fault<Test>{test}, Kokkos::Min<u64>(first));
     if (first >= count) return;
     fault found{};
-    const borrowed_block<memory_space> slot(call.operation, sizeof found);
+    const borrowed_block<memory_space> slot(call.operation, instance, sizeof found);
     for_each(1, describe_fault<Test>{test, first, reinterpret_cast<fault*>(slot.data())});
     copy_to_host(&found, slot.data(), sizeof found);
     throw_fault(call.operation, found);

@@ -12,8 +12,8 @@ class device_staging final : public staging {
  public:
   device_staging(const Backend& backend, std::size_t device_bytes, std::size_t pinned_bytes)
       : backend_(backend),
-        device_(backend.call.operation, device_bytes),
-        pinned_(backend.call.operation, pinned_bytes) {
+        device_(backend.call.operation, backend.instance, device_bytes, backend.call.memory.allocator),
+        pinned_(backend.call.operation, backend.instance, pinned_bytes) {
     on_device = device_.data();
     pinned = pinned_.data();
   }

@@ -25,12 +25,11 @@ struct signatures {
 // takes arrays, it gets one for each argument, and that of an order_into moves as a value does.
 class local_work {
  public:
-  // Waits for earlier work on the queue of the local policy.
-  virtual void await() const = 0;
   // Returns the parts of the keys, and then the values. A source may differ from its target in length.
   virtual std::span<const argument> checked_arguments() = 0;
+  // Waits for earlier work on those arguments.
+  virtual void await() const = 0;
   virtual signatures describe() const = 0;
-  virtual bool has_built_in_order() const = 0;
   // For arrays on a device. The call must outlive the result.
   virtual std::unique_ptr<staging> make_staging(const call_context& call, std::size_t device_bytes,
                                                 std::size_t pinned_bytes) const = 0;
@@ -43,8 +42,13 @@ class local_work {
   virtual void merge_in_place(std::span<const u64> offsets, const raw_array* arrays,
                               const memory_source& memory) const = 0;
 
-  // Compares key i of the parts `a` with key j of the parts `b`, on the host.
+  // The two sides may round a function or a comparator differently, so only the one that sorts the keys compares them.
+  virtual bool compares_on_device() const = 0;
+  // Unless it does: compares key i of the parts `a` with key j of the parts `b`, on the host.
   virtual bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const = 0;
+  // If it does: queues lower_bound and upper_bound of the probes among the keys. It may be given a query.
+  virtual void find_bounds(const raw_array* keys, const raw_array* probes, std::span<u64> lower, std::span<u64> upper,
+                           const memory_source& memory) const = 0;
 
  protected:
   ~local_work() = default;

@@ -121,6 +121,28 @@ void record(const std::vector<std::size_t>& order, const segment& part, const Va
   }
 }
 
+// A pairwise sum. The first half is a power of two of the shortest ranges, which are added from left to right.
+template <class Partial, class Array>
+Partial sum_of(const Array& items, std::size_t first, std::size_t count) {
+  if (count == 1) return static_cast<Partial>(items[first]);
+  const std::size_t half = count <= pairwise_leaf ? count - 1 : power_of_two_at_most(count - 1);
+  return sum{}(reference::sum_of<Partial>(items, first, half),
+               reference::sum_of<Partial>(items, first + half, count - half));
+}
+
+// Leaves the sum of each run of a segment in its first element.
+template <class Array>
+void sum_runs(const Array& values, const segment& part, const std::vector<bool>& begins_run) {
+  using element = typename Array::element;
+  for (std::size_t i = part.first, count = 0; i < part.first + part.count; i += count) {
+    for (count = 1; i + count < part.first + part.count && !begins_run[i + count];) ++count;
+    for (std::size_t c = 0; c < values.components() && count > 1; ++c) {
+      const auto items = values.component(c);
+      reference::assign(items[i], static_cast<element>(reference::sum_of<partial_of<element, sum>>(items, i, count)));
+    }
+  }
+}
+
 // The oracle has its own code for every operation. It takes memory as it goes, and needs only the primitives that the
 // checks of the operations and `validated` call.
 struct backend {
@@ -221,6 +243,7 @@ struct backend {
       parts[p] = segment_at(operation.shape, keys.array, p);
       for (std::size_t i = parts[p].first + 1; i < parts[p].first + parts[p].count; ++i)
         begins_run[i] = reference::precedes_at(keys, i - 1, i) || reference::precedes_at(keys, i, i - 1);
+      if constexpr (has_rounding_sum<Values>) reference::sum_runs(values.array, parts[p], begins_run);
     }
 
     std::size_t first = 0;
@@ -235,7 +258,7 @@ struct backend {
           if (begins_run[i]) reference::store(operation.starts.array, next - 1, i);
         }
         if constexpr (!is_absent<Ids>) reference::store(operation.ids.array, order[i], next - 1);
-        if constexpr (!is_absent<Values>) {
+        if constexpr (!is_absent<Values> && !has_rounding_sum<Values>) {
           using element = typename Values::element;
           for (std::size_t c = 0; c < values.array.components() && !begins_run[i]; ++c) {
             const auto items = values.array.component(c);

@@ -10,6 +10,7 @@ namespace psort::detail::gpu {
 
 inline constexpr u32 fold_threads = 256;
 inline constexpr std::size_t fold_staged_bytes = 128;  // The shared memory in which each thread stages its elements.
+inline constexpr u32 fold_levels = 32;                  // Of the tree in which the rounds of tiles are joined.
 
 // A warp stages this many rows of a tile, each with an element for each lane. The number is odd, so that lanes that
 // each walk through this many consecutive elements use different banks of shared memory.
@@ -25,7 +26,7 @@ constexpr u64 fold_tiles(u64 length, std::size_t element_bytes) {
 struct run_marks {
   u64 length;
   lane_mask* heads;
-  std::byte* totals;  // A partial fold for each tile.
+  std::byte* totals;  // A partial fold for each tile, and fold_levels more.
   u32* progress;  // Zero at first: the counter of tiles, and then for each total the last pass that has published it.
   u32 pass;       // From 1 on.
   u32 round;      // tuning::fold_round
@@ -58,6 +59,9 @@ struct run_count {
 // Up to this many distinct keys are folded without a sort, in hash tables that they fill by half.
 inline constexpr u32 few_limit = 256;
 inline constexpr u32 few_slots = 2 * few_limit + 1;  // A free slot holds 0, so the key 0 has the last to itself.
+
+// A warp adds the rows of its share one after another, so for a sum that rounds a block takes no more than this.
+inline constexpr u32 most_summed_in_tables = 32 * fold_threads;
 
 struct key_table {
   u32 claimed;

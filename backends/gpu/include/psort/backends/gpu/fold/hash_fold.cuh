@@ -36,13 +36,13 @@ PSORT_DEVICE u32 claim_slot(key_table& table, u64 key) {
 PSORT_DEVICE u64 key_in(const key_table& table, u32 slot) { return slot == few_slots - 1 ? 0 : table.keys[slot]; }
 
 // Loads an element for this lane from each of few_rows rows. A position past `last` repeats the element at `last`.
-template <class T, class Held>
+template <class T, class Partial = T, class Held>
 PSORT_DEVICE void load_rows(const flat_view& from, u64 first, u64 last, Held (&rows)[few_rows]) {
   PSORT_UNROLL
   for (u32 r = 0; r < few_rows; ++r) {
     const auto i = static_cast<std::ptrdiff_t>(smaller(first + r * warp_size, last));
     const T element = *reinterpret_cast<const T*>(from.data + i * from.stride);  // put would load it byte by byte.
-    rows[r].put(0, element);
+    rows[r].put(0, converted<Partial>(element));
   }
 }
 
@@ -83,7 +83,8 @@ PSORT_DEVICE bool may_have_few_keys(const shortcut& state) {
 template <class T, class Operator>
 PSORT_KERNEL(fold_threads, 4)
 void fold_into_tables(few_state state, Operator combine) {
-  using words = group::packed_item<group::words_of<T>>;
+  using partial = partial_of<T, Operator>;
+  using words = group::packed_item<group::words_of<partial>>;
   PSORT_SHARED(table, key_table);
   PSORT_SHARED(folds, words[few_warps][few_slots]);
   PSORT_SHARED(present, u8[few_warps][few_slots]);
@@ -95,7 +96,7 @@ void fold_into_tables(few_state state, Operator combine) {
   const auto join = [&](const words& a, [[maybe_unused]] const words& b) {
     words both = a;
     if constexpr (!is_absent<Operator>) {
-      both.put(0, static_cast<T>(combine(a.template as<T>(), b.template as<T>())));
+      both.put(0, static_cast<partial>(combine(a.template as<partial>(), b.template as<partial>())));
     }
     return both;
   };
@@ -112,7 +113,7 @@ void fold_into_tables(few_state state, Operator combine) {
     group::packed_item<2> keys[few_rows] = {};
     words items[few_rows] = {};
     load_integer_rows(state.keys, first, state.length - 1, keys);
-    if constexpr (!is_absent<Operator>) load_rows<T>(state.values.place, first, state.length - 1, items);
+    if constexpr (!is_absent<Operator>) load_rows<T, partial>(state.values.place, first, state.length - 1, items);
     PSORT_UNROLL
     for (u32 r = 0; r < few_rows; ++r) {
       if (overflowed) break;
@@ -144,10 +145,24 @@ void fold_into_tables(few_state state, Operator combine) {
       total = begun ? join(total, folds[w][slot]) : folds[w][slot];
       begun = true;
     }
-    state.present[shared_slot * state.blocks + block_index()] = 1;
-    reinterpret_cast<words*>(state.partials)[shared_slot * state.blocks + block_index()] = total;
+    const u64 entry = u64{shared_slot} * state.blocks + block_index();
+    state.present[entry] = 1;
+    reinterpret_cast<words*>(state.partials)[entry] = total;
   }
 }
+
+// What each block has found for one key, read like an array.
+template <class Partial>
+struct block_results {
+  using part = group::partial_fold<Partial>;
+
+  const u8* present;
+  const group::packed_item<group::words_of<Partial>>* partials;
+
+  PSORT_DEVICE typename part::type operator[](u64 block) const {
+    return present[block] != 0 ? part::of(0, partials[block].template as<Partial>()) : typename part::type{};
+  }
+};
 
 // The grid has a block for each slot of the global table.
 template <class T, class Operator>
@@ -167,18 +182,20 @@ void fold_tables(few_state state, [[maybe_unused]] Operator combine) {
   PSORT_ASSERT(place < table.claimed);
 
   if constexpr (!is_absent<Operator>) {
-    using part = group::partial_fold<T>;
+    using partial = partial_of<T, Operator>;
+    using part = group::partial_fold<partial>;
     const typename part::template joining<Operator> join{combine};
-    const auto* partials = reinterpret_cast<const group::packed_item<group::words_of<T>>*>(state.partials);
+    const u64 row = u64{block_index()} * state.blocks;
+    const block_results<partial> results{
+        state.present + row, reinterpret_cast<const group::packed_item<group::words_of<partial>>*>(state.partials) + row};
     const u32 share = divide_up(state.blocks, fold_threads);
+    const u32 first = thread_rank() * share;
     typename part::type total{};
-    for (u32 b = thread_rank() * share; b < smaller((thread_rank() + 1) * share, state.blocks); ++b) {
-      const u32 entry = block_index() * state.blocks + b;
-      if (state.present[entry] != 0) total = join(total, part::of(0, partials[entry].template as<T>()));
-    }
+    if (first < state.blocks)
+      total = fold_in_pairs<typename part::type>(results, first, smaller(first + share, state.blocks), join);
     total = group::scan(block, total, join).total;
     if (thread_rank() == 0)
-      group::store_element(reinterpret_cast<T*>(state.values.place.address(place)), part::value(total));
+      store_element(reinterpret_cast<T*>(state.values.place.address(place)), converted<T>(part::value(total)));
   }
   if (thread_rank() != 0) return;
   state.keys.store(place, key_in(table, block_index()));
@@ -198,6 +215,7 @@ template <class T, class Operator>
 fold_kernels kernels_of(const Operator* combine) {
   fold_kernels kernels{combine, launch_fold_runs<T, Operator>};
   if constexpr (sizeof(T) <= sizeof(u64)) kernels.few = launch_fold_few<T, Operator>;
+  kernels.rounds = rounding_sum<T, Operator>;
   return kernels;
 }
 

@@ -19,7 +19,7 @@
 #include <psort/backends/gpu/fold/fold_task.hpp>
 #include <psort/backends/gpu/groups.cuh>
 #include <psort/backends/group/scan.hpp>
-#include <psort/base/folding.hpp>
+#include <psort/base/summation.hpp>
 #include <type_traits>
 
 namespace psort::detail::gpu {
@@ -27,14 +27,27 @@ namespace psort::detail::gpu {
 template <class T>
 inline constexpr u32 fold_rows = fold_rows_of(sizeof(T));
 
+// Returns the fold of all rounds up to this one, bracketed in pairs as by fold_in_pairs. The rounds call it in turn.
+template <class Partial, class Join>
+PSORT_DEVICE Partial join_rounds(Partial* levels, u32 round, Partial total, const Join& join) {
+  fence();
+  int k = 0;
+  for (; (round >> k & 1) != 0; ++k) total = join(levels[k], total);
+  levels[k] = total;
+  while (round >> ++k != 0) {
+    if ((round >> k & 1) != 0) total = join(levels[k], total);
+  }
+  return total;
+}
+
 // Returns the partial fold of all elements before this thread's. The tiles form rounds of a fixed number. A tile
 // publishes its own total, except that the last of a round publishes that of all tiles so far. So a tile needs the last
 // total of the previous round and the earlier ones of its own, and a thread waits for each.
-template <class Partial, class Join>
+template <bool InPairs = false, class Partial, class Join>
 PSORT_DEVICE Partial before_thread(const Partial& own, const run_marks& marks, u32 tile, const Join& join) {
   constexpr u32 warps = fold_threads / warp_size;
   PSORT_SHARED(of_warps, Partial[warps]);
-  PSORT_SHARED(of_tiles, Partial[warps]);
+  PSORT_SHARED(of_tiles, Partial[warps + 1]);  // With InPairs, the last has the previous rounds.
   const group::warp_lanes<warp_size, true> lanes;
   const u32 lane = lane_rank();
   const u32 warp = thread_rank() / warp_size;
@@ -62,6 +75,10 @@ PSORT_DEVICE Partial before_thread(const Partial& own, const run_marks& marks, u
       fence();
       earlier = totals[next - 1];
     }
+    if (InPairs && thread_rank() == 0) {
+      of_tiles[warps] = earlier;
+      earlier = {};
+    }
     earlier = group::scan(lanes, earlier, join).inclusive;
     if (lane == warp_size - 1) of_tiles[warp] = earlier;
   }
@@ -69,7 +86,11 @@ PSORT_DEVICE Partial before_thread(const Partial& own, const run_marks& marks, u
   earlier = of_tiles[0];
   for (u32 w = 1; w * warp_size <= in_round; ++w) earlier = join(earlier, of_tiles[w]);
   earlier = join(earlier, in_tile);
-  if (in_round + 1 == marks.round) publish(join(earlier, inclusive));
+  if (in_round + 1 == marks.round && thread_rank() + 1 == fold_threads) {
+    const Partial total = join(earlier, inclusive);
+    publish(InPairs ? join_rounds(totals + grid_blocks(), tile / marks.round, total, join) : total);
+  }
+  if constexpr (InPairs) earlier = join(of_tiles[warps], earlier);
   const Partial in_warp = shuffle(lanes, inclusive, lane - 1);
   return lane > 0 ? join(earlier, in_warp) : earlier;
 }
@@ -104,7 +125,7 @@ struct warp_tile {
     const u32 lane = lane_rank();
     const std::byte* from = reinterpret_cast<const std::byte*>(address(first + lane));
     if constexpr (!is_staged) {
-      if (lane < count) group::store_element(stage, *reinterpret_cast<const T*>(from));
+      if (lane < count) store_element(stage, *reinterpret_cast<const T*>(from));
     } else if (count == rows * warp_size) {
       PSORT_UNROLL
       for (u32 r = 0; r < rows; ++r, from += warp_size * array.stride)
@@ -124,7 +145,7 @@ struct warp_tile {
     sync_warp();
     if (rows <= few_kept || every_lane(kept <= few_kept)) {
       PSORT_NO_UNROLL
-      for (u32 i = 0; i < kept; ++i) group::store_element(address(place + i), (*this)[own() + i]);
+      for (u32 i = 0; i < kept; ++i) store_element(address(place + i), (*this)[own() + i]);
       return;
     }
     const u32 lane = lane_rank();
@@ -132,8 +153,8 @@ struct warp_tile {
     PSORT_UNROLL_BY(8)
     for (u32 source = 0; source < warp_size; ++source) {
       const u32 its_kept = shuffle_from(kept, source);
-      const group::held<T> element(stage[source * rows + smaller(lane, rows - 1)]);
-      if (lane < its_kept) group::store_element(reinterpret_cast<T*>(to), element.value);
+      const held<T> element(stage[source * rows + smaller(lane, rows - 1)]);
+      if (lane < its_kept) store_element(reinterpret_cast<T*>(to), element.value);
       to += its_kept * array.stride;
     }
   }
@@ -159,7 +180,7 @@ PSORT_DEVICE void with_tile(flat_view array, const run_marks& marks, const Work&
     std::byte of_warp[fold_threads / warp_size][tile::is_staged ? each * sizeof(T) : 1];
   };
   PSORT_SHARED(stages, block_stage);
-  group::held<T> alone;
+  held<T> alone;
   T* stage = tile::is_staged ? reinterpret_cast<T*>(stages.of_warp[thread_rank() / warp_size]) : &alone.value;
   const range active = marks.active_range();
   array.data += static_cast<std::ptrdiff_t>(active.first) * array.stride;
@@ -194,7 +215,9 @@ PSORT_KERNEL(fold_threads, up_to_blocks(sizeof(T) > 8   ? 1
                                         : sizeof(T) > 4 ? 5
                                                         : 6))
 void fold_marked_runs(run_marks marks, flat_view values, Operator combine) {
-  using part = group::partial_fold<T>;
+  using partial = partial_of<T, Operator>;
+  using part = group::partial_fold<partial>;
+  constexpr bool is_wider = !std::is_same_v<partial, T>;
   if (marks.skipped()) return;
   const u32 lane = lane_rank();
   with_tile<T>(values, marks, [&](u32 tile, const warp_tile<T>& items) {
@@ -207,24 +230,32 @@ void fold_marked_runs(run_marks marks, flat_view values, Operator combine) {
     const u32 heads = own_marks & ((1U << count) - 1);
 
     typename part::type last{};
+    [[maybe_unused]] float opening = 0;  // The fold up to the lane's first head, which T would round.
     if (count > 0) {
-      group::held<T> total(items[own]);
+      held<partial> total(converted<partial>(items[own]));
+      if constexpr (is_wider) opening = total.value;
       T* front = &items[own];
       u32 later_heads = heads;
       PSORT_UNROLL_BY(6)
       for (u32 i = 1; i < count; ++i) {
-        const T next = items[own + i];
+        const auto next = converted<partial>(items[own + i]);
         const bool is_head = ((later_heads >>= 1) & 1) != 0;
-        group::store_element(&total.value, is_head ? next : static_cast<T>(combine(T(total.value), T(next))));
+        store_element(&total.value, is_head ? next : static_cast<partial>(combine(partial(total.value), partial(next))));
         if (is_head) ++front;
-        group::store_element(front, total.value);
+        store_element(front, converted<T>(total.value));
+        if constexpr (is_wider) opening = front == &items[own] ? total.value : opening;
       }
       last = part::of(count_bits(heads), total.value);
     }
-    const auto earlier = before_thread(last, marks, tile, typename part::template joining<Operator>{combine});
+    const auto earlier = before_thread<rounding_sum<T, Operator>>(last, marks, tile,
+                                                                  typename part::template joining<Operator>{combine});
     const u32 ended = count_bits(own_marks >> 1 & ((1U << count) - 1));
     if (ended > 0 && (heads & 1) == 0) {
-      group::store_element(&items[own], static_cast<T>(combine(part::value(earlier), T(items[own]))));
+      if constexpr (is_wider) {
+        store_element(&items[own], converted<T>(part::value(earlier) + opening));
+      } else {
+        store_element(&items[own], static_cast<T>(combine(part::value(earlier), T(items[own]))));
+      }
     }
     PSORT_ASSERT(ended == 0 || part::heads(earlier) + (heads & 1) + ended - 1 <= items.first + own + count);
     items.store_fronts(ended, part::heads(earlier) + (heads & 1) - 1);

@@ -33,8 +33,8 @@ struct alignas(item_alignment(Bytes)) item_of {
   }
 
   template <class T>
-  PSORT_DEVICE group::held<T> as() const {
-    group::held<T> copy;
+  PSORT_DEVICE held<T> as() const {
+    held<T> copy;
     __builtin_memcpy(static_cast<void*>(&copy.value), part, Bytes);
     return copy;
   }

@@ -76,6 +76,8 @@ PSORT_DEVICE u32 sync_block_count(bool vote) { return __syncthreads_count(vote);
 PSORT_DEVICE void sync_block_anywhere() { __barrier_sync(0); }
 // Orders this thread's accesses to memory as the whole device sees them.
 PSORT_DEVICE void fence() { __threadfence(); }
+// The same as the host sees them.
+PSORT_DEVICE void fence_for_host() { __threadfence_system(); }
 // Stands in every loop that waits for another block.
 PSORT_DEVICE void keep_waiting() {}
 
@@ -90,7 +92,8 @@ PSORT_DEVICE void await_previous_kernel() {
 
 // Exchanges among the lanes of a warp, all of which call them. Values have 4 or 8 bytes.
 
-PSORT_DEVICE lane_mask ballot(bool vote) { return __ballot_sync(~0U, vote); }
+// Only `lanes` need call this one. Those that have returned count as voting no.
+PSORT_DEVICE lane_mask ballot(bool vote, lane_mask lanes = ~0U) { return __ballot_sync(lanes, vote); }
 PSORT_DEVICE bool any_lane(bool vote) { return __any_sync(~0U, vote) != 0; }
 PSORT_DEVICE bool every_lane(bool vote) { return __all_sync(~0U, vote) != 0; }
 PSORT_DEVICE u32 count_bits(u32 bits) { return __popc(bits); }
@@ -218,7 +221,7 @@ PSORT_DEVICE void start_copy(T* shared, const T* global) {
   } else
 #endif
   {
-    group::store_element(shared, *global);
+    store_element(shared, *global);
   }
 }
 

@@ -17,6 +17,12 @@ inline constexpr const char* toolkit = "CUDA";
 // Whether the platform defines vendor_sort and find_with_vendor_group.
 inline constexpr bool has_vendor_sorts = true;
 
+// The step in which a device hands out memory.
+inline constexpr std::size_t memory_granule = std::size_t{2} << 20;
+
+// The toolkit's own sorts would clear an error that the caller left pending.
+inline bool has_pending_error() { return cudaPeekAtLastError() != cudaSuccess; }
+
 // Errors come from return values alone, so one that the caller left pending is not taken for psort's.
 void check(const char* operation, const char* step, cudaError_t status);
 

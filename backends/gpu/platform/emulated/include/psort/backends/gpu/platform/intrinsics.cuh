@@ -31,6 +31,7 @@ inline bool sync_block_any(bool vote) { return emulated::block_vote(vote) != 0; 
 inline u32 sync_block_count(bool vote) { return emulated::block_vote(vote); }
 inline void sync_block_anywhere() { sync_block(); }
 inline void fence() {}
+inline void fence_for_host() {}
 inline void keep_waiting() { emulated::yield(); }
 using emulated::await_previous_kernel;
 
@@ -43,7 +44,7 @@ u64 total(const u64* values, lane_mask lanes, u64 unused);
 
 }  // namespace emulated
 
-inline lane_mask ballot(bool vote) { return emulated::exchange(all_lanes, emulated::lanes_that_hold, vote ? 1 : 0, 1); }
+inline lane_mask ballot(bool vote, lane_mask lanes = all_lanes) { return emulated::exchange(lanes, emulated::lanes_that_hold, vote ? 1 : 0, 1); }
 inline bool any_lane(bool vote) { return ballot(vote) != 0; }
 inline bool every_lane(bool vote) { return ballot(!vote) == 0; }
 inline u32 count_bits(lane_mask bits) { return std::popcount(bits); }

@@ -5,6 +5,7 @@
 // drawn from next_seed(), so a missing barrier gives a wrong result, and the same one on every run with that seed.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <psort/backends/gpu/runtime.hpp>
@@ -14,7 +15,7 @@ namespace psort::detail::gpu::emulated {
 
 inline constexpr int small_device = 0;  // A few thousand keys reach nearly every method.
 inline constexpr int wide_device = 1;   // The blocks and the leaves of an H100 or, with 64 lanes, of an MI300.
-inline constexpr int plain_device = 2;  // Like the small one, but without pools of memory.
+inline constexpr int plain_device = 2;  // Like the small one, but its memory cannot grow in place.
 inline thread_local int selected_device = small_device;
 
 // What a test can make of the GPU's surroundings.
@@ -25,9 +26,19 @@ struct surroundings {
   u64 capture = 0;                // While it is set, streams say that they are being captured, but still run.
   std::vector<std::function<void()>> graph;  // Calling these drops what was tied to a graph.
   std::int64_t launches_until_failure = -1;
-  std::size_t plain_bytes = 0;  // Allocated so far.
+  std::int64_t allocations_until_failure = -1;  // From then on, all fail.
+  std::size_t allocations = 0;
+  std::size_t capacity = std::size_t{1} << 30;  // For psort's own memory.
+  u64 most_grid_threads = warp_size == 64 ? ~u32{0} : ~u64{0};
+  bool has_pending_error = false;
+  u64 stream_generation = 0;  // Raising it makes each handle stand for a new stream.
 };
 inline thread_local surroundings around;
+
+// The memory that psort holds, on all devices.
+inline std::atomic<std::size_t> held_bytes = 0;
+// Unpins all memory, and frees all that has no room to grow.
+void reset_devices();
 
 inline constexpr int blocks_per_processor = 2;
 // The most blocks that run at once, whatever the device says that it holds. It stands for other work on the GPU.

@@ -54,10 +54,11 @@ PSORT_DEVICE bool sync_block_any(bool vote) { return __syncthreads_or(vote) != 0
 PSORT_DEVICE u32 sync_block_count(bool vote) { return __syncthreads_count(vote); }
 PSORT_DEVICE void sync_block_anywhere() { __syncthreads(); }
 PSORT_DEVICE void fence() { __threadfence(); }
+PSORT_DEVICE void fence_for_host() { __threadfence_system(); }
 PSORT_DEVICE void keep_waiting() { __builtin_amdgcn_s_sleep(1); }
 PSORT_DEVICE void await_previous_kernel() {}
 
-PSORT_DEVICE lane_mask ballot(bool vote) { return static_cast<lane_mask>(__ballot(vote)); }
+PSORT_DEVICE lane_mask ballot(bool vote, lane_mask lanes = all_lanes) { return static_cast<lane_mask>(__ballot(vote)) & lanes; }
 PSORT_DEVICE bool any_lane(bool vote) { return ballot(vote) != 0; }
 PSORT_DEVICE bool every_lane(bool vote) { return ballot(!vote) == 0; }
 PSORT_DEVICE u32 count_bits(lane_mask bits) { return __builtin_popcountll(bits); }
@@ -157,7 +158,7 @@ PSORT_DEVICE T* in_global(void* pointer) {
 
 template <class T>
 PSORT_DEVICE void start_copy(T* shared, const T* global) {
-  group::store_element(shared, *global);
+  store_element(shared, *global);
 }
 PSORT_DEVICE void finish_copies() {}
 

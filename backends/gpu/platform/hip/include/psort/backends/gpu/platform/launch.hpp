@@ -18,6 +18,9 @@ namespace psort::detail::gpu::platform {
 
 inline constexpr const char* toolkit = "HIP";
 inline constexpr bool has_vendor_sorts = false;
+inline constexpr std::size_t memory_granule = std::size_t{2} << 20;
+
+inline bool has_pending_error() { return hipPeekAtLastError() != hipSuccess; }
 
 void check(const char* operation, const char* step, hipError_t status);
 
