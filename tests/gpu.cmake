@@ -19,7 +19,7 @@ set_tests_properties(device device_huge PROPERTIES RUN_SERIAL ON)
 psort_add_test(device_first_call test_device --test-case=*pending*)
 
 psort_add_suite(test_device_faults faults/device.cpp)
-target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations ${CMAKE_DL_LIBS})
+target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations)
 psort_add_test(device_faults test_device_faults)
 
 psort_add_suite(test_kernel kernel/bad_comparators.cu kernel/block.cu kernel/key_forms.cu kernel/known_shapes.cu
@@ -35,7 +35,8 @@ endif()
 
 psort_add_suite(test_traps kernel/traps.cu)
 foreach(case "lengths:length 3 instead of 4" "aliasing:share memory" "offsets:the offset 5 is not in"
-             "bins:the bin 3 is not in" "index:the index 5 is not in")
+             "bins:the bin 3 is not in" "index:the index 5 is not in" "repeat:repeats an index"
+             "warps:works on one array together" "threads:works on one array together")
   string(REPLACE ":" ";" case "${case}")
   list(POP_FRONT case name)
   psort_add_test(trap_${name} test_traps ${name})
@@ -51,15 +52,18 @@ if(PSORT_ENABLE_MPI)
   endforeach()
 endif()
 
-psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp)
+psort_add_suite(test_sharing sharing/busy.cu sharing/graphs.cpp sharing/lifetime.cpp)
 target_link_libraries(test_sharing PRIVATE test_gpu_main ${CMAKE_DL_LIBS})
-psort_add_test(sharing test_sharing)
+psort_add_test(sharing_threads test_sharing --test-case=threads*)
+psort_add_test(sharing_reset test_sharing --test-case=reset*)
+psort_add_test(sharing test_sharing --source-file-exclude=*lifetime.cpp)
 # It too looks at the free memory, and each of its streams needs a queue of its own.
 set_tests_properties(sharing PROPERTIES RUN_SERIAL ON ENVIRONMENT "CUDA_DEVICE_MAX_CONNECTIONS=32;GPU_MAX_HW_QUEUES=16")
 
-# These need CUDA's driver and the messages of nvcc.
+# These need CUDA's driver, its types and the messages of nvcc.
 if(PSORT_ENABLE_CUDA)
   target_sources(test_sharing PRIVATE sharing/runtime.cu)
+  target_sources(test_kernel PRIVATE kernel/sums.cu)
   psort_add_test(compile_errors_device ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CUDA_COMPILER}
                  "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:psort,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>>"
                  -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/device_cases.cu

@@ -20,6 +20,15 @@ struct bare_container {
   std::size_t size() const;
 };
 
+struct tiled_container : bare_container {
+  std::size_t stride(int dimension) const;
+};
+
+struct pool {
+  void* allocate(std::size_t bytes, void* stream);
+  void deallocate(void* block, std::size_t bytes, void* stream);
+};
+
 void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* pointer) {
   [[maybe_unused]] const psort::device_span device(pointer, 1);
 #if CASE == 1  // this policy runs on the device, but an array is host data
@@ -100,5 +109,13 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::key_bits(std::vector<float>{}, 0, 8);
 #elif CASE == 31  // a comparator, a function or a key type of your own needs nvcc or hipcc to run on the device.
   psort::sort(psort::par, psort::keyed_by(device, std::negate<int>{}));
+#elif CASE == 32  // this container has a layout of its own
+  psort::sort(psort::par, tiled_container{});
+#elif CASE == 33  // the queries are descending, but the keys are not
+  psort::lower_bound(psort::par, host, psort::descending(host), host);
+#elif CASE == 34  // the queries have an order of their own that contradicts
+  psort::lower_bound(psort::par, psort::descending(host), psort::ordered_by(host, std::less<>{}), host);
+#elif CASE == 35  // a policy only refers to its allocator
+  psort::sort(psort::par.with(pool{}), host);
 #endif
 }

@@ -14,6 +14,7 @@
 #include "conformance/searches.hpp"
 #include "conformance/selection.hpp"
 #include "conformance/sorts.hpp"
+#include "conformance/sums.hpp"
 
 // Built-in keys, which on the device need no nvcc.
 #define PSORT_CONFORMANCE_BUILT_IN(name, ...)                                       \

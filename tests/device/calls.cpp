@@ -1,5 +1,5 @@
 // Errors, memory and graphs, for calls from host code on device data.
-#include "conformance/errors.hpp"
+#include "conformance/memory.hpp"
 #include "support/gpu.hpp"
 
 namespace {
@@ -20,6 +20,14 @@ TEST_CASE("bad calls on device data") {
   test::check_errors(psort::warp, make);
 }
 
+TEST_CASE("the application's allocator, and errors that the next call hears") {
+  const auto make = [](const std::vector<int>& values) { return device_array(values); };
+  const auto stream = test::make_stream();
+  test::check_allocator(psort::par, make);
+  test::check_allocator(psort::par.on(stream.get()), make);
+  test::check_errors_are_heard(psort::par.on(stream.get()), make, [&] { must(cudaStreamSynchronize(stream.get())); });
+}
+
 TEST_CASE("overlapping long segments do not overrun the lists") {
   const std::vector<int> original = test::make_keys<int>(distribution::random, 20000, 1);
   const device_array keys(original);
@@ -36,8 +44,10 @@ TEST_CASE("each stream keeps its own first error") {
   const auto second = test::make_stream();
   const device_array keys(std::vector{2, 1, 0});
   const device_array offsets(std::vector{0, 7, 9});
-  psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data(), 2), keys.span());
-  psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data() + 2, 1), keys.span());
+  capture(first.get(), [&] {
+    psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data(), 2), keys.span());
+    psort::segmented_sort(psort::par.on(first.get()), psort::device_span(offsets.data() + 2, 1), keys.span());
+  })();
   psort::sort(psort::par, keys.span());
   CHECK(error_of([&] { psort::wait(psort::par.on(second.get())); }) == "no error");
   CHECK(error_of([&] { psort::wait(psort::par.on(first.get())); }).ends_with("is 7, outside the 3 keys"));
@@ -46,7 +56,9 @@ TEST_CASE("each stream keeps its own first error") {
 
 TEST_CASE("an error that the caller left pending is not psort's") {
   const device_array keys(test::make_keys<int>(distribution::random, 30000, 1));
+  const device_array shorts(test::make_keys<short>(distribution::random, 5000000, 1));
   REQUIRE(cudaSetDevice(-5) != cudaSuccess);
+  CHECK_NOTHROW(psort::sort(psort::validated(psort::par_device), shorts.span()));
   CHECK_NOTHROW(psort::sort(psort::validated(psort::par_device), keys.span()));
 #if CUDART_VERSION >= 13000  // Before, configuring a kernel may clear it.
   CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
@@ -114,16 +126,12 @@ TEST_CASE_TEMPLATE("temporary memory stays within its bound", Key, char, short, 
   }
 }
 
-TEST_CASE("release_memory empties the pool") {
+TEST_CASE("release_memory frees what psort keeps") {
   const device_array keys(test::make_keys<int>(distribution::random, 20000, 1));
   psort::sort(psort::par, keys.span());
-  std::size_t before = 0;
-  std::size_t after = 0;
-  std::size_t total = 0;
-  must(cudaMemGetInfo(&before, &total));
+  const std::size_t before = test::free_device_bytes();
   psort::release_memory();
-  must(cudaMemGetInfo(&after, &total));
-  CHECK(after > before);
+  CHECK(test::free_device_bytes() > before);
   CHECK_NOTHROW(psort::sort(psort::validated(psort::par), psort::descending(keys.span())));
 }
 

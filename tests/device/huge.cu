@@ -49,12 +49,24 @@ struct has_an_eighth {
   __device__ bool operator()(u64 i) const { return keys[i] == i && counts[i] == 1U << 28; }
 };
 
+// Row i of the values holds the key of row i, seven times.
+struct rows_follow_keys {
+  const int* keys;
+  double* values;
+  bool fills;
+  __device__ bool operator()(u64 i) const {
+    bool follows = fills || i == 0 || keys[i - 1] <= keys[i];
+    for (u64 c = 0; c < 7; ++c) {
+      if (fills) values[7 * i + c] = keys[i];
+      follows &= values[7 * i + c] == keys[i];
+    }
+    return follows;
+  }
+};
+
 std::size_t free_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
   psort::release_memory();
-  test::must(cudaMemGetInfo(&free, &total));
-  return free;
+  return test::free_device_bytes();
 }
 
 constexpr u64 huge = (u64{1} << 32) + 5;
@@ -87,6 +99,7 @@ TEST_CASE("huge: one-byte keys past 2^32, and a failed allocation") {
     CHECK(
         test::error_of([&] { psort::sort(psort::par, keys.span()); }).starts_with("psort::sort: out of device memory"));
     CHECK(keys.differences(expected) == 0);
+    CHECK(test::free_device_bytes() > huge - huge / 8);
   }
   psort::sort(psort::par, keys.span());
   CHECK(failures_of(huge - 1, ascends{keys.data()}) == 0);
@@ -102,4 +115,14 @@ TEST_CASE("huge: the order of 2^31 + 5 keys") {
   const device_array<u64> order(count);
   psort::sort_by_key(psort::par, keys.span(), psort::order_into(order.span()));
   CHECK(failures_of(count, stably_sorted<u32>{keys.data(), order.data(), count, distribution::bell}) == 0);
+}
+
+TEST_CASE("huge: an int and 7 doubles that fill 70% of the GPU") {
+  const std::size_t before = free_bytes();
+  const u64 count = before / 10 * 7 / 60;
+  const filled<int> keys(count, distribution::random, 1);
+  const device_array<double> values(7 * count);
+  CHECK(failures_of(count, rows_follow_keys{keys.data(), values.data(), true}) == 0);
+  psort::sort_by_key(psort::par, keys.span(), psort::device_span(values.data(), count, 7));
+  CHECK(failures_of(count, rows_follow_keys{keys.data(), values.data(), false}) == 0);
 }

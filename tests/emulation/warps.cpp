@@ -17,6 +17,11 @@ TEST_CASE("one thread") {
   test::check_selection(thread);
 }
 
+TEST_CASE("sums are accurate in a warp and in one thread") {
+  test::check_sums(warp{11, 0}, 100000);
+  test::check_sums(test::emulated<1, false>{1, 0}, 400000);
+}
+
 TEST_CASE("bad comparators in a warp and in one thread") {
   test::check_bad_comparators(warp{32, 0}, test::lengths_around_tiles(32, 1100));
   test::check_bad_comparators(warp{11, 0, 400}, test::lengths_around_tiles(11, 400));
@@ -46,6 +51,7 @@ TEST_CASE("a bad call stops before it writes") {
         "psort::segmented_sort: the offsets decrease from 3 to 2");
   CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, -1}), keys) ==
         "psort::permute: the index -1 is not in 0 .. 3");
+  CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, 1}), keys).find("repeats an index") != std::string::npos);
   CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
         "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
   CHECK(error_of(test::select_first{}, array<float>({2}), array<float>({3}), array<int>({3})) ==

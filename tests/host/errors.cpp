@@ -1,4 +1,4 @@
-#include "conformance/errors.hpp"
+#include "conformance/memory.hpp"
 
 #include <stdexcept>
 
@@ -71,4 +71,8 @@ TEST_CASE("validated reports the first index that differs") {
   };
   CHECK(error_of([&] { psort::sort(psort::validated(psort::par), psort::ordered_by(keys, cannot_decide)); }) ==
         "psort::sort: the result differs from the reference at index 1");
+}
+
+TEST_CASE("the application's allocator on the host") {
+  test::check_allocator(psort::par_host, [](const std::vector<int>& values) { return test::host_array{values}; });
 }

@@ -168,14 +168,19 @@ TEST_CASE("a comparator that throws, or that is no order at all, loses no elemen
   CHECK(test::sorted_copy(keys) == test::sorted_copy(given));
 }
 
-TEST_CASE("the child of a fork sorts after its parent has used threads") {
+TEST_CASE("fork: the child sorts after its parent has used threads") {
   const std::vector<int> given = test::random_permutation<int>(100000, 1);
   const auto sorts = [&] {
     std::vector<int> keys = given;
     psort::sort(with_threads(4), keys);
     return std::ranges::is_sorted(keys);
   };
-  CHECK(sorts());
+  // The first call of psort is in the child, if this case has a process of its own.
+  std::atomic<int> threads = 0;
+#ifdef _OPENMP
+#pragma omp parallel num_threads(4)
+#endif
+  ++threads;
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
@@ -184,6 +189,7 @@ TEST_CASE("the child of a fork sorts after its parent has used threads") {
   int status = -1;
   CHECK(waitpid(child, &status, 0) == child);
   CHECK(status == 0);
+  CHECK(sorts());
 }
 
 TEST_CASE("strings and values that can only be moved") {

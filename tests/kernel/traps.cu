@@ -13,6 +13,10 @@ __global__ void misuse(char which, int* data) {
   if (which == 'o') psort::segmented_sort(psort::warp, psort::device_span(data + 4, 2), keys);
   if (which == 'b') psort::bin_by_key(psort::block, psort::device_span(data + 4, 3), keys);
   if (which == 'i') psort::permute(psort::seq, psort::device_span(data + 4, 4), keys);
+  if (which == 'r') psort::permute(psort::seq, psort::device_span(data + 6, 2), psort::device_span(data, 2));
+  const psort::device_span own_row(data + 2 * (threadIdx.x % 4), 2);
+  if (which == 'w' && threadIdx.x < 4) psort::sort(psort::warp, own_row);
+  if (which == 't') psort::sort(psort::block, own_row);
 }
 
 }  // namespace
@@ -20,7 +24,8 @@ __global__ void misuse(char which, int* data) {
 int main(int argc, char** argv) try {
   if (!test::has_gpu()) return test::skipped;
   const test::device_array data(std::vector{3, 2, 1, 0, 0, 5, 0, 0});
-  misuse<<<1, 1>>>(argc > 1 ? argv[1][0] : ' ', data.data());
+  const char which = argc > 1 ? argv[1][0] : ' ';
+  misuse<<<1, which == 'w' || which == 't' ? 64 : 1>>>(which, data.data());
   const bool trapped = cudaDeviceSynchronize() != cudaSuccess;
   std::puts(trapped ? "trapped" : "finished");
   return trapped ? 0 : 1;

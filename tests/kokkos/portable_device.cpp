@@ -14,3 +14,7 @@ TEST_CASE("portable on the device: bad comparators") {
   test::check_bad_pair_sorts(test::portable_backend<test::device_space>{0}, {2, 8, 9, 100, 12000});
   test::check_bad_segments(test::portable_backend<test::device_space>{0}, {0, 2, 8, 9, 100, 12000});
 }
+
+TEST_CASE("portable on the device: sums") {
+  test::check_sums(test::portable_backend<test::device_space>{0}, test::many_floats());
+}

@@ -30,3 +30,7 @@ TEST_CASE("portable on the host: strings, and a comparator that throws") {
   CHECK_NOTHROW(psort::select_k(policy, names, std::vector<std::string>(50), std::vector<int>(50)));
   CHECK(psort::sort_reduce_by_key(policy, names, std::vector(given)) == 99);
 }
+
+TEST_CASE("portable on the host: sums") {
+  test::check_sums(test::portable_backend<test::host_space>{0}, test::many_floats());
+}

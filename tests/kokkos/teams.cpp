@@ -1,5 +1,8 @@
 // Calls inside Kokkos kernels, on the device and on host teams.
+#include <atomic>
+
 #include "kokkos/support.hpp"
+#include "support/messages.hpp"
 
 namespace test {
 
@@ -145,6 +148,18 @@ void check_each_thread_alone() {
       });
 }
 
+#ifdef KOKKOS_ENABLE_OPENMP
+// Returns how many of a team's two threads were refused.
+template <class Call>
+int refusals_in_team(const Call& call) {
+  using teams = Kokkos::TeamPolicy<Kokkos::OpenMP>;
+  std::atomic<int> refused = 0;
+  Kokkos::parallel_for(teams(1, 2),
+                       [&](const teams::member_type& /*team*/) { refused += error_of(call) != "no error" ? 1 : 0; });
+  return refused;
+}
+#endif
+
 // A host team can have no more threads than the space.
 template <class Space>
 int possible(int team_size) {
@@ -181,3 +196,23 @@ TEST_CASE_TEMPLATE("teams", Space, test::device_space, test::host_space) {
   test::check_folding_teams<Space>(test::possible<Space>(25), 4);
   test::check_each_thread_alone<Space>();
 }
+
+TEST_CASE("an instance in a kernel on the host") {
+  using test::host_space;
+  const auto rows = test::randomized(Kokkos::View<int**, Kokkos::LayoutRight, host_space>("rows", 6, 20000), 999, 1);
+  const auto expected = test::host_copy(rows);
+  psort::sort_rows(psort::reference, expected);
+  const host_space instance;
+  Kokkos::parallel_for(Kokkos::RangePolicy<host_space>(0, 6),
+                       [&](int r) { psort::sort(instance, psort::host_span(&rows(r, 0), 20000)); });
+  CHECK(test::same_bits(rows, expected));
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST_CASE("calls that the threads of a host team cannot make" * doctest::skip(omp_get_max_threads() < 2)) {
+  std::vector keys{3, 1, 2};
+  CHECK(test::refusals_in_team([&] { psort::sort(psort::block, keys); }) == 2);
+  CHECK(test::refusals_in_team([&, space = Kokkos::OpenMP{}] { psort::sort(psort::portable(space), keys); }) == 2);
+  CHECK(keys == std::vector{3, 1, 2});
+}
+#endif

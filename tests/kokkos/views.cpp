@@ -98,6 +98,15 @@ TEST_CASE_TEMPLATE("a fold of rows into a view of rank 0, and a selection in the
                                 Kokkos::View<int**, Space>("where", view_length, 2)));
 }
 
+TEST_CASE_TEMPLATE("sums of Kokkos' complex numbers", Space, device_space, host_space) {
+  using number = Kokkos::complex<double>;
+  number given[] = {{3, 0}, {4, -7}, {7, 4}};
+  const Kokkos::View<number*, Space> values("values", 3);
+  Kokkos::deep_copy(values, Kokkos::View<number*, Kokkos::HostSpace>(given, 3));
+  CHECK(psort::reduce_by_key(Space{}, Kokkos::View<int*, Space>("keys", 3), values) == 1);
+  CHECK((host_copy(values)(0) == number(14, -3)));
+}
+
 namespace {
 
 template <std::size_t Number>
@@ -148,6 +157,27 @@ TEST_CASE_TEMPLATE("managed and pinned views suit both sides", Memory, Kokkos::C
   psort::sort(psort::validated(host_space{}), psort::descending(keys));
   psort::sort(psort::par, keys);
   CHECK(std::is_sorted(keys.data(), keys.data() + view_length));
+}
+
+template <class View>
+void count_down_slowly(const View& keys) {
+  Kokkos::parallel_for(
+      1, KOKKOS_LAMBDA(int) {
+        for (int round = 0; round < 200; ++round) {
+          for (int i = 0; i < keys.extent_int(0); ++i) Kokkos::atomic_store(&keys(i), round - i);
+        }
+      });
+}
+
+TEST_CASE_TEMPLATE("a call on the host waits for a kernel that writes its view", Memory, Kokkos::CudaUVMSpace,
+                   Kokkos::CudaHostPinnedSpace) {
+  const Kokkos::View<int*, Memory> keys("keys", 1000);
+  std::vector<int> order(keys.size());
+  count_down_slowly(keys);
+  psort::sort_by_key(psort::par, keys, psort::order_into(order));
+  Kokkos::fence();
+  CHECK(std::is_sorted(keys.data(), keys.data() + keys.size()));
+  CHECK(order[0] == 999);
 }
 
 void sort_by_lambda(const Kokkos::View<int*>& keys) {

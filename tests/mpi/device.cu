@@ -13,7 +13,35 @@ auto with_local(Local local) {
   };
 }
 
+struct point {
+  float x;
+  float y;
+};
+
+// The device fuses the multiplication with the addition, and the host does not.
+struct squared_radius {
+  __host__ __device__ float operator()(const point& p) const { return p.x * p.x + p.y * p.y; }
+};
+
+__global__ void measure(const point* points, float* radii) { radii[blockIdx.x] = squared_radius{}(points[blockIdx.x]); }
+
 }  // namespace
+
+TEST_CASE("points on a ring, by a function that the host would round differently") {
+  constexpr int n = 5000;
+  for (test::u64 seed = 0; seed < 20; ++seed) {
+    std::vector<point> ring;
+    for (const float turn : test::random_below<float>(n, 1 << 20, 100 * seed + test::rank_in(MPI_COMM_WORLD)))
+      ring.push_back({std::cos(turn), std::sin(turn)});
+    const test::device_array points(ring);
+    const test::device_array<float> radii(n);
+    psort::sort(psort::distributed(MPI_COMM_WORLD, psort::par), psort::keyed_by(points.span(), squared_radius{}));
+    measure<<<n, 1>>>(points.data(), radii.data());
+    std::vector<float> all(n * test::size_of(MPI_COMM_WORLD));
+    MPI_Allgather(radii.read().data(), n, MPI_FLOAT, all.data(), n, MPI_FLOAT, MPI_COMM_WORLD);
+    CHECK(std::ranges::is_sorted(all));
+  }
+}
 
 TEST_CASE("device data") { test::check_distributed(MPI_COMM_WORLD, with_local(psort::par)); }
 

@@ -44,7 +44,8 @@ void check_distributed_errors(Make make) {
   CHECK(std::ranges::is_sorted(values.read()));
 }
 
-// Each element comes out once, with its value. In half of the calls the ranks also change their counts.
+// Each element comes out once, with its value, unless the call finds that there is no order. In half of the calls the
+// ranks also change their counts.
 template <class Local, class Make>
 void check_bad_comparators_across(const Local& local, Make make) {
   const std::size_t rank = rank_in(MPI_COMM_WORLD);
@@ -57,9 +58,16 @@ void check_bad_comparators_across(const Local& local, Make make) {
     const auto given = make(gathered(all, own));
     const auto keys = make(std::vector<float>(after[rank + 1] - after[rank]));
     const auto origins = make(std::vector<u32>(after[rank + 1] - after[rank]));
-    psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, local),
-                       psort::ordered_by(psort::copy_into(given.span(), keys.span()), bad_comparator{kind}),
-                       psort::order_into(origins.span()));
+    const std::string message = error_of([&] {
+      psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, local),
+                         psort::ordered_by(psort::copy_into(given.span(), keys.span()), bad_comparator{kind}),
+                         psort::order_into(origins.span()));
+    });
+    if (message != "no error") {
+      CHECK(message.find("no order that all ranks agree on") != std::string::npos);
+      CHECK(array_of(given.read()).storage == array_of(gathered(all, own)).storage);
+      return;
+    }
 
     CHECK(array_of(keys.read()).storage == array_of(gathered(all, origins.read())).storage);
     std::vector<int> copies(n);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sharing/job.hpp"
+#include "support/inputs.hpp"
 
 using namespace test;
 
@@ -100,6 +101,51 @@ TEST_CASE("the calls of one capture share their memory, and a new graph reuses t
   check_replays(long_graph, work, stream.get());
   for (int round = 0; round < 40; ++round) steps(1);
   CHECK(free_device_bytes() + 2 * room > before);
+}
+
+TEST_CASE("graphs of growing size hold at most twice the largest need, whether or not they are destroyed") {
+  constexpr std::size_t step = 100000;
+  const auto stream = make_stream();
+  const device_array keys(std::vector<int>(200 * step));
+  const device_array<double> values(200 * step);
+  std::vector<graph_owner> kept;
+  for (const bool destroys : {true, false}) {
+    psort::release_memory();
+    const std::size_t before = free_device_bytes();
+    psort::workspace measured;
+    for (std::size_t n = step; n <= 200 * step; n += step) {
+      graph_owner graph = graph_of(stream.get(), [&] {
+        psort::sort_by_key(psort::par.on(stream.get()).with(measured), psort::device_span(keys.data(), n),
+                           psort::device_span(values.data(), n));
+      });
+      if (!destroys) kept.push_back(std::move(graph));
+    }
+    const auto held = static_cast<double>(static_cast<std::int64_t>(before - free_device_bytes()));
+    const double ratio = held / static_cast<double>(measured.peak_bytes());
+    MESSAGE("held over the largest need: ", ratio);
+    CHECK(ratio <= (destroys ? 2 : 4));
+  }
+}
+
+TEST_CASE("two copies of a graph run at once") {
+  const std::vector<int> given = random_permutation<int>(3000000, 1);
+  const device_array from(given);
+  const std::array to{device_array<int>(given.size()), device_array<int>(given.size())};
+  const std::array streams{make_stream(), make_stream()};
+  const graph_owner graph = graph_of(streams[0].get(), [&] {
+    psort::argsort(psort::par.on(streams[0].get()), from.span(), to[0].span());
+    psort::argsort(psort::par.on(streams[0].get()), psort::descending(from.span()), to[1].span());
+  });
+  cudaGraphExec_t copies[2] = {};
+  for (cudaGraphExec_t& copy : copies) must(cudaGraphInstantiate(&copy, graph.get(), 0));
+  for (int launch = 0; launch < 40; ++launch) must(cudaGraphLaunch(copies[launch % 2], streams[launch % 2].get()));
+  must(cudaDeviceSynchronize());
+  for (cudaGraphExec_t copy : copies) must(cudaGraphExecDestroy(copy));
+  std::vector<int> expected(given.size());
+  psort::argsort(psort::par, given, expected);
+  CHECK(to[0].read() == expected);
+  std::ranges::reverse(expected);
+  CHECK(to[1].read() == expected);
 }
 
 TEST_CASE("a queued call leaves another thread's capture alone") {

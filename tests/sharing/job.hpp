@@ -73,11 +73,4 @@ class job {
   std::shared_ptr<int> result_;
 };
 
-inline std::size_t free_device_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  must(cudaMemGetInfo(&free, &total));
-  return free;
-}
-
 }  // namespace test

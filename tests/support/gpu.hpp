@@ -22,6 +22,13 @@ inline void must(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
+inline std::size_t free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  must(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
 template <class T>
 class device_array {
  public:

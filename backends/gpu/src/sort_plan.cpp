@@ -109,7 +109,8 @@ class plain_sort final : public sort_plan {
     if (!platform::has_vendor_sorts) return engine::sample_sort;
     const bool whole = wanted_.kind == division::whole || wanted_.kind == division::bins;
     const bool narrow = keys_.bytes < 4 && count_ > launch_.device->limits.least_for_vendor && !wanted_.may_be_skipped;
-    return whole && (wanted_.method.vendor || narrow) && !platform::has_pending_error() ? engine::vendor : engine::sample_sort;
+    return whole && (wanted_.method.vendor || narrow) && !platform::has_pending_error() ? engine::vendor
+                                                                                        : engine::sample_sort;
   }
 
   u64 longest() const { return parts_.offsets.exists() ? smaller(count_, wanted_.bound) : parts_.length; }

@@ -25,7 +25,8 @@ void note_threads() {
 #endif
 }
 
-[[maybe_unused]] const int watches_forks = pthread_atfork(note_threads, nullptr, [] { has_lost_threads |= had_threads; });
+[[maybe_unused]] const int watches_forks =
+    pthread_atfork(note_threads, nullptr, [] { has_lost_threads |= had_threads; });
 
 }  // namespace
 #endif

@@ -76,11 +76,15 @@ void buffers::take_all(const sort_request& wanted, const local_work& local, std:
   if (wanted.on_device) {
     // MPI may be unable to map the memory of the application's allocator.
     const allocator_reference allocator = wanted.cuda_aware ? allocator_reference{} : wanted.memory.allocator;
-    on_device_ = {wanted.operation, wanted.where, {.exportable = wanted.cuda_aware, .allocator = allocator, .room = room}, arguments};
+    on_device_ = {wanted.operation,
+                  wanted.where,
+                  {.exportable = wanted.cuda_aware, .allocator = allocator, .room = room},
+                  arguments};
     device_ = local.make_staging(on_device_, device_side.bytes(), host_side.bytes());
     lay_out_on(device_->pinned, device_->on_device);
   } else {
-    host_.emplace(wanted.operation, memory_source{.allocator = wanted.memory.allocator}, host::memory::with_margin(host_side.bytes()));
+    host_.emplace(wanted.operation, memory_source{.allocator = wanted.memory.allocator},
+                  host::memory::with_margin(host_side.bytes()));
     lay_out_on(host_->data(), nullptr);
   }
 }

@@ -115,7 +115,8 @@ void splitter_search::count_before_probes(buffers& memory, const local_work& loc
     const window& own = windows_[open_[probe / probes_each]];
     const u64 owner = record(probe)[0];
     const auto is_before = [&](u64 i) {
-      if (local.compares_on_device()) return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
+      if (local.compares_on_device())
+        return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
       return all_.own() < owner ? !local.precedes(probes_.data(), probe, parts_.data(), i)
                                 : local.precedes(parts_.data(), i, probes_.data(), probe);
     };

@@ -93,8 +93,9 @@ void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* 
   marks_.round = launch_.device->limits.fold_round;
   marks_.ahead = static_cast<u32>(launch_.device->limits.cached_bytes / 4);
   if (!has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
-  marks_.totals = memory.take(
-      (most_tiles() + fold_levels) * (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
+  marks_.totals =
+      memory.take((most_tiles() + fold_levels) *
+                  (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
   memory.rewind(mark);
 }
 
@@ -151,7 +152,8 @@ void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_cou
     for (std::size_t j = 0; piece.purpose == role::value && j < array.extent[1]; ++j) {
       for (std::size_t k = 0; k < array.extent[2]; ++k) {
         for (std::size_t offset = 0; offset < array.element_bytes; offset += array.element_bytes / kernels_.parts)
-          kernels_.runs(kernels_.combine, launch_, marks_.next_pass(), {array.address(0, j, k) + offset, array.stride[0]});
+          kernels_.runs(kernels_.combine, launch_, marks_.next_pass(),
+                        {array.address(0, j, k) + offset, array.stride[0]});
       }
     }
   }

@@ -58,7 +58,8 @@ call_scope::call_scope(const request& wanted)
 
 call_scope::~call_scope() {
   if (borrowed_ == nullptr) return;
-  if (!is_done_) platform::wait_for_stream(nullptr, launch_.stream);  // After a failed launch, a kernel may hold the slot.
+  if (!is_done_)
+    platform::wait_for_stream(nullptr, launch_.stream);  // After a failed launch, a kernel may hold the slot.
   return_slot(borrowed_);
 }
 

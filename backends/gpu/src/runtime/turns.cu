@@ -13,9 +13,9 @@ constexpr u32 most_tries = 1U << 27;
 
 PSORT_KERNEL(1)
 void take_turn(u32* word) {
-  for (u32 tries = 0; atomic_exchange(word, taken) == taken; keep_waiting()) {
-    group::require(++tries < most_tries, "graph", "another replay has not given up the temporary memory after",
-                   tries, "tries of", most_tries);
+  for (u32 tries = 0; atomic_exchange(word, taken) == taken; ++tries, keep_waiting()) {
+    group::require(tries < most_tries, "graph", "another replay has not given up the temporary memory after", tries,
+                   "tries of", most_tries);
   }
 }
 

@@ -88,8 +88,8 @@ class rank_work final : public mpi::local_work {
 
   bool compares_on_device() const override { return needs_device_to_compare; }
 
-  bool precedes([[maybe_unused]] const raw_array* a, [[maybe_unused]] std::size_t i, [[maybe_unused]] const raw_array* b,
-                [[maybe_unused]] std::size_t j) const override {
+  bool precedes([[maybe_unused]] const raw_array* a, [[maybe_unused]] std::size_t i,
+                [[maybe_unused]] const raw_array* b, [[maybe_unused]] std::size_t j) const override {
     if constexpr (!needs_device_to_compare) {
       const auto both = operation_.keys.map([&]<class Array>(const Array& /*part*/) {
         return mpi::two_keys<typename Array::element>{{(a++)->address(i), (b++)->address(j)}};
@@ -110,7 +110,8 @@ class rank_work final : public mpi::local_work {
 
  private:
   template <bool Upper>
-  void search(const raw_array* keys, const raw_array* probes, std::span<u64> bounds, const memory_source& memory) const {
+  void search(const raw_array* keys, const raw_array* probes, std::span<u64> bounds,
+              const memory_source& memory) const {
     const auto keys_at = [&](const raw_array* parts) {
       return operation_.keys.map([&]<class Array>(const Array& /*part*/) {
         return mpi::typed<const typename Array::element, 1, Array::where>(*parts++);

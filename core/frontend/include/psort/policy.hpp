@@ -138,8 +138,9 @@ struct policy {
 
   template <stream_allocator Allocator>
   auto with(Allocator&& given) const {
-    static_assert(std::is_lvalue_reference_v<Allocator>,
-                  "psort: a policy only refers to its allocator, so give the allocator a name that outlives the calls.");
+    static_assert(
+        std::is_lvalue_reference_v<Allocator>,
+        "psort: a policy only refers to its allocator, so give the allocator a name that outlives the calls.");
     auto result = flagged<flag::host_only>();
     result.memory = {.pool = memory.pool, .query = memory.query, .allocator = detail::reference_to(given)};
     return result;

@@ -54,8 +54,8 @@ PSORT_FUNCTION auto ordered_like(const Keys& keys, const Queries& queries) {
                   "psort: the queries are descending, but the keys are not; the keys decide the order.");
     if constexpr (!as_keys && std::is_same_v<order, own_order>) {
       if (!detail::reads_alike(keys.compare, queries.compare)) {
-        group::trap("search", "the bits or the member by which the queries are ordered differ from those of the", keys.array.size(),
-                    "keys; the queries are", queries.array.size());
+        group::trap("search", "the bits or the member by which the queries are ordered differ from those of the",
+                    keys.array.size(), "keys; the queries are", queries.array.size());
       }
     }
     if constexpr (as_keys) {
@@ -96,14 +96,16 @@ inline namespace PSORT_COMPILER {
 // positions[q] becomes the number of sorted keys that precede queries[q].
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void lower_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys), detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
+  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys),
+                        detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
                         detail::array_of(positions));
 }
 
 // The same, but the keys that equal the query count too.
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void upper_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys), detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
+  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys),
+                       detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
                        detail::array_of(positions));
 }
 

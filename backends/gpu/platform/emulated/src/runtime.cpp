@@ -53,7 +53,8 @@ void leave_device() noexcept {
 device_facts describe_current_device(const char*) {
   constexpr bool is_amd = warp_size == 64;
   const int index = selected_device;
-  if (index != emulated::wide_device) return {index, 3, std::size_t{is_amd ? 64 : 100} << 10, true, !is_amd, small_limits};
+  if (index != emulated::wide_device)
+    return {index, 3, std::size_t{is_amd ? 64 : 100} << 10, true, !is_amd, small_limits};
   const device_size size = known_device(nullptr, is_amd ? "gfx942" : "sm_90");
   tuning limits = tuning_for(nullptr, size);
   limits.longest_rank_sort = 9000;
@@ -70,7 +71,9 @@ void tie_to_graph(const char*, stream_handle, void* object, void (*drop)(void*))
   around.graph.emplace_back([=] { drop(object); });
 }
 int device_of(const char*, stream_handle) { return selected_device; }
-u64 identity_of(stream_handle stream) { return scramble(around.stream_generation) ^ reinterpret_cast<std::uintptr_t>(stream); }
+u64 identity_of(stream_handle stream) {
+  return scramble(around.stream_generation) ^ reinterpret_cast<std::uintptr_t>(stream);
+}
 void wait_for_stream(const char*, stream_handle) {}
 void wait_for_device(const char*) {}
 

@@ -16,8 +16,8 @@ inline constexpr bool is_absent = std::is_same_v<T, absent>;
 
 // That of the standard library, of Kokkos, of cuda::std or of Thrust.
 template <class T>
-concept complex_number = std::is_floating_point_v<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
-                         requires(const T& number) {
+concept complex_number = std::is_floating_point_v<typename T::value_type> &&
+                         sizeof(T) == 2 * sizeof(typename T::value_type) && requires(const T& number) {
                            number.real();
                            number.imag();
                          };

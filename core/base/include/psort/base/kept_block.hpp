@@ -15,7 +15,7 @@ template <class Owner>
 struct owned_block {
   Owner memory{};
   std::size_t bytes = 0;
-  u64 place = 0;            // Tells devices apart.
+  u64 place = 0;             // Tells devices apart.
   unsigned small_calls = 0;  // In a row, which needed less than half of it.
 };
 

@@ -49,7 +49,8 @@ PSORT_FUNCTION T short_float_of(float number) {
   } else if (rebias > 0 && magnitude < rebias + (1U << 23)) {  // Adding a half leaves a subnormal in the lowest bits.
     rounded = __builtin_bit_cast(u32, __builtin_bit_cast(float, magnitude) + 0.5F) - 0x3f000000;
   } else {
-    rounded = smaller((magnitude - rebias + (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1)) >> dropped, infinity);
+    rounded =
+        smaller((magnitude - rebias + (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1)) >> dropped, infinity);
   }
   const auto narrow = static_cast<u16>(rounded | (bits >> 16 & 0x8000));
   T result;
@@ -71,8 +72,8 @@ PSORT_FUNCTION To converted(const From& given) {
 
 inline constexpr u64 pairwise_leaf = 8;  // So many neighbours are added from left to right.
 
-// Joins `terms[i]`, converted to Partial, for each i of a range that is not empty. Level k holds the fold of 2^k leaves,
-// and the levels fill as the bits of a counter do.
+// Joins `terms[i]`, converted to Partial, for each i of a range that is not empty. Level k holds the fold of 2^k
+// leaves, and the levels fill as the bits of a counter do.
 template <class Partial, class Terms, class Join = sum>
 PSORT_CALLS_USER Partial fold_in_pairs(const Terms& terms, u64 first, u64 last, const Join& join = {}) {
   constexpr int levels = static_cast<int>(larger(smaller(PSORT_BY_PASS(768, 16384) / sizeof(Partial), 32), 4));

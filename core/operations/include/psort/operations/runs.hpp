@@ -122,9 +122,11 @@ struct sum_pass : run_layout {
         const auto items = values.component(c);
         partial* sums = chunk_sums + c * (length / fold_chunk);
         held<partial> total(detail::fold_in_pairs<partial>(items, first, low < high ? low * fold_chunk : last));
-        if (low < high) store_element(&total.value, sum{}(total.value, detail::fold_in_pairs<partial>(sums, low, high)));
+        if (low < high)
+          store_element(&total.value, sum{}(total.value, detail::fold_in_pairs<partial>(sums, low, high)));
         if (low < high && high * fold_chunk < last)
-          store_element(&total.value, sum{}(total.value, detail::fold_in_pairs<partial>(items, high * fold_chunk, last)));
+          store_element(&total.value,
+                        sum{}(total.value, detail::fold_in_pairs<partial>(items, high * fold_chunk, last)));
         runs > 0 ? store_element(items.address(first), converted<element>(total.value))
                  : store_element(sums + item, total.value);
       }

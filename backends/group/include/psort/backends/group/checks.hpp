@@ -140,8 +140,8 @@ PSORT_DEVICE void check_below(const char* operation, const Group& group, const c
   }
 }
 
-// For indices that are in range. A kernel has no memory to mark them in, so this compares the sums of a hash. One repeat
-// always changes the sum, and several cancel with a chance of 2^-64.
+// For indices that are in range. A kernel has no memory to mark them in, so this compares the sums of a hash. One
+// repeat always changes the sum, and several cancel with a chance of 2^-64.
 template <class Group, class Order>
 PSORT_DEVICE void check_no_repeats(const char* operation, const Group& group, const Order& order) {
   u64 difference = 0;

@@ -68,7 +68,8 @@ struct backend {
     const std::size_t bytes = bytes_for(lay_out);
     if (answers_query(call.memory, bytes)) return;
     admit(call.operation, call.memory, bytes);
-    const borrowed_block<memory_space> block(call.operation, instance, call.memory.has_scratch ? 0 : bytes, call.memory.allocator);
+    const borrowed_block<memory_space> block(call.operation, instance, call.memory.has_scratch ? 0 : bytes,
+                                             call.memory.allocator);
     const waiting at_end{{}, instance};
     arena memory(static_cast<std::byte*>(call.memory.has_scratch ? call.memory.given.data : block.data()));
     work(lay_out(memory));

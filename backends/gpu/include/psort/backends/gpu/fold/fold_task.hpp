@@ -10,7 +10,7 @@ namespace psort::detail::gpu {
 
 inline constexpr u32 fold_threads = 256;
 inline constexpr std::size_t fold_staged_bytes = 128;  // The shared memory in which each thread stages its elements.
-inline constexpr u32 fold_levels = 32;                  // Of the tree in which the rounds of tiles are joined.
+inline constexpr u32 fold_levels = 32;                 // Of the tree in which the rounds of tiles are joined.
 
 // A warp stages this many rows of a tile, each with an element for each lane. The number is odd, so that lanes that
 // each walk through this many consecutive elements use different banks of shared memory.

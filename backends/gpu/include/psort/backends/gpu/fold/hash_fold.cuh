@@ -187,7 +187,8 @@ void fold_tables(few_state state, [[maybe_unused]] Operator combine) {
     const typename part::template joining<Operator> join{combine};
     const u64 row = u64{block_index()} * state.blocks;
     const block_results<partial> results{
-        state.present + row, reinterpret_cast<const group::packed_item<group::words_of<partial>>*>(state.partials) + row};
+        state.present + row,
+        reinterpret_cast<const group::packed_item<group::words_of<partial>>*>(state.partials) + row};
     const u32 share = divide_up(state.blocks, fold_threads);
     const u32 first = thread_rank() * share;
     typename part::type total{};

@@ -240,15 +240,16 @@ void fold_marked_runs(run_marks marks, flat_view values, Operator combine) {
       for (u32 i = 1; i < count; ++i) {
         const auto next = converted<partial>(items[own + i]);
         const bool is_head = ((later_heads >>= 1) & 1) != 0;
-        store_element(&total.value, is_head ? next : static_cast<partial>(combine(partial(total.value), partial(next))));
+        store_element(&total.value,
+                      is_head ? next : static_cast<partial>(combine(partial(total.value), partial(next))));
         if (is_head) ++front;
         store_element(front, converted<T>(total.value));
         if constexpr (is_wider) opening = front == &items[own] ? total.value : opening;
       }
       last = part::of(count_bits(heads), total.value);
     }
-    const auto earlier = before_thread<rounding_sum<T, Operator>>(last, marks, tile,
-                                                                  typename part::template joining<Operator>{combine});
+    const auto earlier =
+        before_thread<rounding_sum<T, Operator>>(last, marks, tile, typename part::template joining<Operator>{combine});
     const u32 ended = count_bits(own_marks >> 1 & ((1U << count) - 1));
     if (ended > 0 && (heads & 1) == 0) {
       if constexpr (is_wider) {

@@ -44,7 +44,9 @@ u64 total(const u64* values, lane_mask lanes, u64 unused);
 
 }  // namespace emulated
 
-inline lane_mask ballot(bool vote, lane_mask lanes = all_lanes) { return emulated::exchange(lanes, emulated::lanes_that_hold, vote ? 1 : 0, 1); }
+inline lane_mask ballot(bool vote, lane_mask lanes = all_lanes) {
+  return emulated::exchange(lanes, emulated::lanes_that_hold, vote ? 1 : 0, 1);
+}
 inline bool any_lane(bool vote) { return ballot(vote) != 0; }
 inline bool every_lane(bool vote) { return ballot(!vote) == 0; }
 inline u32 count_bits(lane_mask bits) { return std::popcount(bits); }

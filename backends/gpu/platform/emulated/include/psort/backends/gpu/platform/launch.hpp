@@ -24,7 +24,8 @@ template <class... Parameters>
 void launch(const char* operation, stream_handle /*stream*/, void (*kernel)(Parameters...), launch_shape shape,
             Parameters&... arguments) {
   if (operation != nullptr && emulated::around.launches_until_failure-- == 0) throw_error(operation, "a launch failed");
-  if (shape.blocks * shape.threads > emulated::around.most_grid_threads) throw_error(operation, "the grid is too large");
+  if (shape.blocks * shape.threads > emulated::around.most_grid_threads)
+    throw_error(operation, "the grid is too large");
   const device_facts device = describe_current_device(operation);
   const u32 resident = smaller(emulated::most_resident, emulated::blocks_per_processor * device.processors);
   emulated::run_grid(shape, resident, device.shared_bytes_per_block, [&] { kernel(arguments...); });

@@ -58,7 +58,9 @@ PSORT_DEVICE void fence_for_host() { __threadfence_system(); }
 PSORT_DEVICE void keep_waiting() { __builtin_amdgcn_s_sleep(1); }
 PSORT_DEVICE void await_previous_kernel() {}
 
-PSORT_DEVICE lane_mask ballot(bool vote, lane_mask lanes = all_lanes) { return static_cast<lane_mask>(__ballot(vote)) & lanes; }
+PSORT_DEVICE lane_mask ballot(bool vote, lane_mask lanes = all_lanes) {
+  return static_cast<lane_mask>(__ballot(vote)) & lanes;
+}
 PSORT_DEVICE bool any_lane(bool vote) { return ballot(vote) != 0; }
 PSORT_DEVICE bool every_lane(bool vote) { return ballot(!vote) == 0; }
 PSORT_DEVICE u32 count_bits(lane_mask bits) { return __builtin_popcountll(bits); }
