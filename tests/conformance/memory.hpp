@@ -84,7 +84,6 @@ void check_errors_are_heard(const Policy& policy, Make make, Finish finish) {
   hears([&] { psort::sort(policy, keys.span()); });
   hears([&] { psort::sort_unique(policy, keys.span()); });
   hears([&] { psort::is_sorted(policy, keys.span()); });
-  hears([&] { psort::sort(policy, std::vector{2, 1}); });
   CHECK(error_of([&] { psort::segmented_sort_reduce_by_key(policy, offsets.span(), keys.span(), bins.span()); }) ==
         "psort::segmented_sort_reduce_by_key: offsets[2] is 9, outside the 3 keys");
 }

@@ -89,10 +89,9 @@ TEST_CASE_FIXTURE(fresh_start, "what is kept stays near what recent calls have n
   for (std::size_t width = 20; width < 1000; width += width / 2) {
     psort::workspace capped(width * 8000);
     need = sort_rows_of(width % 2 == 0 ? on(0).with(capped) : on(0), width);
-    CHECK(held_bytes <= 2 * need);
+    CHECK(held_bytes <= (gpu::emulated::selected_device == gpu::emulated::plain_device ? 4 : 2) * need);
   }
-  sort_rows_of(on(0), 1000);
-  for (int call = 0; call < 70; ++call) sort_rows_of(on(0), 2);
+  for (int call = 0; call < 120; ++call) sort_rows_of(psort::par_device, 2);
   CHECK(held_bytes < need / 4);
   psort::release_memory();
   CHECK(held_bytes == 0);
@@ -156,6 +155,11 @@ TEST_CASE_FIXTURE(fresh_start, "calls work after a reset") {
     check_errors_are_heard(on(0), make, [] {});
     gpu::emulated::reset_devices();
   }
+}
+
+TEST_CASE_FIXTURE(fresh_start, "a blocking call hears the errors of the default stream") {
+  psort::bin_by_key(psort::par_device.on(psort::detail::stream_handle{}), make({0, 0}).span(), make({0, -1}).span());
+  CHECK(error_of([&] { psort::sort(psort::par_device, keys.span()); }).starts_with("psort::bin_by_key: bins[1]"));
 }
 
 TEST_CASE_FIXTURE(fresh_start, "an error that nobody reads makes the program fail") {

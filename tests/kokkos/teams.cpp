@@ -212,6 +212,7 @@ TEST_CASE("an instance in a kernel on the host") {
 TEST_CASE("calls that the threads of a host team cannot make" * doctest::skip(omp_get_max_threads() < 2)) {
   std::vector keys{3, 1, 2};
   CHECK(test::refusals_in_team([&] { psort::sort(psort::block, keys); }) == 2);
+  CHECK(test::refusals_in_team([&] { psort::sort(psort::warp, keys); }) == 2);
   CHECK(test::refusals_in_team([&, space = Kokkos::OpenMP{}] { psort::sort(psort::portable(space), keys); }) == 2);
   CHECK(keys == std::vector{3, 1, 2});
 }

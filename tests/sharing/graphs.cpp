@@ -148,6 +148,23 @@ TEST_CASE("two copies of a graph run at once") {
   CHECK(to[1].read() == expected);
 }
 
+TEST_CASE("graphs that share their memory are siblings in another") {
+  const auto stream = make_stream();
+  std::vector<job> jobs;
+  graph_owner parent = empty_graph();
+  for (int sibling = 0; sibling < 6; ++sibling) {
+    const job& work = jobs.emplace_back(2000000 + sibling);
+    const graph_owner child = graph_of(stream.get(), [&] {
+      work.restore(stream.get());
+      work.run(psort::par.on(stream.get()));
+    });
+    cudaGraphNode_t node = nullptr;
+    must(cudaGraphAddChildGraphNode(&node, parent.get(), nullptr, 0, child.get()));
+  }
+  check_replays(std::move(parent), jobs[0], stream.get());
+  for (const job& work : jobs) CHECK(work.is_right(stream.get()));
+}
+
 TEST_CASE("a queued call leaves another thread's capture alone") {
   const job own(200000);
   const job other(100000);

@@ -21,20 +21,32 @@ constexpr std::size_t header_bytes = arena::alignment;  // For the turn.
 struct registry final : memory_keeper {
   registry() { enlist(); }
 
+  static bool has_blocks(int device, shelf& own) {
+    if (!era_lasts(device, own.era)) own.enter(0);
+    return !own.blocks.empty() && own.era != 0;
+  }
+
   // Calls `visit(shelf)` for each device that has blocks. The caller holds the lock.
   template <class Visit>
   void for_each_shelf(const Visit& visit) {
     for (auto& [device, own] : shelves) {
-      if (!era_lasts(device, own.era)) own.enter(0);
-      if (own.blocks.empty() || own.era == 0) continue;
+      if (!has_blocks(device, own)) continue;
       const current_device current(nullptr, device);
       visit(own);
     }
   }
 
+  // It waits without the lock, since another thread's call may be what lets a stream go on.
   void release() override {
-    const std::scoped_lock lock(mutex);
-    if (!is_ending) for_each_shelf([](shelf& own) { own.free_kept_blocks(); });
+    std::unique_lock lock(mutex);
+    for (auto& [device, own] : shelves) {
+      if (is_ending || !has_blocks(device, own)) continue;
+      std::list<block> unused = own.take_unused_blocks();
+      lock.unlock();
+      const current_device current(nullptr, device);
+      for (block& each : unused) shelf::free(each);
+      lock.lock();
+    }
   }
 
   std::mutex mutex;
@@ -67,11 +79,15 @@ void leave_graph(void* held) {
 
 }  // namespace
 
-borrowed_block::borrowed_block(const launcher& launch, u64 era, u64 capture, const memory_source& source,
+borrowed_block::borrowed_block(const launcher& launch, u64 era, u64 capture, bool waits, const memory_source& source,
                                std::size_t bytes)
     : stream_(launch.stream) {
-  const claim wanted{launch, source, round_up(header_bytes + bytes, platform::memory_granule),
-                     capture == 0 ? platform::identity_of(stream_) : 0, capture};
+  const claim wanted{launch,
+                     source,
+                     round_up(header_bytes + bytes, platform::memory_granule),
+                     capture == 0 ? platform::identity_of(stream_) : 0,
+                     capture,
+                     waits || source.exportable};
   auto& all = lasting<registry>();
   call_at_exit<note_ending>();
   const std::scoped_lock lock(all.mutex);

@@ -19,8 +19,10 @@ struct block;
 
 class borrowed_block : immovable {
  public:
-  // Throws a shortage if the device has no room. `capture` is the stream's.
-  borrowed_block(const launcher& launch, u64 era, u64 capture, const memory_source& source, std::size_t bytes);
+  // Throws a shortage if the device has no room. `capture` is the stream's, and `waits` says that the call is a
+  // blocking one.
+  borrowed_block(const launcher& launch, u64 era, u64 capture, bool waits, const memory_source& source,
+                 std::size_t bytes);
   // The work that uses the block must have been queued.
   ~borrowed_block();
 

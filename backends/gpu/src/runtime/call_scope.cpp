@@ -20,6 +20,11 @@ int owner_of(const char* operation, const void* pointer, Name name) {
 
 bool is_capturing(const queue& where) { return where.asynchronous && platform::capture_of(where.stream()) != 0; }
 
+// A call that names no stream stands behind both default streams.
+void throw_default_faults(int device) {
+  for (const bool per_thread : {false, true}) throw_stream_fault(device, default_stream(per_thread));
+}
+
 int device_for(const request& wanted) {
   int device = wanted.where.device;
   const current_device named(wanted.operation, device);  // Asking about a stream gives the current device a context.
@@ -71,6 +76,7 @@ std::byte* call_scope::begin(std::size_t bytes) {
   const u64 capture = wanted_.where.asynchronous ? platform::capture_of(launch_.stream) : 0;
   launch_.starts_early = launch_.device->starts_kernels_early && capture == 0;
   if (!wanted_.where.asynchronous) platform::wait_for_device(operation);
+  if (!wanted_.where.asynchronous && !source.is_step) throw_default_faults(device_.index());
   if (source.has_scratch) return static_cast<std::byte*>(source.given.data);
   if (bytes == 0) return nullptr;
   // The application's pool would hand out the memory again while a graph still uses it.
@@ -79,7 +85,7 @@ std::byte* call_scope::begin(std::size_t bytes) {
     owner_of(operation, data, [] { return argument_name({{}, "the allocator's block", 0, {}, false}); });
     return data;
   }
-  block_.emplace(launch_, era_, capture, source, bytes);
+  block_.emplace(launch_, era_, capture, !wanted_.where.asynchronous, source, bytes);
   if (capture != 0) turn_.emplace(launch_, block_->turn());
   return block_->data();
 }
@@ -117,7 +123,7 @@ void call_scope::finish() {
 
 void synchronize(const char* operation, const queue& where) {
   const current_device current(operation, where.device);
-  if (!where.asynchronous) return platform::wait_for_device(operation);
+  if (!where.asynchronous) return platform::wait_for_device(operation), throw_default_faults(current.index());
   platform::wait_for_stream(operation, where.stream());
   throw_stream_fault(current.index(), where.stream());
 }

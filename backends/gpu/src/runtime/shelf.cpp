@@ -22,6 +22,9 @@ std::size_t with_spare(const claim& wanted, std::size_t share) {
   return larger(ample / platform::memory_granule * platform::memory_granule, wanted.bytes);
 }
 
+// Freeing memory that has no room waits for the device, so only the calls that wait anyway do it, and those that must.
+bool can_free(const block& each, const claim& wanted) { return each.memory.room > 0 || wanted.waits; }
+
 bool fit(block& each, const claim& wanted) {
   return each.memory.bytes >= wanted.bytes || platform::extend(wanted.launch.device->index, each.memory, wanted.bytes);
 }
@@ -29,6 +32,7 @@ bool fit(block& each, const claim& wanted) {
 }  // namespace
 
 void shelf::free(block& unused) {
+  if (unused.is_queued && unused.event != nullptr) platform::wait_for_event(unused.event);
   if (unused.event != nullptr) platform::destroy_event(unused.event);
   if (unused.memory.data != nullptr) platform::release(unused.memory);
 }
@@ -54,11 +58,13 @@ void shelf::enter(u64 next_era) {
   free_if([](const block& each) { return each.graphs == 0; });
 }
 
-void shelf::free_kept_blocks() {
-  free_if([](const block& each) {
-    if (each.is_kept() && each.is_queued) platform::wait_for_event(each.event);
-    return each.is_kept() || each.is_abandoned();
-  });
+std::list<block> shelf::take_unused_blocks() {
+  std::list<block> taken;
+  for (auto next = blocks.begin(); next != blocks.end();) {
+    const auto each = next++;
+    if (each->is_kept() || each->is_abandoned()) taken.splice(taken.end(), blocks, each);
+  }
+  return taken;
 }
 
 block* shelf::find(const claim& wanted) {
@@ -70,9 +76,8 @@ block* shelf::find(const claim& wanted) {
   found->is_outgrown = false;
   if (is_snug(*found, wanted)) found->last_needed = calls_;
   if (found->made_for != wanted.source.pool) found->made_for = nullptr;
-  // Freeing exportable memory waits for the device, so only the calls that wait anyway do it.
   free_if([&](block& each) {
-    return each.is_abandoned() || (each.is_exportable <= wanted.source.exportable && is_stale(each) && each.is_idle());
+    return can_free(each, wanted) && (each.is_abandoned() || (is_stale(each) && each.is_idle()));
   });
   return found;
 }
@@ -126,7 +131,9 @@ block* shelf::make(const claim& wanted, std::size_t ample) {
   const auto is_too_small = [&](const block& each) {
     return each.is_kept() && each.is_exportable == wanted.source.exportable && each.memory.bytes < wanted.bytes;
   };
-  free_if([&](block& each) { return each.is_abandoned() || (is_too_small(each) && each.is_idle()); });
+  free_if([&](block& each) {
+    return can_free(each, wanted) && (each.is_abandoned() || (is_too_small(each) && each.is_idle()));
+  });
   for (block& each : blocks) {
     if (!is_too_small(each) || wanted.capture != 0 || !was_on_stream(each, wanted)) continue;
     if (platform::extend(launch.device->index, each.memory, ample)) return &each;
@@ -142,7 +149,7 @@ block* shelf::make(const claim& wanted, std::size_t ample) {
   fresh.made_for = wanted.source.pool;
   fresh.memory = platform::allocate(launch.device->index, ample, fresh.is_exportable);
   if (fresh.memory.data == nullptr) {
-    free_kept_blocks();
+    free_if([](block& each) { return each.is_abandoned() || each.is_idle(); });
     fresh.memory = platform::allocate(launch.device->index, wanted.bytes, fresh.is_exportable);
   }
   if (fresh.memory.data == nullptr) return free(fresh), nullptr;

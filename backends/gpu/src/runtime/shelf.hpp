@@ -37,6 +37,7 @@ struct claim {
   std::size_t bytes;  // In whole granules.
   u64 identity;
   u64 capture;
+  bool waits;
 };
 
 class shelf {
@@ -53,14 +54,15 @@ class shelf {
   void free_if(const Test& test) {
     blocks.remove_if([&](block& each) { return test(each) && (free(each), true); });
   }
-  // Waits for the calls that use them.
-  void free_kept_blocks();
+  // Those that no call is being given and no graph owns. Queued calls may still be using them.
+  std::list<block> take_unused_blocks();
+  // Waits for the call that used it last.
+  static void free(block& unused);
 
   u64 era = 0;
   std::list<block> blocks;
 
  private:
-  static void free(block& unused);
   bool is_stale(const block& each) const;
   block* reuse(const claim& wanted);
   block* find_for_graph(const claim& wanted);

@@ -50,32 +50,6 @@ void wait_for_device(const char* operation) {
   check(operation, "waiting for the device", status);
 }
 
-void* create_event(const char* operation) {
-  API(Event_t) event = nullptr;
-  check(operation, "creating an event", API(EventCreateWithFlags)(&event, API(EventDisableTiming)));
-  return event;
-}
-
-void destroy_event(void* event) noexcept { succeeded(API(EventDestroy)(static_cast<API(Event_t)>(event))); }
-
-bool record(void* event, stream_handle stream) noexcept {
-  return succeeded(API(EventRecord)(static_cast<API(Event_t)>(event), stream));
-}
-
-bool has_happened(void* event) {
-  const outside_capture relaxed;
-  return API(EventQuery)(static_cast<API(Event_t)>(event)) != API(ErrorNotReady);
-}
-
-void wait_for_event(void* event) {
-  const outside_capture relaxed;
-  succeeded(API(EventSynchronize)(static_cast<API(Event_t)>(event)));
-}
-
-void queue_after(const char* operation, void* event, stream_handle stream) {
-  check(operation, "waiting for an event", API(StreamWaitEvent)(stream, static_cast<API(Event_t)>(event), 0));
-}
-
 device_memory allocate_plain(std::size_t bytes) {
   const outside_capture relaxed;
   void* block = nullptr;

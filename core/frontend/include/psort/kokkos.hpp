@@ -68,6 +68,9 @@ struct instance_adapter<Execution> {
     if (std::is_same_v<Execution, Kokkos::OpenMP> && omp_get_level() > 0)
       throw_error(call.operation, "portable launches kernels, so inside a kernel or a parallel region use seq");
 #endif
+    if constexpr (on_device && is_tuned) {
+      if (call.memory.query == nullptr && !call.memory.is_step) gpu::synchronize(call.operation, queue_of(instance));
+    }
     return {call, instance};
   }
 

@@ -132,7 +132,8 @@ struct policy {
 
   constexpr auto with(workspace& pool) const {
     auto result = flagged<flag::host_only>();
-    result.memory = {.pool = &pool, .query = memory.query, .allocator = memory.allocator};
+    result.memory.pool = &pool;
+    result.memory.has_scratch = false;
     return result;
   }
 
@@ -142,7 +143,8 @@ struct policy {
         std::is_lvalue_reference_v<Allocator>,
         "psort: a policy only refers to its allocator, so give the allocator a name that outlives the calls.");
     auto result = flagged<flag::host_only>();
-    result.memory = {.pool = memory.pool, .query = memory.query, .allocator = detail::reference_to(given)};
+    result.memory.allocator = detail::reference_to(given);
+    result.memory.has_scratch = false;
     return result;
   }
 

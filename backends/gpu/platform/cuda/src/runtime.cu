@@ -108,6 +108,32 @@ u64 identity_of(stream_handle stream) {
   return capture_of(stream) == 0 && cudaStreamGetId(stream, &identity) == cudaSuccess ? identity : 0;
 }
 
+void* create_event(const char* operation) {
+  cudaEvent_t event = nullptr;
+  check(operation, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+  return event;
+}
+
+void destroy_event(void* event) noexcept { succeeded(cudaEventDestroy(static_cast<cudaEvent_t>(event))); }
+
+bool record(void* event, stream_handle stream) noexcept {
+  return succeeded(cudaEventRecord(static_cast<cudaEvent_t>(event), stream));
+}
+
+bool has_happened(void* event) {
+  const outside_capture relaxed;
+  return cudaEventQuery(static_cast<cudaEvent_t>(event)) != cudaErrorNotReady;
+}
+
+void wait_for_event(void* event) {
+  const outside_capture relaxed;
+  succeeded(cudaEventSynchronize(static_cast<cudaEvent_t>(event)));
+}
+
+void queue_after(const char* operation, void* event, stream_handle stream) {
+  check(operation, "waiting for an event", cudaStreamWaitEvent(stream, static_cast<cudaEvent_t>(event), 0));
+}
+
 void* allocate_pinned(std::size_t bytes) {
   const outside_capture relaxed;
   void* block = nullptr;

@@ -1,5 +1,10 @@
 // Devices, and what else HIP does differently from CUDA. The rest is in runtime/toolkit.cpp.
+#include <atomic>
+#include <mutex>
+#include <psort/base/memory_keeper.hpp>
 #include <psort/error.hpp>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "runtime/toolkit.hpp"
@@ -8,6 +13,20 @@ namespace psort::detail::gpu::platform {
 namespace {
 
 thread_local std::vector<int> left_devices;
+
+// Asking about an event would end a capture on the stream that recorded it. So the stream also writes a count to the
+// host. Freeing pinned memory waits for the device, so marks are used again instead.
+struct mark {
+  hipEvent_t event = nullptr;
+  u32* reached = nullptr;
+  u32 recorded = 0;
+  mark* next_spare = nullptr;
+};
+
+struct spare_marks {
+  std::mutex mutex;
+  mark* first = nullptr;
+};
 
 hipPointerAttribute_t attributes_of(const void* pointer) {
   hipPointerAttribute_t attributes{};
@@ -73,6 +92,48 @@ int device_of(const char* operation, stream_handle stream) {
 }
 
 u64 identity_of(stream_handle /*stream*/) { return 0; }
+
+void* create_event(const char* operation) {
+  auto& spare = lasting<spare_marks>();
+  const std::scoped_lock lock(spare.mutex);
+  if (spare.first == nullptr) spare.first = new mark;
+  mark& made = *spare.first;
+  if (made.reached == nullptr || !is_pinned(made.reached))
+    made.reached = static_cast<u32*>(allocate_pinned(sizeof(u32)));
+  if (made.reached == nullptr) throw_error(operation, "out of pinned host memory");
+  *made.reached = made.recorded;
+  check(operation, "creating an event", hipEventCreateWithFlags(&made.event, hipEventDisableTiming));
+  return std::exchange(spare.first, made.next_spare);
+}
+
+void destroy_event(void* event) noexcept {
+  auto* used = static_cast<mark*>(event);
+  succeeded(hipEventDestroy(used->event));
+  auto& spare = lasting<spare_marks>();
+  const std::scoped_lock lock(spare.mutex);
+  used->next_spare = std::exchange(spare.first, used);
+}
+
+bool record(void* event, stream_handle stream) noexcept {
+  mark& own = *static_cast<mark*>(event);
+  if (!succeeded(hipStreamWriteValue32(stream, own.reached, own.recorded + 1, 0))) return false;
+  ++own.recorded;
+  return succeeded(hipEventRecord(own.event, stream));
+}
+
+bool has_happened(void* event) {
+  const mark& own = *static_cast<mark*>(event);
+  return std::atomic_ref(*own.reached).load(std::memory_order_acquire) == own.recorded;
+}
+
+void wait_for_event(void* event) {
+  while (!has_happened(event)) std::this_thread::yield();
+}
+
+void queue_after(const char* operation, void* event, stream_handle stream) {
+  if (!has_happened(event))
+    check(operation, "waiting for an event", hipStreamWaitEvent(stream, static_cast<mark*>(event)->event, 0));
+}
 
 device_memory allocate(int /*device*/, std::size_t bytes, bool /*exportable*/) { return allocate_plain(bytes); }
 bool extend(int /*device*/, device_memory& /*memory*/, std::size_t /*bytes*/) { return false; }

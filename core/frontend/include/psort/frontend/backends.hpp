@@ -17,7 +17,7 @@ inline constexpr gpu::scope scope_of = Policy::who == executor::seq     ? gpu::s
                                                                         : gpu::scope::device;
 
 // The device may still be writing host data: by a copy on the policy's stream, or by any kernel if the data is pinned
-// or managed. An instance of the host names all that a call waits for, and a kernel's caller has waited already.
+// or managed. An instance of the host names all that a call waits for, and a group may be in a kernel or a callback.
 template <operation_type Operation, class Policy>
 void await_device([[maybe_unused]] const Policy& policy, [[maybe_unused]] const call_context& call) {
   if (call.memory.query != nullptr) return;
@@ -26,7 +26,7 @@ void await_device([[maybe_unused]] const Policy& policy, [[maybe_unused]] const 
   }
   constexpr bool may_be_shared =
       has_data_in<Operation, space::pinned> || has_data_in<Operation, space::managed> || Operation::operands::has_list;
-  if constexpr (may_be_shared && !Policy::template has<flag::host_instance>) {
+  if constexpr (may_be_shared && !Policy::is_group && !Policy::template has<flag::host_instance>) {
     bool is_shared = false;
     for (const argument& item : call.arguments) {
       for (const space where : {item.array.where, item.source.where})
@@ -57,8 +57,9 @@ auto backend_for(const Policy& policy, const call_context& call) {
     return reference::backend{call};
   } else {
     // All threads of a team would come here, and sort one array at once.
-    if (Policy::who == executor::block && is_in_host_kernel())
-      throw_error(call.operation, "in a kernel on the host, block needs .on(team); for an array a thread, use seq");
+    if (Policy::is_group && Policy::who != executor::seq && is_in_host_kernel())
+      throw_error(call.operation,
+                  "in a kernel on the host, warp and block need .on(team); for an array a thread, use seq");
     constexpr bool alone = Policy::is_group || !host::suits_threads<typename Operation::operands>;
     return host::backend{call, {alone ? 1 : host::available_threads(call.where.threads)}, Policy::is_group};
   }
