@@ -2,6 +2,8 @@
 include(CMakePackageConfigHelpers)
 
 set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/psort)
+install(DIRECTORY src/psort DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp PATTERN *.cuh
+        PATTERN features.hpp EXCLUDE PATTERN emulated EXCLUDE)
 install(TARGETS psort EXPORT psort INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT psort NAMESPACE psort:: FILE psortTargets.cmake DESTINATION ${destination})
 if(PSORT_ENABLE_MPI)

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 # psort_add_suite(<name> [KOKKOS] <sources>...)
 function(psort_add_suite name)
   psort_add_program(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/backends/gpu/src)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE doctest::doctest Threads::Threads)
   # The host side of a test is mostly templates that run for milliseconds.
   if(NOT ("KOKKOS" IN_LIST ARGN AND PSORT_KOKKOS_DEVICE))
@@ -29,7 +29,7 @@ target_compile_options(test_main PRIVATE -Og)
 
 psort_add_suite(test_host host/bad_comparators.cpp host/companions.cpp host/conformance.cpp host/containers.cpp host/copies.cpp
                 host/errors.cpp host/key_forms.cpp host/merge_methods.cpp host/orderly.cpp host/overlap.cpp host/planning.cpp host/threads.cpp differential/host.cpp
-                ${PROJECT_SOURCE_DIR}/backends/gpu/src/permute/fields.cpp)
+                ${PROJECT_SOURCE_DIR}/src/psort/backends/gpu/move/fields.cpp)
 target_link_libraries(test_host PRIVATE test_main)
 if(PSORT_ENABLE_OPENMP)
   target_link_libraries(test_host PRIVATE OpenMP::OpenMP_CXX)

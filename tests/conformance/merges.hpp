@@ -2,7 +2,7 @@
 // The other tests' comparators have state, so only these make a value travel with its key.
 #pragma once
 
-#include <psort/backends/gpu/merge_sort/plan.hpp>
+#include <psort/backends/gpu/merge/compared/plan.hpp>
 
 #include "conformance/bad_comparators.hpp"
 

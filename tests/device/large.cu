@@ -2,12 +2,12 @@
 #define PSORT_NO_VENDOR_IN_KERNELS
 #include <doctest/doctest.h>
 
-#include <psort/backends/gpu/tuning.hpp>
+#include <psort/backends/gpu/plan/tuning.hpp>
 #include <psort/psort.hpp>
 
+#include <psort/backends/gpu/partition/sample/planning.hpp>
+#include <psort/backends/gpu/select/planning.hpp>
 #include "device/cub_oracle.cuh"
-#include "sample_sort/planning.hpp"
-#include "select/planning.hpp"
 
 namespace {
 

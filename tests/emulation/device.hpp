@@ -3,7 +3,7 @@
 
 #include <sanitizer/asan_interface.h>
 
-#include <psort/backends/gpu/platform/machine.hpp>
+#include <psort/backends/gpu/platform/emulated/machine.hpp>
 #include <psort/base/seed.hpp>
 
 #include "conformance/suite.hpp"

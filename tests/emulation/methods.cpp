@@ -2,8 +2,8 @@
 #include <climits>
 #include <limits>
 
+#include <psort/backends/gpu/select/planning.hpp>
 #include "emulation/device.hpp"
-#include "select/planning.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 # The GPU's kernels on the emulated platform, which need no GPU and no GPU compiler.
-include(${PROJECT_SOURCE_DIR}/backends/gpu/platform/emulated/target.cmake)
+include(${PROJECT_SOURCE_DIR}/src/psort/backends/gpu/platform/emulated/target.cmake)
 
 # psort_add_emulated(<program> <library> <prefix of the tests> <suites>...)
 function(psort_add_emulated program library prefix)

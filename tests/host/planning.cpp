@@ -1,11 +1,11 @@
 // The arithmetic of the device-wide kernels.
-#include "sample_sort/planning.hpp"
+#include <psort/backends/gpu/partition/sample/planning.hpp>
 
 #include <doctest/doctest.h>
 
 #include <span>
 
-#include "permute/fields.hpp"
+#include <psort/backends/gpu/move/fields.hpp>
 #include "support/inputs.hpp"
 
 using namespace psort::detail::gpu;

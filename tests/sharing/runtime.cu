@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <future>
-#include <psort/backends/gpu/runtime.hpp>
+#include <psort/backends/gpu/platform/runtime.hpp>
 
 #include "sharing/job.hpp"
 #include "support/shared_gpu.cuh"

@@ -1,0 +1,64 @@
+// Finishes elements that the passes have ordered by a prefix. A block orders the keys of a leaf as the sample sort does
+// (block_sort.cuh), and then gathers the elements from the spare buffer, which L2 mostly still holds.
+#include <psort/backends/gpu/leaf/block_sort.cuh>
+#include <psort/backends/gpu/partition/radix/radix_sort.hpp>
+
+namespace psort::detail::gpu::radix_sort {
+namespace {
+
+using kind = sample_sort::item_kind<u32, u32, true>;
+using sample_sort::leaf_items;
+
+PSORT_DEVICE void sort_leaf(const state& given, sample_sort::short_range where) {
+  const sample_sort::leaf_share leaf{{where.count()}};
+  const element* from = in_global<const element>(given.spare[1]) + where.first();
+  u32 keys[leaf_items] = {};
+  leaf.for_each_key([&](int i) { keys[i] = from[leaf.own() + i * warp_size].words[given.key_word]; });
+  const extremes<u32> bounds = sample_sort::admit_keys<kind>(leaf, given.coder, keys);
+  sample_sort::order_leaf<kind>(leaf, keys, bounds.high - bounds.low, {given.coder, bounds.low});
+  sync_block();
+
+  constexpr u32 batch = 6;  // Loads in flight.
+  const u32 index_mask = sample_sort::abbreviation::of(0U, leaf.count).index_mask();
+  element* to = in_global<element>(given.home.keys) + where.first();
+  PSORT_NO_UNROLL
+  for (u32 first = thread_rank(); first < leaf.count; first += batch * leaf_threads) {
+    element held[batch];
+    PSORT_UNROLL
+    for (u32 k = 0; k < batch; ++k)
+      held[k] = from[leaf.stage()[smaller(first + k * leaf_threads, leaf.count - 1)] & index_mask];
+    PSORT_UNROLL
+    for (u32 k = 0; k < batch; ++k) {
+      if (first + k * leaf_threads < leaf.count) to[first + k * leaf_threads] = held[k];
+    }
+  }
+}
+
+PSORT_KERNEL(leaf_threads, 4)
+void element_leaves_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_lists lists) {
+  await_previous_kernel();
+  if (*given.skip != 0) return;
+  if (*given.skips_all_digits == 0) {
+    for (u64 i = grid_rank(); i < sizeof(counters) / sizeof(u32); i += grid_threads())
+      reinterpret_cast<u32*>(given.totals)[i] = 0;
+    return;
+  }
+  u32& next = *shared_at<u32>(sample_sort::leaf_slots_offset);
+  if (thread_rank() == 0) *shared_at<bool>(sample_sort::copies_offset) = false;
+  for (u32 l = block_index(); l < lists.counts->leaves.length; l = next) {
+    const u32 ticket = thread_rank() == 0 ? atomic_add(&lists.counts->leaves.drawn, 1) : 0;
+    sort_leaf(given, lists.leaves[l]);
+    if (thread_rank() == 0) next = grid_blocks() + ticket;
+    sync_block();
+  }
+}
+
+}  // namespace
+
+void sort_element_leaves(const launcher& launch, const state& given, const sample_sort::work_lists& lists) {
+  const std::size_t bytes = sample_sort::leaf_layout{leaf_threads}.bytes<kind>();
+  const u32 blocks = launch.resident_blocks(reinterpret_cast<const void*>(element_leaves_kernel), leaf_threads, bytes);
+  launch.chained(element_leaves_kernel, {blocks, leaf_threads, bytes}, given, lists);
+}
+
+}  // namespace psort::detail::gpu::radix_sort

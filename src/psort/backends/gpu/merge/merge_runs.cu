@@ -1,0 +1,330 @@
+// Merges a few sorted runs of keys, with at most one value, in passes that each merge them in pairs.
+//
+// 1. Some lanes find where each tile of a pair's output begins in its two runs, by a search along the merge path.
+// 2. A block loads the two parts of its tile into shared memory, and each thread merges its share of their indices
+//    (Green, McColl and Bader, "GPU Merge Path: a GPU merging algorithm", 2012). Ties go to the earlier run.
+//
+// In place, an odd number of passes would end in the spare arrays. The last pass then saves its first run, and merges
+// that with the second where it lies. The second run only moves down, so a tile waits for earlier tiles alone to have
+// read its place. Blocks draw those tiles in order, and any number of resident blocks makes progress.
+//
+// The first pass also checks the offsets and the order of the runs, before anything is written to an array that is
+// merged in place. If a pair's cuts ascend, its tiles see every two neighbours of its runs. If two cuts do not, the
+// keys between them hold a descent.
+#include <psort/backends/gpu/device.hpp>
+#include <psort/backends/gpu/keys/plain_keys.cuh>
+#include <psort/backends/gpu/plan/checks.hpp>
+#include <psort/backends/gpu/runtime/call_scope.hpp>
+#include <psort/operations/move.hpp>
+
+namespace psort::detail::gpu {
+namespace {
+
+// With more runs, a sort is as fast as the passes.
+constexpr u32 most_runs = 32;
+constexpr u32 threads = 256;
+constexpr u32 search_lanes = 8;
+// They are odd, so that the shares of neighbouring threads begin in different banks of shared memory.
+template <class Word>
+constexpr u32 items = sizeof(Word) == sizeof(u32) ? 13 : 9;
+
+// The start of a tile, or with a count of 0 the end of a pair.
+struct cut {
+  u64 a;
+  u64 b;
+  u64 output;
+  u32 count;
+};
+
+struct pair_of_arrays {
+  std::byte* keys;
+  std::byte* values;
+};
+
+template <class Word>
+struct merge_pass {
+  static constexpr u32 tile = threads * items<Word>;
+
+  segment_check check;
+  u32 width;  // The runs of the input that are one by now.
+  pair_of_arrays from;
+  pair_of_arrays to;
+  pair_of_arrays first_runs;  // Where the merge reads the first run of each pair.
+  u32 value_bytes;
+  codec<Word> coder;
+  cut* cuts;  // Those of pair p begin at 2 * p, and the number of tiles before the pair.
+  u64 slots;
+  // Only in place: how many other tiles have yet to read each tile's place. The last slot counts the drawn tiles.
+  u32* readers;
+
+  PSORT_DEVICE const Word* keys() const { return in_global<const Word>(from.keys); }
+
+  PSORT_DEVICE void check_order_at(u64 i) const {
+    if (coder.encode(keys()[i]) < coder.encode(keys()[i - 1])) check.report.raise(run_out_of_order(i), false);
+  }
+
+  // If two cuts do not ascend, the block reports the descent between them.
+  PSORT_DEVICE bool check_cuts(const cut& own, const cut& next) const {
+    if (next.a - own.a <= own.count) return true;
+    for (u64 i = smaller(own.a, next.a) + 1 + thread_rank(); i < larger(own.a, next.a); i += threads) check_order_at(i);
+    for (u64 i = smaller(own.b, next.b) + 1 + thread_rank(); i < larger(own.b, next.b); i += threads) check_order_at(i);
+    return false;
+  }
+
+  // A tile's part of the second run lies in the places of at most two tiles.
+  PSORT_DEVICE void add_to_readers(u32 slot, const cut& own, const cut& next, u32 amount) const {
+    if (thread_rank() >= 2 || own.b == next.b) return;
+    const u64 later = (own.b - own.output) / tile + thread_rank();
+    if (later > 0 && own.output + later * tile < next.b) atomic_add(readers + slot + later, amount);
+  }
+};
+
+// Returns the first index in [low, high) where `is_before` is false. Each round probes one index for each lane of a
+// group.
+template <class IsBefore>
+PSORT_DEVICE u64 search_together(u64 low, u64 high, const IsBefore& is_before) {
+  const u32 lane = lane_rank() % search_lanes;
+  while (any_lane(low < high)) {
+    const u64 step = divide_up(high - low, search_lanes + 1);
+    const u64 probe = low + (lane + 1) * step - 1;
+    const lane_mask failing = ballot(low == high || probe >= high || !is_before(probe)) >> (lane_rank() - lane);
+    const u32 passed = lowest_bit(failing | lane_mask{1} << search_lanes);
+    if (low < high && passed < search_lanes) high = smaller(low + (passed + 1) * step - 1, high);
+    low += passed * step;
+  }
+  return low;
+}
+
+template <class Word>
+PSORT_KERNEL(threads)
+void cut_pairs(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
+  await_previous_kernel();
+  PSORT_SHARED(offsets, u64[most_runs + 1]);
+  const auto runs = static_cast<u32>(pass.check.parts.count);
+  bool fails = pass.width > 1 && *pass.check.report.failed != 0;
+  if (const u32 r = thread_rank(); r <= runs) {
+    offsets[r] = pass.check.parts.start(r);
+    const range checked = pass.check.segment_before(r);
+    fails |= checked.first != pass.check.parts.start(larger(r, 1) - 1) || checked.last != offsets[r];
+  }
+  fails = sync_block_any(fails);
+
+  const u64 slot = grid_rank() / search_lanes;
+  const auto first_slot = [&](u32 run) { return offsets[run] / pass.tile + run / pass.width; };
+  u32 run = 0;
+  while (run + 2 * pass.width < runs && first_slot(run + 2 * pass.width) <= slot) run += 2 * pass.width;
+  const u64 first = offsets[run];
+  const u64 middle = offsets[smaller(run + pass.width, runs)];
+  const u64 last = offsets[smaller(run + 2 * pass.width, runs)];
+  const bool is_used = !fails && slot >= first_slot(run);
+  const u64 done = is_used ? smaller((slot - first_slot(run)) * pass.tile, last - first) : 0;
+  const u64 from_a = search_together(done - smaller(done, last - middle), smaller(done, middle - first), [&](u64 i) {
+    return pass.coder.encode(pass.keys()[first + i]) <= pass.coder.encode(pass.keys()[middle + done - 1 - i]);
+  });
+  if (grid_rank() % search_lanes != 0 || slot >= pass.slots) return;
+  const cut own{first + from_a, middle + done - from_a, first + done,
+                is_used ? static_cast<u32>(smaller(last - first - done, pass.tile)) : 0};
+  pass.cuts[slot] = own;
+  if (pass.readers != nullptr) pass.readers[slot] = 0;
+  if (pass.width > 1 || own.count == 0) return;
+  if (first < own.a && own.a < middle) pass.check_order_at(own.a);
+  if (middle < own.b && own.b < last) pass.check_order_at(own.b);
+}
+
+template <class T, u32 Items>
+PSORT_DEVICE void copy_part(void* from, void* to, u64 first, u32 count) {
+  T held[Items];
+  PSORT_UNROLL
+  for (u32 k = 0; k < Items; ++k) {
+    if (const u32 i = k * threads + thread_rank(); i < count) held[k] = (in_global<const T>(from) + first)[i];
+  }
+  PSORT_UNROLL
+  for (u32 k = 0; k < Items; ++k) {
+    if (const u32 i = k * threads + thread_rank(); i < count) (in_global<T>(to) + first)[i] = held[k];
+  }
+}
+
+// A block for each slot but the last. They begin at the end, so that the merge finds its first tiles in L2.
+template <class Word>
+PSORT_KERNEL(threads, up_to_blocks(6))
+void save_first_run(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
+  constexpr u32 own_items = items<Word>;
+  await_previous_kernel();
+  const u32 slot = grid_blocks() - 1 - block_index();
+  const cut own = pass.cuts[slot];
+  const cut next = pass.cuts[slot + 1];
+  if (own.count == 0 || !pass.check_cuts(own, next)) return;
+  const auto middle = static_cast<u32>(next.a - own.a);
+  pass.add_to_readers(slot, own, next, 1);
+  prefetch(in_global<const std::byte>(pass.from.values) + own.a * pass.value_bytes, middle * pass.value_bytes);
+  if (pass.width == 1) {
+    const auto position = [&](u32 i) { return i < middle ? own.a + i : own.b + (i - middle); };
+    u32 descent = 0;
+    with_encoder(pass.coder, [&](auto encode) {
+      PSORT_UNROLL
+      for (u32 k = 0; k < own_items; ++k) {
+        const u32 i = smaller(k * threads + thread_rank(), own.count - 1);
+        const Word* key = pass.keys() + position(i);
+        if (encode(*key) < encode(key[i == 0 || i == middle ? 0 : -1])) descent = i;
+      }
+    });
+    if (descent != 0) pass.check_order_at(position(descent));
+  }
+  copy_part<Word, own_items>(pass.from.keys, pass.first_runs.keys, own.a, middle);
+  if (pass.value_bytes == sizeof(u32))
+    copy_part<u32, own_items>(pass.from.values, pass.first_runs.values, own.a, middle);
+  if (pass.value_bytes == sizeof(u64))
+    copy_part<u64, own_items>(pass.from.values, pass.first_runs.values, own.a, middle);
+}
+
+// The part of the first run lies before that of the second.
+template <class T, u32 Items>
+PSORT_DEVICE void start_loading(T* shared, void* first_run, void* second_run, const cut& own, u32 middle) {
+  const T* a = in_global<const T>(first_run) + own.a;
+  const T* b = in_global<const T>(second_run) + own.b;
+  PSORT_UNROLL
+  for (u32 k = 0; k < Items; ++k) {
+    if (const u32 i = k * threads + thread_rank(); i < own.count)
+      start_copy(shared + i, i < middle ? a + i : b + (i - middle));
+  }
+}
+
+template <class T, u32 Items>
+PSORT_DEVICE void store_merged(const T* shared, void* array, const cut& own, const u32 (&origins)[Items]) {
+  T* to = in_global<T>(array) + own.output + thread_rank();
+  PSORT_UNROLL
+  for (u32 k = 0; k < Items; ++k) {
+    if (k * threads + thread_rank() < own.count) to[k * threads] = shared[origins[k]];
+  }
+}
+
+// A block for each slot but the last.
+template <class Word>
+PSORT_KERNEL(threads, up_to_blocks(5))
+void merge_tiles(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
+  constexpr u32 own_items = items<Word>;
+  constexpr u32 tile = merge_pass<Word>::tile;
+  await_previous_kernel();
+  PSORT_SHARED(drawn, u32);
+  const bool in_place = pass.readers != nullptr;
+  if (in_place) {
+    if (thread_rank() == 0) drawn = atomic_add(pass.readers + grid_blocks(), 1);
+    if (sync_block_any(*pass.check.report.failed != 0)) return;
+  }
+  const u32 slot = in_place ? drawn : block_index();
+  const cut own = pass.cuts[slot];
+  const cut next = pass.cuts[slot + 1];
+  if (own.count == 0 || !pass.check_cuts(own, next)) return;
+  const auto middle = static_cast<u32>(next.a - own.a);
+  Word* keys = shared_at<Word>(0);
+  u16* merged = shared_at<u16>(tile * sizeof(Word));
+  std::byte* values = shared_at<std::byte>(tile * (sizeof(Word) + sizeof(u16)));
+  start_loading<Word, own_items>(keys, pass.first_runs.keys, pass.from.keys, own, middle);
+  if (pass.value_bytes == sizeof(u32))
+    start_loading<u32, own_items>(reinterpret_cast<u32*>(values), pass.first_runs.values, pass.from.values, own,
+                                  middle);
+  if (pass.value_bytes == sizeof(u64))
+    start_loading<u64, own_items>(reinterpret_cast<u64*>(values), pass.first_runs.values, pass.from.values, own,
+                                  middle);
+  finish_copies();
+  sync_block();
+  // This needs no fence, because the reads that it reports have already delivered their values.
+  if (in_place) pass.add_to_readers(slot, own, next, ~0U);
+
+  with_encoder(pass.coder, [&](auto encode) {
+    const u32 first = thread_rank() * own_items;
+    if (first >= own.count) return;
+    u32 a = partition_point(first - smaller(first, own.count - middle), smaller(first, middle),
+                            [&](u32 i) { return encode(keys[i]) <= encode(keys[middle + first - 1 - i]); });
+    u32 b = middle + first - a;
+    Word left = encode(keys[a]);
+    Word right = encode(keys[smaller(b, own.count - 1)]);
+    PSORT_UNROLL
+    for (u32 k = 0; k < own_items; ++k) {
+      const bool takes_right = b < own.count && (a >= middle || right < left);
+      const u32 taken = takes_right ? b++ : a++;
+      merged[first + k] = static_cast<u16>(taken);
+      (takes_right ? right : left) = encode(keys[smaller(taken + 1, own.count - 1)]);
+    }
+    if (pass.width > 1 || in_place) return;
+    u32 descent = 0;
+    PSORT_UNROLL
+    for (u32 i = first + 1; i <= first + own_items; ++i) {
+      if (i < own.count && i != middle && encode(keys[i]) < encode(keys[i - 1])) descent = i;
+    }
+    if (descent != 0) pass.check_order_at(descent < middle ? own.a + descent : own.b + (descent - middle));
+  });
+  if (in_place && thread_rank() + 1 == threads) {
+    while (*static_cast<volatile u32*>(pass.readers + slot) != 0) keep_waiting();
+  }
+  sync_block();
+
+  u32 origins[own_items];
+  PSORT_UNROLL
+  for (u32 k = 0; k < own_items; ++k) origins[k] = merged[k * threads + thread_rank()];
+  store_merged(keys, pass.to.keys, own, origins);
+  if (pass.value_bytes == sizeof(u32)) store_merged(reinterpret_cast<const u32*>(values), pass.to.values, own, origins);
+  if (pass.value_bytes == sizeof(u64)) store_merged(reinterpret_cast<const u64*>(values), pass.to.values, own, origins);
+}
+
+// The arguments are the keys, the offsets and perhaps a value.
+template <class Word>
+void merge_in_passes(const request& wanted, const key_format& format) {
+  const argument& keys = wanted.arguments[0];
+  const argument value = wanted.arguments.size() > 2 ? wanted.arguments[2] : argument{};
+  const u64 length = keys.array.extent[0];
+  const segments runs{integers_of(wanted.arguments[1], false), wanted.arguments[1].array.extent[0] - 1, 0};
+  const bool in_place = !keys.source.exists() || (value.array.exists() && !value.source.exists());
+  const int passes = larger(bit_width(runs.count - 1), 1);
+  const int passes_in_place = in_place ? passes % 2 : 0;
+  const auto input = [](const argument& item) { return (item.source.exists() ? item.source : item.array).data; };
+
+  call_scope scope(wanted);
+  scope.execute_steps([&](arena& memory, bool queues) {
+    merge_pass<Word> pass{{runs, length, unbounded, {}},
+                          1,
+                          {input(keys), input(value)},
+                          {},
+                          {},
+                          static_cast<u32>(value.array.element_bytes),
+                          codec<Word>::of(format),
+                          nullptr,
+                          length / merge_pass<Word>::tile + runs.count + 1,
+                          nullptr};
+    u32* failed = memory.take<u32>(1);
+    pass.cuts = memory.take<cut>(pass.slots);
+    u32* readers = memory.take<u32>(passes_in_place * pass.slots);
+    const u64 spare = passes > 1 || in_place ? length : 0;
+    const pair_of_arrays targets[] = {{keys.array.data, value.array.data},
+                                      {memory.take(spare * sizeof(Word)), memory.take(spare * pass.value_bytes)}};
+    if (!queues) return;
+    pass.check.report = scope.report_to(failed, sizeof(u32));
+    const std::size_t shared_bytes = pass.tile * (sizeof(Word) + sizeof(u16) + pass.value_bytes);
+    for (int left = passes; left-- > 0; pass.width *= 2, pass.from = pass.to) {
+      const bool saves = left < passes_in_place;
+      pass.to = targets[larger(left - passes_in_place, 0) % 2];
+      pass.first_runs = saves ? targets[1] : pass.from;
+      pass.readers = saves ? readers : nullptr;
+      scope.launch().chained(cut_pairs<Word>, {divide_up(pass.slots * search_lanes, threads), threads}, pass);
+      if (saves) scope.launch().chained(save_first_run<Word>, {pass.slots - 1, threads}, pass);
+      scope.launch().chained(merge_tiles<Word>, {pass.slots - 1, threads, shared_bytes}, pass);
+    }
+  });
+}
+
+}  // namespace
+
+bool try_merge(const request& wanted, const key_format& format) {
+  const u64 offsets = wanted.arguments[1].array.extent[0];
+  if (wanted.arguments.size() > 3 || offsets < 2 || offsets > most_runs + 1) return false;
+  for (const argument& item : wanted.arguments) {
+    if (item.purpose == role::input) continue;
+    if (!is_moved(item.purpose) || !is_array_of_words(item.array) ||
+        (item.source.exists() && !is_array_of_words(item.source)))
+      return false;
+  }
+  (format.bytes == sizeof(u64) ? merge_in_passes<u64> : merge_in_passes<u32>)(wanted, format);
+  return true;
+}
+
+}  // namespace psort::detail::gpu

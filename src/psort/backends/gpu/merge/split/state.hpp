@@ -1,0 +1,128 @@
+// What the kernels of the split sort share.
+#pragma once
+
+#include <psort/backends/gpu/move/fields.hpp>
+#include <psort/backends/gpu/partition/sample/state.hpp>
+#include <psort/backends/gpu/runtime/launch.hpp>
+
+namespace psort::detail::gpu::split_sort {
+
+// A thread splits a row of keys, and a block a tile.
+inline constexpr u32 row_length = 32;
+inline constexpr u32 split_threads = 128;
+inline constexpr u32 tile_length = row_length * split_threads;
+
+// The blocks of the split that a processor holds.
+PSORT_FUNCTION constexpr u32 split_blocks(std::size_t key_bytes) { return key_bytes == 4 ? 8 : 4; }
+
+// What the device has decided. The kernels of one way to sort do nothing unless their gate is 0.
+struct gates {
+  u32 split;
+  u32 list;
+  u32 merge;
+  u32 full_sort;  // For what follows either of the next two.
+  u32 sample_sort;
+  u32 radix_sort;
+  u32 all_digits;                         // For structures that a prefix has not sorted.
+  u32 starts;                             // For the search of the bins in the sorted keys.
+  u32 failed;                             // The verdict on the bins.
+  u32 row_tickets;                        // For the kernels that move values after a full sort.
+  u32 outliers;                           // Their number, if the merge runs.
+  gpu::sample_sort::list_counters tiles;  // To be sorted before the split.
+  gpu::sample_sort::counters counts;      // Those of the full sample sort.
+};
+
+struct alignas(8) row_marks {
+  u32 kept;         // A bit for each key.
+  u32 kept_before;  // In all earlier rows.
+};
+
+// A tile of the output, and where its elements come from.
+struct merge_tile {
+  u32 first;
+  u32 outliers[2];  // A range of the sorted outliers.
+  u32 sources[2];   // The range of the input that holds its kept elements.
+};
+
+// How many other tiles of the merge read a tile's place in the input, and how often one has.
+struct alignas(8) readers {
+  u32 expected;
+  u32 finished;
+};
+
+struct state {
+  const void* keys;
+  codec<u32> narrow_coder;
+  codec<u64> wide_coder;
+  u32 count;
+  u32 capacity;  // The most outliers that there is room for.
+  bool any_in_place;
+  bool only_in_place;  // Sorted input then needs no merge.
+  gates* gate;
+  integer_view starts;  // They exist if the keys are bins.
+  u64 bins;
+
+  u32 tiles_per_block;
+  void* medians;  // A code for each tile, from the keys around its start.
+  void* floors;   // A code for each row: no kept key before the row is above it, and none from the row on is below it.
+  row_marks* marks;
+  u32* block_outliers;
+
+  void* outlier_keys;    // First in the order of the input, and then sorted.
+  u32* listed_sources;   // In the order of the input, which is also that of the saved rows.
+  u32* outlier_numbers;  // For each sorted outlier, where it stands in that list.
+  u32* outlier_sources;
+  u32* outlier_places;
+
+  u32 merge_length;  // Of a tile: a power of two.
+  u32 merge_tiles;
+  merge_tile* schedule;
+  // These three start at zero.
+  u32* tickets;  // One counter for scheduling, and then one for each pass of the merge.
+  u32* block_shifts;
+  readers* tile_readers;
+  u32 zeroed_words;  // From `tickets` on.
+
+  template <class Word>
+  PSORT_FUNCTION const codec<Word>& coder() const {
+    if constexpr (sizeof(Word) == sizeof(u32)) {
+      return narrow_coder;
+    } else {
+      return wide_coder;
+    }
+  }
+  template <class Word>
+  PSORT_FUNCTION Word code_at(u32 i) const {
+    return coder<Word>().encode(static_cast<const Word*>(keys)[i]);
+  }
+
+  // The split sort takes keys for valid bins if they are below this. Others are left to the check before a full sort.
+  PSORT_FUNCTION u32 bin_limit() const { return static_cast<u32>(smaller(bins, u64{1} << 31)); }
+
+  PSORT_FUNCTION u32 rows() const { return divide_up(count, row_length); }
+  PSORT_FUNCTION u32 tiles() const { return divide_up(count, tile_length); }
+};
+
+// One pass of the merge: fields that all move in place, or all into other arrays, and perhaps an order to write.
+struct merge_pass {
+  row_table table;
+  bool in_place;
+  u32 number;
+  u32 earlier_in_place;  // Passes.
+  integer_view order;
+  std::byte* saved;  // In place: a row for each outlier.
+  u32 saved_pitch;
+  bool has_quads = false;  // The only field is made of aligned units of 16 bytes.
+};
+
+inline constexpr u32 schedule_threads = 256;
+
+// The steps, in their order.
+template <class Word>
+void split(const launcher& launch, const state& given, const sample_sort::work_lists& outliers);
+template <class Word>
+void place_and_save(const launcher& launch, const state& given, const merge_pass& pass);
+void schedule(const launcher& launch, const state& given);
+void merge(const launcher& launch, const state& given, const merge_pass& pass);
+
+}  // namespace psort::detail::gpu::split_sort

@@ -1,0 +1,176 @@
+// Permuting any number of value arrays in place, by an order that gives the source of each position.
+//
+// 1. pack_rows reads the fields (fields.hpp) in order, and writes them side by side as rows of a temporary array.
+// 2. gather_rows reads for each position the whole row that the order names, and writes its fields back in order.
+//
+// Both kernels transpose a tile in shared memory, so the only random accesses are the reads of whole rows. That matters
+// because a random read of one value wastes most of a memory sector. The first kernel has read every value before the
+// second writes one, and the order must map the guard's active range onto itself. This is the usual change from a
+// structure of arrays to an array of structures and back, with a gather between them. Fields that go to other arrays
+// skip the first step unless the order is scattered.
+#include <psort/backends/gpu/move/rows.hpp>
+#include <psort/backends/gpu/move/units.cuh>
+
+namespace psort::detail::gpu {
+namespace {
+
+constexpr u32 row_threads = 256;
+
+// Rows are counted in words of 8 bytes, or of 4 if that is all they hold.
+struct row_shape {
+  u32 words;
+  u32 padded_words;
+  u32 rows;  // The rows in a block's tile.
+  u32 nearby_rows;
+  u64 tiles;
+  u32* tickets;
+
+  // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
+  PSORT_FUNCTION u32 tile_pitch() const { return padded_words | 1; }
+};
+
+// Whether most rows come from nearby, as in nearly sorted input or short segments. All warps of both kernels sample the
+// same places of the order, so they agree.
+PSORT_DEVICE bool is_local(const row_shape& shape, const integer_view& order, range active) {
+  const u64 nearby = shape.nearby_rows;
+  const u64 i = active.first + active.size() * (2 * lane_index() + 1) / (2 * warp_size);
+  return count_bits(ballot(order.load(i) - i + nearby <= 2 * nearby)) > warp_size / 2;
+}
+
+// Returns the words from one packed row to the next. Padding pays only where rows are read one by one. If their
+// neighbours are read too, it is wasted traffic.
+PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order, range active) {
+  return shape.words == shape.padded_words || is_local(shape, order, active) ? shape.words : shape.padded_words;
+}
+
+PSORT_DEVICE bool gathers_directly(const row_table& table, const row_shape& shape, const integer_view& order,
+                                   range active) {
+  return !table.is_packed() || (!table.in_place && is_local(shape, order, active));
+}
+
+// Calls `work(tile)` for this block's tile or, with tickets, for those that it draws. In the order of a counter,
+// neighbouring tiles run at the same time. The block that draws the last ticket leaves the counter at 0.
+template <class Work>
+PSORT_DEVICE void for_each_tile(const row_shape& shape, Work work) {
+  PSORT_SHARED(drawn, u32[2]);
+  const bool draws = shape.tickets != nullptr;
+  for (u64 t = block_index(), side = 0; t < shape.tiles; t = u64{grid_blocks()} + drawn[side], side ^= 1) {
+    const u32 ticket = draws && thread_rank() == 0 ? atomic_add(shape.tickets, 1) : 0;
+    work(t);
+    if (!draws) return;
+    if (thread_rank() == 0) drawn[side] = ticket;
+    if (thread_rank() == 0 && ticket + 1 == shape.tiles) *shape.tickets = 0;
+    sync_block();
+  }
+}
+
+// Calls `copy(in the tile, in the array)` for this thread's share of the fields, or of their targets.
+template <bool Targets, class Copy>
+PSORT_DEVICE void for_each_element(const row_table& table, u64 first, u32 rows, u32 pitch_bytes, Copy copy) {
+  for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
+    const flat_view& array = Targets ? field.target : field.place;
+    for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
+      copy(shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
+           reinterpret_cast<Unit*>(array.address(first + row)) + unit);
+    });
+  });
+}
+
+template <class Word>
+PSORT_KERNEL(row_threads)
+void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed, Word* packed) {
+  await_previous_kernel();
+  const range active = allowed.active();
+  if (active.size() == 0 || gathers_directly(table, shape, order, active)) return;
+  for_each_tile(shape, [&](u64 t) {
+    const u64 first = active.first + t * shape.rows;
+    if (first >= active.last) return;
+    const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
+    for_each_element<false>(table, first, rows, shape.tile_pitch() * sizeof(Word),
+                            [](auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
+    const divider pitch(packed_pitch(shape, order, active));
+    finish_copies();
+    sync_block();
+    // The padding is written too: a partly written sector would have to be read first.
+    Word* target = packed + first * pitch.divisor;
+    for (u32 i = thread_rank(); i < rows * pitch.divisor; i += row_threads) {
+      target[i] = shared_at<Word>(0)[i + pitch.quotient(i) * (shape.tile_pitch() - pitch.divisor)];
+    }
+  });
+}
+
+// The blocks start from the last tile, since the rows that were packed last are still in L2.
+template <class Word>
+PSORT_KERNEL(row_threads)
+void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
+                 const Word* packed) {
+  await_previous_kernel();
+  const range active = allowed.active();
+  if (active.size() == 0) return;
+  const bool directly = gathers_directly(table, shape, order, active);
+  for_each_tile(shape, [&](u64 t) {
+    const u64 first = active.first + (shape.tiles - 1 - t) * shape.rows;
+    if (first >= active.last) return;
+    const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
+    u64* sources = shared_at<u64>(std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word));
+    for (u32 row = thread_rank(); row < rows; row += row_threads) sources[row] = order.load(first + row);
+    const u32 pitch = packed_pitch(shape, order, active);
+    sync_block();
+    if (directly) {
+      for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
+        for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
+          start_copy(shared_at<Unit>(row * shape.tile_pitch() * sizeof(Word) + field.offset) + unit,
+                     reinterpret_cast<const Unit*>(field.place.address(sources[row])) + unit);
+        });
+      });
+    }
+    const divider words(shape.words);
+    for (u32 i = thread_rank(); !directly && i < rows * shape.words; i += row_threads) {
+      const u32 row = words.quotient(i);
+      const u32 word = i - row * shape.words;
+      PSORT_ASSERT(sources[row] >= active.first && sources[row] < active.last);
+      start_copy(shared_at<Word>(0) + row * shape.tile_pitch() + word, packed + sources[row] * pitch + word);
+    }
+    finish_copies();
+    sync_block();
+    for_each_element<true>(table, first, rows, shape.tile_pitch() * sizeof(Word),
+                           [](const auto* in_tile, auto* in_array) { *in_array = *in_tile; });
+  });
+}
+
+template <class Word>
+void move_words(const launcher& launch, const row_table& table, const integer_view& order, u64 count,
+                const guard& allowed, Word* packed, u32* tickets) {
+  // Rows that stay in L2 gain more from being small than from being aligned.
+  const bool tight = count * table.bytes <= launch.device->limits.cached_bytes;
+  const auto padded = static_cast<u32>(tight ? round_up(table.bytes, sizeof(Word)) : padded_row(table.bytes));
+  // A tile of about 16 KiB keeps enough loads in flight. It is smaller if there would be too few tiles to fill the
+  // device.
+  const u64 to_fill = count / (u64{row_threads} * 8 * static_cast<u64>(launch.device->processors));
+  const auto rows_per_thread = static_cast<u32>(larger(smaller(to_fill, smaller(64 / padded, 4)), 1));
+  const row_shape shape{divide_up(table.bytes, sizeof(Word)),
+                        padded / u32{sizeof(Word)},
+                        row_threads * rows_per_thread,
+                        launch.device->limits.nearby_rows,
+                        divide_up(count, row_threads * rows_per_thread),
+                        tickets};
+  const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
+  const u64 tiles = smaller(shape.tiles, tickets != nullptr ? u64{8} * launch.device->processors : shape.tiles);
+  if (table.is_packed())
+    launch.chained(pack_rows<Word>, {tiles, row_threads, tile_bytes}, table, shape, order, allowed, packed);
+  launch.chained(gather_rows<Word>, {tiles, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape, order,
+                 allowed, packed);
+}
+
+}  // namespace
+
+void move_rows(const launcher& launch, const row_table& table, const integer_view& order, u64 count,
+               const guard& allowed, std::byte* packed, u32* tickets) {
+  if (table.bytes <= sizeof(u32)) {
+    move_words(launch, table, order, count, allowed, reinterpret_cast<u32*>(packed), tickets);
+  } else {
+    move_words(launch, table, order, count, allowed, reinterpret_cast<u64*>(packed), tickets);
+  }
+}
+
+}  // namespace psort::detail::gpu

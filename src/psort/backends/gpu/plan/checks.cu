@@ -1,0 +1,64 @@
+#include <psort/backends/gpu/compiled_bodies.hpp>
+#include <psort/backends/gpu/move/integers.cuh>
+#include <psort/backends/gpu/plan/checks.hpp>
+#include <psort/backends/gpu/runtime/call_scope.hpp>
+
+namespace psort::detail::gpu {
+namespace {
+
+template <class Test>
+PSORT_KERNEL(256)
+void check_kernel(fault_report report, u64 count, Test test) {
+  if (*static_cast<volatile u32*>(report.failed) != 0) return;
+  for (u64 i = grid_rank(); i < count; i += grid_threads()) {
+    if (const fault found = test(i); found.kind != fault_kind::none) report.raise(found, found.is_signed);
+  }
+}
+
+// The test is_below, with several loads in flight.
+PSORT_KERNEL(256)
+void check_below_kernel(fault_report report, fault_kind kind, integer_view values, u64 count, u64 limit, u32* seen) {
+  for_each_integer(values, {0, count}, [&](u64 i, u64 value) {
+    const u32 bit = 1U << (value % 32);
+    if (value >= limit) {
+      report.raise({kind, false, nullptr, i, value, limit}, values.is_signed);
+    } else if (seen != nullptr && (atomic_or(&seen[value / 32], bit) & bit) != 0) {
+      report.raise({fault_kind::index_repeats, false, nullptr, i, value, limit}, false);
+    }
+  });
+}
+
+}  // namespace
+
+void check_offsets(const launcher& launch, const segment_check& check) {
+  using test = is_good_offset<integer_view>;
+  const u64 count = check.parts.count + 1;
+  launch(check_kernel<test>, launch.cover(count), check.report, count, {check.parts.offsets, check.count, check.bound});
+}
+
+void check_below(const launcher& launch, const fault_report& report, fault_kind kind, const integer_view& values,
+                 u64 count, u64 limit, u32* seen) {
+  launch(check_below_kernel, launch.cover(count, 256, loads_in_flight), report, kind, values, count, limit, seen);
+}
+
+template <class Test>
+void check(call_state& state, u64 count, const Test& test) {
+  if (count == 0) return;
+  // Only the first check clears the verdict. A later one must not read what an earlier one has rejected.
+  const fault_report report = state.scope->report_to(state.verdict, state.failed == nullptr ? sizeof(u32) : 0);
+  if constexpr (std::is_same_v<Test, is_below<integer_view>>) {
+    check_below(*state.launch, report, test.otherwise, test.values, count, test.limit);
+  } else {
+    (*state.launch)(check_kernel<Test>, state.launch->cover(count), report, count, test);
+  }
+  state.failed = state.verdict;
+}
+
+template void check(call_state&, u64, const is_below<integer_view>&);
+template void check(call_state&, u64, const is_good_offset<integer_view>&);
+template void check(call_state&, u64, const is_good_listed&);
+template void check(call_state&, u64, const has_no_descent&);
+template void check(call_state&, u64, const lies_in_one_segment&);
+template void check(call_state&, u64, const owns_index&);
+
+}  // namespace psort::detail::gpu

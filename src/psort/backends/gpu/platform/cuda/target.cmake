@@ -1,0 +1,7 @@
+# Adds the GPU backend to the library, on CUDA.
+set(sources ../toolkit.cpp memory.cpp runtime.cu vendor_group_sort.cu vendor_sort.cu)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
+target_sources(psort PRIVATE ${PSORT_GPU_SOURCES} ${sources})
+target_compile_definitions(psort PUBLIC PSORT_HAS_CUDA)
+target_link_libraries(psort PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(psort PROPERTIES CUDA_RUNTIME_LIBRARY None)

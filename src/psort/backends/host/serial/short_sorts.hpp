@@ -1,0 +1,64 @@
+// Comparison sorts for ranges so short that clearing and scanning the counters of a radix sort does not pay, and
+// for keys that vector instructions sort faster.
+#pragma once
+
+#include <psort/backends/host/serial/radix_items.hpp>
+
+namespace psort::detail::serial {
+
+// Up to this length, they are faster for any keys.
+inline constexpr std::size_t short_limit = 48;
+
+// Compares every key with every other. It takes codes of 4 bytes, which every vector unit can compare as signed
+// numbers.
+template <class Items, class Coder>
+void sort_by_ranks(const buffers<Items>& data, std::size_t count, Coder coder) {
+  using code = typename Coder::code;
+  using signed_code = std::make_signed_t<code>;
+  constexpr std::size_t lanes = 8;
+  signed_code codes[short_limit + lanes];
+  for (std::size_t i = 0; i < count; ++i)
+    codes[i] = static_cast<signed_code>(coder(data.current.keys[i]) ^ codec<code>::sign);
+  std::fill_n(codes + count, lanes, 0);
+  u32 ranks[short_limit];
+  for (std::size_t first = 0; first < count; first += lanes) {
+    u32 before[lanes] = {};
+    for (std::size_t j = 0; j < count; ++j) {
+#pragma GCC unroll 1
+      for (std::size_t k = 0; k < lanes; ++k) before[k] += codes[j] < codes[first + k] ? 1 : 0;
+    }
+    std::copy_n(before, lanes, ranks + first);
+  }
+  u8 ties[short_limit] = {};
+  for (std::size_t i = 0; i < count; ++i)
+    data.other.set(ranks[i] + ties[ranks[i]]++, data.current.keys[i], data.current, i);
+  if (data.ends_in_current) data.current.copy(data.other, count);
+}
+
+// Highway's vqsort, for keys whose ties cannot be told apart. It returns false, having done nothing, without Highway
+// and where the radix sort is faster.
+bool try_vector_sort(const key_format& format, void* keys, std::size_t count);
+
+inline constexpr int index_bits = 10;
+inline constexpr std::size_t most_as_words = 1 << index_bits;  // They are on the stack.
+
+// Sorts up to most_as_words words, which must all differ.
+void sort_words(u64* words, std::size_t count);
+
+// Sorts words made of a digit of up to 64 - index_bits bits and an index, and then moves the items by those indices. It
+// is not inlined, so that the words are off the stack during the recursion.
+template <class Items, class Digit>
+[[gnu::noinline]] void sort_by_words(const buffers<Items>& data, std::size_t count, Digit digit) {
+  u64 words[most_as_words];
+  const Items from = data.current;
+  const Items to = data.other;
+  for (std::size_t i = 0; i < count; ++i) words[i] = u64{digit(from.keys[i])} << index_bits | i;
+  sort_words(words, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t source = words[i] % most_as_words;
+    to.set(i, from.keys[source], from, source);
+  }
+  if (data.ends_in_current) from.copy(to, count);
+}
+
+}  // namespace psort::detail::serial
