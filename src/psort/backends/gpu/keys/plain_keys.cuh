@@ -1,6 +1,9 @@
 // For the kernels that take only contiguous scalars of 4 or 8 bytes, and leave other keys to a general way.
 #pragma once
 
+#include <psort/base/flat_view.hpp>
+#include <psort/base/key_type.hpp>
+
 #include <psort/backends/gpu/block/collectives.cuh>
 #include <psort/base/raw_array.hpp>
 
