@@ -67,7 +67,7 @@ psort_add_test(compile_errors ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
 
 add_subdirectory(docs)
 add_subdirectory(flags)
-add_subdirectory(frozen)
+add_subdirectory(interface)
 
 if(Kokkos_FOUND)
   psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/containers.cpp kokkos/portable_host.cpp

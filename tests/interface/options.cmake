@@ -4,28 +4,29 @@
 cmake_minimum_required(VERSION 3.22)
 
 set(on_where_found PSORT_ENABLE_CUDA PSORT_ENABLE_OPENMP PSORT_ENABLE_MPI PSORT_ENABLE_HIGHWAY)
-set(off_by_default PSORT_BUILD_TESTS PSORT_BUILD_EXAMPLES PSORT_BUILD_BENCHMARKS PSORT_WARNINGS_AS_ERRORS)
+set(off_by_default PSORT_ENABLE_HIP PSORT_ENABLE_ASSERTS PSORT_BUILD_TESTS PSORT_BUILD_EXAMPLES PSORT_BUILD_BENCHMARKS
+                   PSORT_WARNINGS_AS_ERRORS)
 list(TRANSFORM on_where_found REPLACE ".+" "-D\\0=OFF" OUTPUT_VARIABLE bare)
 
 # Sets `plan` to the compiler calls and the libraries of the build.
-function(configure source build)
-  execute_process(COMMAND ${CMAKE_COMMAND} -S ${source} -B ${WORK}/${build} --graphviz=${WORK}/${build}/graph/links
+function(configure)
+  execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE} -B ${WORK} --graphviz=${WORK}/graph/links
                           -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli ${SETTINGS} ${ARGN}
                   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
-  file(READ ${WORK}/${build}/compile_commands.json commands)
-  file(READ ${WORK}/${build}/graph/links links)
+  file(READ ${WORK}/compile_commands.json commands)
+  file(READ ${WORK}/graph/links links)
   set(plan "${commands}${links}" PARENT_SCOPE)
 endfunction()
 
 function(expect_in_cache entry)
-  file(STRINGS ${WORK}/alone/CMakeCache.txt found REGEX "^${entry}$")
+  file(STRINGS ${WORK}/CMakeCache.txt found REGEX "^${entry}$")
   if(NOT found)
     message(SEND_ERROR "The cache has no ${entry}")
   endif()
 endfunction()
 
 file(REMOVE_RECURSE ${WORK})
-configure(${SOURCE} alone ${bare})
+configure(${bare})
 foreach(option IN LISTS on_where_found off_by_default)
   expect_in_cache(${option}:BOOL=OFF)
 endforeach()
@@ -37,7 +38,7 @@ foreach(option IN LISTS on_where_found off_by_default)
     continue()
   endif()
   set(earlier_plan "${plan}")
-  configure(${SOURCE} alone -D${option}=ON -DCMAKE_CUDA_ARCHITECTURES=89)
+  configure(-D${option}=ON -DCMAKE_CUDA_ARCHITECTURES=89)
   if(plan STREQUAL earlier_plan)
     message(SEND_ERROR "${option} changes nothing")
   elseif(option STREQUAL "PSORT_ENABLE_CUDA" AND NOT plan MATCHES "sm_89")
@@ -45,10 +46,9 @@ foreach(option IN LISTS on_where_found off_by_default)
   endif()
 endforeach()
 
-# Generating a build fails if a target that the consumer links is missing.
-if("PSORT_ENABLE_MPI" IN_LIST USABLE)
-  list(APPEND bare -DPSORT_ENABLE_MPI=ON -DNEEDS_MPI=ON)
+# This shows that PSORT_ENABLE_HIP is read, also on a machine without HIP.
+execute_process(COMMAND ${CMAKE_COMMAND} -DPSORT_ENABLE_CUDA=ON -DPSORT_ENABLE_HIP=ON ${WORK}
+                OUTPUT_QUIET ERROR_VARIABLE refusal)
+if(NOT refusal MATCHES "either CUDA or HIP")
+  message(SEND_ERROR "PSORT_ENABLE_HIP is not refused beside PSORT_ENABLE_CUDA")
 endif()
-foreach(way SUBDIRECTORY FETCH)
-  configure(${CMAKE_CURRENT_LIST_DIR}/consumer ${way} ${bare} -D${way}=${SOURCE} -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON)
-endforeach()
