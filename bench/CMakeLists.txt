@@ -35,6 +35,13 @@ if(NOT PSORT_ENABLE_CUDA)
   return()
 endif()
 
+set(PSORT_BENCH_CUB "" CACHE PATH "A folder with newer headers of CUB, Thrust and libcu++ for the peers")
+include_directories(${PSORT_BENCH_CUB})
+
+psort_add_program(psort_bench_random random/arrays.cu random/calls.cpp random/case.cpp random/cub_sorts.cu random/main.cpp
+                  random/peer.cu)
+target_include_directories(psort_bench_random PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+
 # A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
 add_library(psort_bench_rows STATIC array_rows.cpp comparator_rows.cu cub_merge.cu cub_radix.cu cub_segmented.cu
                                     cub_then_finish.cu device_arrays.cpp fold_rows.cpp gather_peers.cu harness.cpp

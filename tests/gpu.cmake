@@ -5,7 +5,7 @@ target_compile_options(test_gpu_main PRIVATE -Og)
 
 psort_add_suite(test_device device/calls.cpp device/comparators.cu device/containers.cu device/huge.cu
                 device/key_forms.cu device/large.cu device/large_folds.cu device/launched_groups.cpp
-                device/long_arrays.cu device/par_device.cpp device/streams.cu differential/device.cu)
+                device/long_arrays.cu device/par_device.cpp device/routes.cpp device/streams.cu differential/device.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
 if(PSORT_ENABLE_HIP)
   set_source_files_properties(device/par_device.cpp PROPERTIES LANGUAGE HIP)  # hip_bf16.h is not plain C++.
@@ -17,6 +17,8 @@ psort_add_test(device_huge test_device --test-case=huge*)
 set_tests_properties(device device_huge PROPERTIES RUN_SERIAL ON)
 # In a process of its own, where no earlier case has configured the kernels.
 psort_add_test(device_first_call test_device --test-case=*pending*)
+psort_add_test(device_routes_in_64_kib test_device --test-case=routes)
+set_tests_properties(device_routes_in_64_kib PROPERTIES ENVIRONMENT PSORT_TUNE_AS=sm_75)
 
 psort_add_suite(test_device_faults faults/device.cpp)
 target_link_libraries(test_device_faults PRIVATE test_gpu_main test_allocations)

@@ -151,6 +151,7 @@ struct policy {
   PSORT_FUNCTION constexpr auto with(scratch given) const {
     auto result = flagged<flag::scratch>();
     result.memory = {nullptr, true, given, memory.query};
+    result.memory.stages = memory.stages;
     return result;
   }
 };

@@ -5,6 +5,7 @@
 #include <psort/bin_by_key.hpp>
 #include <psort/copy_into.hpp>
 #include <psort/error.hpp>
+#include <psort/explain.hpp>
 #include <psort/gather.hpp>
 #include <psort/is_sorted.hpp>
 #include <psort/keyed_by.hpp>
@@ -13,6 +14,7 @@
 #include <psort/permute.hpp>
 #include <psort/policy.hpp>
 #include <psort/reduce_by_key.hpp>
+#include <psort/scatter.hpp>
 #include <psort/scratch_bytes.hpp>
 #include <psort/search.hpp>
 #include <psort/segmented_sort.hpp>

@@ -116,8 +116,16 @@ void check_errors(const Policy& policy, Make make) {
   CHECK(error_in([&] { psort::permute(policy, outside.span(), keys.span()); }) ==
         "psort::permute: order[2] is 4, outside the 4 elements");
   CHECK(error_in([&] { psort::permute(policy, repeating.span(), keys.span()); }).ends_with("repeats index 1"));
-  CHECK(error_in([&] { psort::gather(policy, outside.span(), keys.span(), values.span()); }) ==
+  const auto spoilt = make(original);
+  CHECK(error_in([&] { psort::gather(policy, outside.span(), keys.span(), spoilt.span()); }) ==
         "psort::gather: order[2] is 4, outside the 4 elements");
+  CHECK(error_in([&] { psort::scatter(policy, outside.span(), keys.span(), spoilt.span()); }) ==
+        "psort::scatter: order[2] is 4, outside the 4 elements");
+  CHECK(error_in([&] {
+          psort::scatter(policy, repeating.span(), keys.span(), spoilt.span());
+        }).ends_with("repeats index 1"));
+  CHECK(error_in([&] { psort::scatter(policy, three.span(), keys.span(), spoilt.span()); }) ==
+        "psort::scatter: from has length 4, but order has length 3");
 
   const auto target = make(original);
   const auto copy = psort::copy_into(keys.span(), target.span());

@@ -85,6 +85,7 @@ PSORT_TEST_OPERATION(sort_each_row, (A keys, B order), sort_rows(policy, keys, p
 PSORT_TEST_OPERATION(sort_into_bins, (A offsets, B bins), bin_by_key(policy, offsets, bins, rest...));
 PSORT_TEST_OPERATION(apply_order, (A order, B first), permute(policy, order, first, rest...));
 PSORT_TEST_OPERATION(copy_by_order, (A order, B from), gather(policy, order, from, rest...));
+PSORT_TEST_OPERATION(copy_to_order, (A order, B from), psort::scatter(policy, order, from, rest...));
 
 // x -> scale * x + shift. Applying one after another is associative, and shows any change of order.
 struct affine {

@@ -126,6 +126,10 @@ void check_moves(const Backend& backend) {
     const std::size_t sources = n / 2 + 1;
     agree(backend, copy_by_order{}, array_of(random_below<u64>(n, sources, seed)),
           array<short, 3>({sources, 2, 3}, layout_for(seed)), array<short, 3>({n, 2, 3}, layout_for(seed + 1)));
+    std::vector<int> places = random_permutation<int>(n, seed);
+    places.resize(std::min(n, sources));
+    agree(backend, copy_to_order{}, array_of(places, layout_for(seed)),
+          array<short, 3>({places.size(), 2, 3}, layout_for(seed)), array<short, 3>({n, 2, 3}, layout_for(seed + 1)));
   });
 }
 

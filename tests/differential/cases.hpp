@@ -182,12 +182,18 @@ void run_unkeyed_case(const Backend& backend, draws& draw) {
   const std::size_t others = draw.up_to(2 * n) + 1;
   const std::size_t width = draw.up_to(9);
   const array<short, 2> values({n, width}, draw.strides());
-  const u64 operation = draw.below(3);
+  const u64 operation = draw.below(4);
   const u64 seed = draw.any();
   CAPTURE(operation);
   CAPTURE(n);
   if (operation == 0)
     return agree(backend, apply_order{}, array_of(random_permutation<u32>(n, seed), draw.strides()), values);
+  if (operation == 3) {
+    std::vector<u64> places = random_permutation<u64>(n + others, seed);
+    places.resize(n);
+    return agree(backend, copy_to_order{}, array_of(places, draw.strides()), values,
+                 array<short, 2>({n + others, width}, draw.strides()));
+  }
   const auto indices = array_of(random_below<int>(n, others, seed), draw.strides());
   if (operation == 1) return agree(backend, sort_into_bins{}, array<int>({others + 1}), indices, values);
   agree(backend, copy_by_order{}, indices, array<short, 2>({others, width}, draw.strides()), values);

@@ -56,7 +56,7 @@ TEST_CASE_TEMPLATE("copies of wide keys in segments of every class", Key, int, d
   }
 }
 
-TEST_CASE("a few wide rows, which move by columns or in two slices") {
+TEST_CASE("a few wide rows, which move in slices") {
   check_wide_rows(small, 3000);
   agree(small, apply_order{}, array_of(random_permutation<int>(1100, 1)), array<double, 2>({1100, 2000}));
 }

@@ -18,7 +18,7 @@ endfunction()
 option(PSORT_SHORT_EMULATION "Emulate warps of 64 lanes in two suites only, and the groups in fewer cases" OFF)
 mark_as_advanced(PSORT_SHORT_EMULATION)
 
-set(main_suites conformance differential)
+set(main_suites routes conformance differential)
 set(kernel_suites comparators methods orderly ${main_suites})
 psort_add_emulated(test_emulated_gpu psort_emulated emulated defaults key_forms sharing surroundings
                    ${kernel_suites} calls)

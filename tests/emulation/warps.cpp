@@ -54,6 +54,9 @@ TEST_CASE("a bad call stops before it writes") {
   CHECK(error_of(test::apply_order{}, array_of<int>({1, 0, 3, 1}), keys).find("repeats an index") != std::string::npos);
   CHECK(error_of(test::apply_order{}, array_of(test::random_permutation<int>(257, 0)), array<int>({257})) ==
         "psort::permute: an order of length 257 needs this many bytes of scratch: 1032");
+  CHECK(
+      error_of(test::copy_to_order{}, array_of<int>({1, 0, 3, 1}), keys, array<int>({4})).find("repeats the index 1") !=
+      std::string::npos);
   CHECK(error_of(test::select_first{}, array<float>({2}), array<float>({3}), array<int>({3})) ==
         "psort::select_k: out_keys asks for 3 keys, but there are only 2");
   const auto sort_listed = [](const auto& group, auto begins, auto ends, auto items) {

@@ -12,7 +12,7 @@
 
 namespace test {
 
-inline constexpr int operations = 22;
+inline constexpr int operations = 23;
 
 // Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
 // are sorted in each of those.
@@ -49,6 +49,7 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
     psort::sort_unique(policy, front(keys, n / 2), psort::offsets_into(values),
                        psort::run_ids_into(front(order, n / 2)));
   }
+  if (which == 22) psort::scatter(policy, order, keys, values);
   psort::wait(policy);
 }
 

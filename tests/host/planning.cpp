@@ -125,14 +125,15 @@ TEST_CASE("surrogates order by key and then by index") {
 TEST_CASE("strips cover every byte once, in aligned rows within the limit") {
   alignas(8) static std::byte memory[4096];
   std::vector<field> fields;
-  add_fields(fields, {memory, 8, {2, 3, 1}, {8, 16, 0}, {}}, false);        // column-major: a strip a column
-  add_fields(fields, {memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}}, false);  // row-major: one strip
-  add_fields(fields, {memory + 256, 3, {2, 1, 1}, {3, 0, 0}, {}}, false);
-  add_fields(fields, {memory + 512, 200, {2, 1, 1}, {200, 0, 0}, {}}, false);
+  const auto add = [&](const psort::detail::raw_array& array) { add_fields(fields, array, array, false); };
+  add({memory, 8, {2, 3, 1}, {8, 16, 0}, {}});        // column-major: a strip a column
+  add({memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}});  // row-major: one strip
+  add({memory + 256, 3, {2, 1, 1}, {3, 0, 0}, {}});
+  add({memory + 512, 200, {2, 1, 1}, {200, 0, 0}, {}});
   REQUIRE(fields.size() == 6);
   for (std::size_t limit = 4; limit <= widest_row; limit *= 2) {
     std::vector<int> uses(sizeof memory);
-    for (const row_table& table : group_fields(fields, limit, limit)) {
+    for (const row_table& table : group_fields(fields, limit)) {
       REQUIRE(padded_row(table.bytes) <= limit);
       for (const row_table::entry& entry : std::span(table.entries, table.count)) {
         REQUIRE(entry.offset % entry.unit == 0);

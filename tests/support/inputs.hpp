@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <psort/backends/gpu/partition/sample/constants.hpp>
+#include <psort/backends/gpu/plan/tuning.hpp>
 #include <psort/base/key_type.hpp>
 #include <type_traits>
 #include <vector>
@@ -125,10 +127,17 @@ std::vector<T> sorted_copy(std::vector<T> values) {
 
 // Each side of every length at which some backend changes its method.
 inline std::vector<std::size_t> lengths_up_to(std::size_t longest) {
-  std::vector<std::size_t> lengths{0,  1,  2,   3,   5,   6,   10,   12,    20,     24,     27,      40,     48,
-                                   80, 96, 100, 160, 192, 700, 5000, 12000, 100000, 300001, 1100000, 2300000};
+  std::vector<std::size_t> lengths{0,  1,  2,  3,   5,   6,   10,  12,   20,    24,     27,     40,
+                                   48, 80, 96, 100, 160, 192, 700, 5000, 12000, 100000, 300001, 1100000};
+  lengths.push_back(psort::detail::gpu::tuning{}.least_for_prefix);
+  namespace leaves = psort::detail::gpu::sample_sort;
+  constexpr psort::detail::gpu::tuning limits;
+  // The powers of two are those of networks and tiles inside a kernel.
   for (const std::size_t edge :
-       {8, 16, 32, 64, 128, 256, 512, 544, 768, 1024, 1088, 1792, 2048, 4096, 4352, 8704, 16384, 49152, 131072}) {
+       {8U, 16U, 32U, 64U, 128U, 512U, 768U, 1792U, 2048U, 4096U, 16384U, leaves::short_limit,
+        leaves::leaf_items_per_warp, leaves::class_threads(0) * leaves::leaf_items,
+        leaves::class_threads(1) * leaves::leaf_items, leaves::most_threads * leaves::leaf_items,
+        limits.longest_lone_chunk, limits.longest_rank_sort, static_cast<std::uint32_t>(limits.least_to_pack)}) {
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
   }
   if (quick()) lengths = {0, 7, 32, 129, 700, 1100, 5000, 9000, 20000, 120000};

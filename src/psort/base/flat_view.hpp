@@ -123,9 +123,10 @@ struct segments {
   integer_view offsets;
   u64 count;
   u64 length;
+  integer_view ends = {};  // If they exist, the offsets are only begins, and `length` is that of the whole array.
 
   PSORT_FUNCTION u64 start(u64 s) const { return offsets.exists() ? offsets.load(s) : s * length; }
-  PSORT_FUNCTION range at(u64 s) const { return {start(s), start(s + 1)}; }
+  PSORT_FUNCTION range at(u64 s) const { return {start(s), ends.exists() ? ends.load(s) : start(s + 1)}; }
 };
 
 template <class Shape, class Array>

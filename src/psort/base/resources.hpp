@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <psort/base/raw_array.hpp>
+#include <string>
 
 namespace psort {
 
@@ -44,6 +45,7 @@ struct memory_source {
   bool exportable = false;       // Other processes and network cards must be able to map it.
   bool is_step = false;          // The call is a part of another, which may already have changed data.
   allocator_reference allocator = {};
+  std::string* stages = nullptr;       // If a query has this, the backend appends what the call would do.
   std::size_t room = ~std::size_t{0};  // The call keeps within this if it can. Unlike a cap, it is no error to pass it.
 };
 

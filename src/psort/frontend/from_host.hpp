@@ -4,6 +4,7 @@
 #include <new>
 #include <psort/base/shortage.hpp>
 #include <psort/frontend/backends.hpp>
+#include <psort/frontend/explained_call.hpp>
 #include <psort/frontend/region.hpp>
 #include <psort/frontend/validate.hpp>
 
@@ -23,6 +24,7 @@ void from_host(const Policy& policy, const Operation& operation) {
     const std::conditional_t<on_device || !Policy::is_group, region, no_region> shown(operation.name);
     const auto arguments = detail::checked_arguments(operation, on_device);
     call_context call{operation.name, policy.where, policy.memory, arguments.view()};
+    const explained_call explained(call);
     const auto attempt = [&] {
       auto backend = detail::backend_for<Operation>(policy, call);
       if constexpr (Policy::template has<flag::validated>) {
@@ -37,6 +39,7 @@ void from_host(const Policy& policy, const Operation& operation) {
     } else {
       attempt();
     }
+    explained.finish(on_device);
   }
   PSORT_CATCH(const std::bad_alloc&) { throw_error(operation.name, "out of host memory"); }
 }

@@ -18,9 +18,9 @@ struct gather_operation {
   template <bool OnDevice, bool CallsOnHost>
   PSORT_FUNCTION static constexpr bool check_types() {
     PSORT_RULE((std::is_same_v<typename From::element, const element> && From::rank == To::rank && !in_registers<From>),
-               "psort: the source and the target of gather must have the same element type and rank.");
+               "psort: the source and the target of gather or scatter must have the same element type and rank.");
     PSORT_RULE(bitwise<element> || std::is_copy_assignable_v<std::remove_const_t<element>>,
-               "psort: gather needs elements that can be copied.");
+               "psort: gather and scatter need elements that can be copied.");
     return check_not_copied<To>() && permute_operation<Order, To>::template check_types<OnDevice, CallsOnHost>();
   }
 

@@ -32,7 +32,10 @@ step<Operation> plan_step(Backend& backend, arena& memory, const Operation& oper
   const std::size_t mark = memory.mark();
   const std::size_t limit = memory_limit(backend.call.memory) / arena::alignment * arena::alignment;
   std::size_t bytes = 0;
-  step<Operation>{operation, {.query = &bytes, .room = limit - smaller(mark + arena::alignment, limit)}}.run(backend);
+  step<Operation>{
+      operation,
+      {.query = &bytes, .stages = backend.call.memory.stages, .room = limit - smaller(mark + arena::alignment, limit)}}
+      .run(backend);
   const scratch given{memory.take(bytes), bytes};
   memory.rewind(mark);
   return {operation, {.has_scratch = true, .given = given, .is_step = true}};

@@ -1,6 +1,6 @@
 // The backend for device data. The compiled library knows built-in keys and sums of numbers, and the caller's file
 // supplies the kernels for anything else. A check does not wait: it leaves a verdict on the device, which the later
-// kernels of the call read. The sorts, permute, the folds and select_k have plans of their own. The searches,
+// kernels of the call read. The sorts, the moves, the folds and select_k have plans (plan/plan.hpp). The searches,
 // is_sorted and merge_runs have kernels for plain keys, and all else runs by its default.
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <psort/backends/gpu/compiled_bodies.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/permute.hpp>
+#include <psort/operations/scatter.hpp>
 #include <psort/operations/select.hpp>
 
 #ifdef PSORT_COMPILES_KERNELS
@@ -132,6 +133,23 @@ class backend {
     gpu::sort(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
+  template <class Begins, class Ends, class Keys, class... Values>
+    requires(Who == scope::device && Keys::built_in)
+  void run(const sort_operation<listed_segments<Begins, Ends>, Keys, Values...>& operation) {
+    if (!gpu::try_sort_listed(request_for(operation.kind, operation.keys, field_list(operation.keys))))
+      operation.run_default(*this);
+  }
+
+  template <class Order, class From, class To>
+  void run(const gather_operation<Order, From, To>& operation) const {
+    gpu::copy_by_order(call, fields_of(operation.from, operation.to), operation.from.size(), false);
+  }
+
+  template <class Order, class From, class To>
+  void run(const scatter_operation<Order, From, To>& operation) const {
+    gpu::copy_by_order(call, fields_of(operation.from, operation.to), operation.to.size(), true);
+  }
+
   template <class Order, class... Values>
   void run(const permute_operation<Order, Values...>& /*operation*/) const {
     gpu::permute(call);
@@ -168,7 +186,8 @@ class backend {
   template <class Offsets, class Keys, class... Values>
     requires Keys::plain
   void run(const merge_operation<Offsets, Keys, Values...>& operation) {
-    if (!gpu::try_merge(call, plain_format<Keys>)) operation.run_default(*this);
+    if (!gpu::try_merge(request_for(operation.kind, operation.keys, field_list(operation.keys))))
+      operation.run_default(*this);
   }
 
   template <bool Upper, class Keys, class Queries, class Positions>
@@ -189,10 +208,19 @@ class backend {
  private:
   static constexpr int usual_threads[] = {1, warp_size, default_block_threads, 0};  // For each scope.
 
+  template <class From, class To>
+  static std::vector<field> fields_of(const From& from, const To& to) {
+    std::vector<field> fields;
+    const pieces all(to, from, sequence::any);
+    for (std::size_t p = 0; p < all.count() && from.size() > 0; ++p)
+      add_fields(fields, all.of(from, p), all.of(to, p), false);
+    return fields;
+  }
+
   template <bool Sorts = true, class Keys>
   sort_request request_for(division kind, [[maybe_unused]] const Keys& keys, const field_list<Keys>& fields) const {
     sort_request wanted{call, method_, kind, Keys::bound, Keys::parts};
-    if constexpr (Keys::plain) wanted.format = &plain_format<Keys>;
+    if constexpr (Keys::plain) wanted.format = plain_format<Keys>;
     wanted.fields = fields.view();
     if constexpr (brings_kernels<Keys>) {
 #ifdef PSORT_COMPILES_KERNELS

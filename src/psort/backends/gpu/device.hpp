@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <psort/backends/gpu/move/fields.hpp>
 #include <psort/base/flat_view.hpp>
 #include <psort/base/resources.hpp>
 #include <psort/base/staging.hpp>
@@ -59,14 +60,9 @@ struct sort_request {
   division kind;
   std::size_t bound;
   int parts;
-  const key_format* format = nullptr;  // Of keys that are one array of scalars. Others have `fields` or a `comparison`.
+  key_format format = {};  // Of keys that are one array of scalars. Others have `fields` or a `comparison`.
   order_kernels comparison = {};
   key_fields fields = {};
-  bool may_be_skipped = false;  // By a verdict on the device, which CUB's kernels would not heed.
-  bool copies_keys = false;     // Contiguous keys of 4 or 8 bytes, which are only read, to `sorted_keys` in order.
-  std::byte* sorted_keys = nullptr;
-  bool drops_keys = false;    // The keys are temporary, and only the values need end up in order.
-  bool numbers_flat = false;  // An order of rows receives flat indices instead of indices within each row.
 };
 
 struct run_marks;
@@ -95,15 +91,19 @@ struct fold_request {
   fold_kernels values = {};  // They are null if the call has no values.
 };
 
-void sort(sort_request wanted);
+void sort(const sort_request& wanted);
+// It does nothing and returns false if the keys need more than one word.
+bool try_sort_listed(const sort_request& wanted);
 void permute(const request& wanted);
+// A gather or a scatter by the call's order, whose indices must lie below `limit`.
+void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 limit, bool scatters);
 // Returns the count, unless an argument receives it.
 std::size_t fold(const fold_request& wanted);
 void select(const sort_request& wanted);
 
 // These take keys that are one array of scalars. They do nothing and return false if the arrays do not suit their
 // kernels.
-bool try_merge(const request& wanted, const key_format& format);
+bool try_merge(const sort_request& wanted);
 bool try_search(const request& wanted, const key_format& format, bool upper);
 bool try_is_sorted(const request& wanted, const key_format& format, std::size_t* result);
 
@@ -125,7 +125,7 @@ struct call_state {
 void with_memory(call_state& state, const std::function<void(arena&, bool)>& steps);
 
 // A file that cannot compile kernels can use for_each only with the types of compiled_bodies.hpp. Every file can use
-// check only with those for which src/checks.cu instantiates it. The kernel of for_each does nothing if `failed`
+// check only with those for which plan/checks.cu instantiates it. The kernel of for_each does nothing if `failed`
 // points to a word that is set.
 template <class Body>
 void for_each(const launcher& launch, const u32* failed, u64 count, const Body& body);
@@ -135,7 +135,7 @@ void check(call_state& state, u64 count, const Test& test);
 void gather(const call_state& state, const integer_view& order, const raw_array& from, const raw_array& to);
 
 // The arguments of `wanted` are the keys, which are only read, and any offsets.
-std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, sort_request wanted,
+std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, const sort_request& wanted,
                                            const integer_view& order);
 
 // Waits for the stream and then throws and clears its fault, or waits for the whole device if the queue has no stream.

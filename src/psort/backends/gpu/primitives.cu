@@ -1,14 +1,15 @@
-// The compiled side of the backend's primitives, but for its checks (checks.cu).
+// The compiled side of the backend's primitives, but for its checks (plan/checks.cu).
+#include <memory>
 #include <psort/backends/gpu/compiled_bodies.hpp>
 #include <psort/backends/gpu/for_each.cuh>
-#include <psort/backends/gpu/move/elements.hpp>
-#include <psort/backends/gpu/plan/sort_plan.hpp>
-#include <psort/base/dense.hpp>
+#include <psort/backends/gpu/move/mover.hpp>
+#include <psort/backends/gpu/plan/problem.hpp>
 
 namespace psort::detail::gpu {
 
 void with_memory(call_state& state, const std::function<void(arena&, bool)>& steps) {
   call_scope scope(state.call);
+  if (std::string* text = state.call.memory.stages) text->append("  the general steps of this operation\n");
   state.scope = &scope;
   state.launch = &scope.launch();
   // What a call copies from is never checked, so a call that has no other elements needs no memory for a verdict.
@@ -21,22 +22,28 @@ void with_memory(call_state& state, const std::function<void(arena&, bool)>& ste
 }
 
 void gather(const call_state& state, const integer_view& order, const raw_array& from, const raw_array& to) {
-  gather_elements(*state.launch, order, from, to, {state.failed, {}});
+  std::vector<field> fields;
+  add_fields(fields, from, to, false);
+  copy_fields(*state.launch, fields, {order, to.extent[0], whole(to.extent[0], state.failed)});
 }
 
-std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, sort_request wanted,
+std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, const sort_request& wanted,
                                            const integer_view& order) {
-  std::vector<argument> arguments(wanted.call.arguments.begin(), wanted.call.arguments.end());
-  for (argument& part : std::span(arguments).first(wanted.parts)) part.purpose = role::read_keys;
-  raw_array indices = arguments.front().array;
-  indices.data = order.place.data;
-  indices.element_bytes = order.bytes;
-  arguments.push_back({row_major(indices), "order", 0, role::indices, false});
-  wanted.numbers_flat = true;
-  if (wanted.kind == division::bins) wanted.kind = division::whole;
-  const auto sort = std::make_shared<inner_sort>();
-  sort->lay_out(memory, *state.launch, wanted, std::move(arguments));
-  return [&state, sort](range /*active*/) { sort->run(*state.scope); };
+  sort_problem given = problem_of(wanted);
+  for (operand& part : given.keys) part.to = {};
+  given.orders = {order};
+  given.numbers_flat = true;
+  given.starts = {};
+  if (given.kind == division::bins) given.kind = division::whole;
+  const auto purpose = order.exists() ? plan::purpose::queue : plan::purpose::measure;
+  const auto made = std::make_shared<plan>(*state.scope, purpose, nullptr, memory_limit(wanted.call.memory));
+  // While the call only finds its size, its arena has no addresses.
+  const std::size_t mark = memory.mark();
+  order.exists() ? void(made->memory = memory) : void(given.orders[0].place.data = made->memory.take(mark));
+  plan_sort(*made, given);
+  memory.take(made->memory.bytes() - smaller(made->memory.bytes(), mark + arena::alignment));
+  memory.rewind(mark);
+  return [made](range /*active*/) { made->queue(); };
 }
 
 PSORT_COMPILED_BODIES();

@@ -10,6 +10,7 @@
 #include <psort/backends/group/search.hpp>
 #include <psort/backends/group/select.hpp>
 #include <psort/operations/gather.hpp>
+#include <psort/operations/scatter.hpp>
 #include <psort/operations/select.hpp>
 
 namespace psort::detail::group {
@@ -47,6 +48,31 @@ PSORT_DEVICE void run(const Group& group, Scratch /*memory*/, const gather_opera
   check_below(operation.name, group, "the index", order, from.size());
   group.sync();
   gather_words(group, order, from, to);
+  group.sync();
+}
+
+// A kernel has no memory to find repeats in. But if one loses an element, that element is not in its place afterwards.
+template <class Algorithm, class Group, class Scratch, class Order, class From, class To>
+PSORT_DEVICE void run(const Group& group, Scratch /*memory*/, const scatter_operation<Order, From, To>& operation) {
+  const auto& [order, from, to] = operation;
+  group.sync();
+  check_extents(operation.name, order, from);
+  check_extents(operation.name, to.slice(0, from.size()), from);
+  check_disjoint(operation.name, order, from, to);
+  check_below(operation.name, group, "the index", order, to.size());
+  const words_in<From> sources{from};
+  const words_in<To> targets{to};
+  for (int verifies = 0; verifies < 2; ++verifies) {
+    group.sync();
+    for (std::size_t w = 0; w < targets.count(); ++w) {
+      for (std::size_t i = group.rank(); i < order.size(); i += group.size()) {
+        const auto place = static_cast<std::size_t>(order[i]);
+        if (!verifies) targets[w].store(place, sources[w].load(i));
+        require(!verifies || targets[w].load(place) == sources[w].load(i), operation.name,
+                "the order repeats the index", place, "at", i);
+      }
+    }
+  }
   group.sync();
 }
 

@@ -10,6 +10,7 @@
 #include <psort/operations/gather.hpp>
 #include <psort/operations/invert.hpp>
 #include <psort/operations/is_sorted.hpp>
+#include <psort/operations/scatter.hpp>
 #include <psort/operations/search.hpp>
 #include <psort/operations/select.hpp>
 #include <type_traits>
@@ -222,6 +223,20 @@ struct backend {
     for (std::size_t i = 0; i < order.size(); ++i) {
       for (std::size_t c = 0; c < to.components(); ++c)
         reference::assign(to.component(c)[i], from.component(c)[static_cast<std::size_t>(order[i])]);
+    }
+  }
+
+  template <class Order, class From, class To>
+  void run(const scatter_operation<Order, From, To>& operation) const {
+    const auto& [order, from, to] = operation;
+    operation.check_contents(*this);
+    std::vector<bool> is_taken(to.size());
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const auto place = static_cast<std::size_t>(order[i]);
+      if (is_taken[place])
+        throw_fault(operation.name, {fault_kind::index_repeats, false, nullptr, i, place, to.size()});
+      is_taken[place] = true;
+      for (std::size_t c = 0; c < to.components(); ++c) reference::assign(to.component(c)[place], from.component(c)[i]);
     }
   }
 

@@ -6,6 +6,20 @@
 
 namespace psort::detail::gpu {
 
+// The widest unit of an access to memory.
+struct alignas(16) quad {
+  u32 words[4];
+};
+
+// Calls `visit(Unit{})` with the unsigned integer of 1, 2, 4 or 8 bytes.
+template <class Visit>
+PSORT_DEVICE void with_unit(u32 bytes, Visit visit) {
+  if (bytes == 8) return visit(u64{});
+  if (bytes == 4) return visit(u32{});
+  if (bytes == 2) return visit(u16{});
+  visit(u8{});
+}
+
 // The bits of two lane masks side by side.
 using mask_pair = std::conditional_t<warp_size == 32, u64, u128>;
 

@@ -9,7 +9,7 @@
 // A block may start at any phase and miss any other, so it must be able to read all that it needs from device memory.
 #pragma once
 
-#include <psort/backends/gpu/block/collectives.cuh>
+#include <psort/backends/gpu/block/waiting.cuh>
 
 namespace psort::detail::gpu {
 
@@ -27,13 +27,11 @@ PSORT_FUNCTION constexpr u64 counter_at_phase(u32 phase, u32 shares) {
 // and returns the next when that may start. One of a phase from `end` on is returned at once.
 PSORT_DEVICE phase_share draw_share(u64* counter, u32 shares, bool finished, u32 end = ~0U) {
   const u64 report = finished ? u64{1} << 32 : 0;
-  if (finished) fence();
-  u64 seen = atomic_add(counter, report + 1) + report;
+  const u64 seen = add_acquire_release(counter, report + 1) + report;
   const u32 phase = static_cast<u32>(seen) / shares;
   const phase_share drawn{phase, static_cast<u32>(seen) - phase * shares};
-  if (phase == 0 || phase >= end) return drawn;
-  for (; seen >> 32 < phase * shares; seen = *static_cast<volatile u64*>(counter)) keep_waiting();
-  fence();
+  const auto may_start = [&](u64 counted) { return counted >> 32 >= phase * shares; };
+  if (phase < end && !may_start(seen)) wait_until(counter, may_start);
   return drawn;
 }
 

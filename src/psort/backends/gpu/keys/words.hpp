@@ -3,6 +3,7 @@
 // takes the same paths as a plain key.
 #pragma once
 
+#include <psort/backends/gpu/plan/problem.hpp>
 #include <psort/backends/gpu/reduce/fold_task.hpp>
 #include <vector>
 
@@ -20,10 +21,10 @@ struct word_ranges {
 
 inline constexpr key_format narrow_format{sizeof(u32), 0, false, false};
 
-inline argument narrowed(argument codes) {
-  codes.array.element_bytes = codes.array.stride[0] = codes.array.stride[1] = sizeof(u32);
-  return codes;
-}
+inline constexpr const char* narrow_condition = "if the ranges of the parts fit in 4 bytes";
+inline constexpr const char* wide_condition = "if the ranges of the parts need 8 bytes";
+
+inline operand narrowed(const operand& codes) { return array_at(codes.to.data, codes.to.extent[0], 1, sizeof(u32)); }
 
 struct key_word {
   struct part {
@@ -49,23 +50,23 @@ struct key_word {
 
   key_format format() const { return lone.bytes > 0 ? lone : key_format{bits > 32 ? 8 : 4, 0, false, false}; }
 
-  bool may_narrow(const sort_request& wanted, const launcher& launch) const {
-    return count > 1 && bits > 32 && wanted.kind == division::whole && wanted.method.who == scope::device &&
-           !wanted.method.vendor && wanted.call.arguments[0].array.extent[0] >= launch.device->limits.least_to_narrow;
+  bool may_narrow(const sort_problem& given, const tuning& limits) const {
+    return count > 1 && bits > 32 && given.kind == division::whole && given.is_own_method() && given.skip == nullptr &&
+           given.count >= limits.least_to_narrow;
   }
 };
 
 // Returns the words, with the least significant first, or none if the keys have no fields.
-std::vector<key_word> words_of_keys(const sort_request& wanted, bool from_sources = false);
+std::vector<key_word> words_of_keys(const sort_problem& given, bool from_sources = true);
 
 // Sets codes[i] to the word of key order[i], or of key i if there is no order. If `starts_order`, order[i] is first set
 // to i.
 void pack_word(const launcher& launch, const key_word& word, const integer_view& codes, u64 count, const guard& allowed,
-               const integer_view& order = {}, bool starts_order = false);
+               const integer_view& order, bool starts_order);
 
 // Restores the parts from the words. `limit`, if it is not null, is the number of keys to restore, in device memory.
 void unpack_word(const launcher& launch, const key_word& word, const integer_view& codes, u64 count,
-                 const guard& allowed, const u64* limit = nullptr);
+                 const guard& allowed, const u64* limit);
 
 void mark_word_heads(const launcher& launch, key_word word, const run_marks& marks, bool adds);
 

@@ -1,4 +1,4 @@
-// Checks the offsets of a segmented sort. In the same pass, it lists each segment that is too long for a warp, either
+// Checks the segments of a sort. In the same pass, it lists each segment that is too long for a warp, either
 // as a leaf for the smallest block that holds it or as a subarray to partition.
 #include <psort/backends/gpu/partition/sample/sample_sort.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
@@ -12,12 +12,50 @@ PSORT_DEVICE void add_leaf(list_counters* counts, short_range* list, u64 room, r
   if (place < room) list[place] = short_range::of(part.first, part.size());
 }
 
+// Returns a listed segment, or none if it is bad.
+PSORT_DEVICE range mark_listed(const segment_check& check, const begin_marks& marks, u64 s) {
+  const range part = check.parts.at(s);
+  fault found = check_listed(s, part.first, part.last, check.count, check.bound);
+  if (found.kind == fault_kind::none && part.size() > 0) {
+    u32* coarse = marks.coarse + part.first / 32768;
+    if ((load_relaxed(coarse) >> part.first / 1024 % 32 & 1) == 0) atomic_or(coarse, 1U << part.first / 1024 % 32);
+    if ((atomic_or(marks.fine + part.first / 32, 1U << part.first % 32) >> part.first % 32 & 1) != 0)
+      found = segments_overlap(part.first);
+  }
+  if (found.kind == fault_kind::none) return part;
+  check.report.raise(found, (found.kind == fault_kind::end_outside ? check.parts.ends : check.parts.offsets).is_signed);
+  return {0, 0};
+}
+
+// Segments are disjoint if none begins within another.
 PSORT_KERNEL(256)
-void classify_kernel(segment_check check, work_lists lists) {
+void overlap_kernel(segment_check check, begin_marks marks) {
   await_previous_kernel();
+  if (load_relaxed(check.report.failed) != 0) return;
+  for (u64 s = grid_rank(); s < check.parts.count; s += grid_threads()) {
+    const range part = check.parts.at(s);
+    for (u64 place = part.first + 1; place < part.last;) {
+      if (place % 1024 == 0) {
+        const u32 later = marks.coarse[place / 32768] >> place / 1024 % 32;
+        place = later == 0 ? round_up(place + 1, 32768) : place + u64{1024} * lowest_bit(later);
+        if (later == 0 || place >= part.last) continue;
+      }
+      const u32 later = marks.fine[place / 32] >> place % 32;
+      if (later != 0 && place + lowest_bit(later) < part.last)
+        return check.report.raise(segments_overlap(place + lowest_bit(later)), false);
+      place = round_up(place + 1, 32);
+    }
+  }
+}
+
+PSORT_KERNEL(256)
+void classify_kernel(segment_check check, work_lists lists, begin_marks marks, const u32* skip) {
+  await_previous_kernel();
+  if (skip != nullptr && *skip != 0) return;
   const u64 count = check.count;
-  for (u64 s = grid_rank(); s <= check.parts.count; s += grid_threads()) {
-    const range part = check.segment_before(s);
+  const bool is_listed = check.parts.ends.exists();
+  for (u64 s = grid_rank(); s < check.parts.count + (is_listed ? 0 : 1); s += grid_threads()) {
+    const range part = is_listed ? mark_listed(check, marks, s) : check.segment_before(s);
     if (part.size() <= short_limit) continue;
     if (part.size() <= class_limit(0)) {
       add_leaf(&lists.counts->classes[0], lists.classes[0], class_room(0, count), part);
@@ -33,8 +71,11 @@ void classify_kernel(segment_check check, work_lists lists) {
 
 }  // namespace
 
-void classify(const launcher& launch, const segment_check& check, const work_lists& lists) {
-  launch.chained(classify_kernel, launch.cover(check.parts.count + 1), check, lists);
+void classify(const launcher& launch, const segment_check& check, const work_lists& lists, const begin_marks& marks,
+              const u32* skip) {
+  const launch_shape shape = launch.cover(check.parts.count + 1);
+  launch.chained(classify_kernel, shape, check, lists, marks, skip);
+  if (check.parts.ends.exists()) launch.chained(overlap_kernel, shape, check, marks);
 }
 
 }  // namespace psort::detail::gpu::sample_sort

@@ -234,7 +234,8 @@ PSORT_DEVICE void prefetch_batch(const short_task& task, range own, lane_mask la
 // The offsets have been checked. Nearly all are contiguous 32-bit integers, and for short rows the general way of
 // reading them would be a good part of the work.
 PSORT_DEVICE range segment_at(const segments& parts, u64 s) {
-  if (parts.offsets.bytes != sizeof(u32) || parts.offsets.place.stride != sizeof(u32)) return parts.at(s);
+  if (parts.offsets.bytes != sizeof(u32) || parts.offsets.place.stride != sizeof(u32) || parts.ends.exists())
+    return parts.at(s);
   const u32* offsets = reinterpret_cast<const u32*>(parts.offsets.place.data) + s;
   return {offsets[0], offsets[1]};
 }
@@ -253,8 +254,8 @@ void sort_short_segments(PSORT_GRID_CONSTANT short_task task) {
   const range own = lane < batch && s < data.allowed.parts.count ? segment_at(data.allowed.parts, s) : range{0, 0};
   if (data.allowed.blocks()) return;
 
-  // A lone key has nothing to do, unless its index is wanted.
-  const u32 shortest = Kind::payload_bytes > 0 && data.input.payload == nullptr ? 1 : 2;
+  // A lone key has nothing to do if it stays where it is.
+  const u32 shortest = data.input.keys == data.home.keys && data.input.payload == data.home.payload ? 2 : 1;
   const u32 count = own.size() >= shortest && own.size() <= short_limit ? static_cast<u32>(own.size()) : 0;
   const lane_mask wanted = ballot(count > 0);
   if (wanted == 0) return;

@@ -1,4 +1,4 @@
-// Merges a few sorted runs of keys, with at most one value, in passes that each merge them in pairs.
+// Merges a few sorted runs of keys in passes that each merge them in pairs. They carry a lone value or an index.
 //
 // 1. Some lanes find where each tile of a pair's output begins in its two runs, by a search along the merge path.
 // 2. A block loads the two parts of its tile into shared memory, and each thread merges its share of their indices
@@ -13,15 +13,14 @@
 // keys between them hold a descent.
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/keys/plain_keys.cuh>
+#include <psort/backends/gpu/move/integers.hpp>
+#include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
-#include <psort/backends/gpu/runtime/call_scope.hpp>
-#include <psort/operations/move.hpp>
 
 namespace psort::detail::gpu {
 namespace {
 
-// With more runs, a sort is as fast as the passes.
-constexpr u32 most_runs = 32;
+constexpr u32 most_runs = tuning::most_merged_runs;
 constexpr u32 threads = 256;
 constexpr u32 search_lanes = 8;
 // They are odd, so that the shares of neighbouring threads begin in different banks of shared memory.
@@ -255,7 +254,7 @@ void merge_tiles(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
     if (descent != 0) pass.check_order_at(descent < middle ? own.a + descent : own.b + (descent - middle));
   });
   if (in_place && thread_rank() + 1 == threads) {
-    while (*static_cast<volatile u32*>(pass.readers + slot) != 0) keep_waiting();
+    while (load_relaxed(pass.readers + slot) != 0) keep_waiting();
   }
   sync_block();
 
@@ -267,63 +266,69 @@ void merge_tiles(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
   if (pass.value_bytes == sizeof(u64)) store_merged(reinterpret_cast<const u64*>(values), pass.to.values, own, origins);
 }
 
-// The arguments are the keys, the offsets and perhaps a value.
 template <class Word>
-void merge_in_passes(const request& wanted, const key_format& format) {
-  const argument& keys = wanted.arguments[0];
-  const argument value = wanted.arguments.size() > 2 ? wanted.arguments[2] : argument{};
-  const u64 length = keys.array.extent[0];
-  const segments runs{integers_of(wanted.arguments[1], false), wanted.arguments[1].array.extent[0] - 1, 0};
-  const bool in_place = !keys.source.exists() || (value.array.exists() && !value.source.exists());
-  const int passes = larger(bit_width(runs.count - 1), 1);
-  const int passes_in_place = in_place ? passes % 2 : 0;
-  const auto input = [](const argument& item) { return (item.source.exists() ? item.source : item.array).data; };
+void plan_merge(plan& made, const sort_problem& given) {
+  const operand& keys = given.keys[0];
+  const u64 length = given.count;
+  arena& memory = made.memory;
+  u32* verdict = memory.take<u32>(1);
+  const guard allowed{verdict, given.parts};
+  made.add_clearing(verdict, sizeof *verdict);
+  // The first pass checks the offsets, so nothing may be copied before it.
+  cargo load(given, {.carries = given.values.size() == 1 && is_array_of_words(given.values[0].from), .borrows = false});
+  load.prepare(made, allowed);
+  const auto value_bytes = static_cast<u32>(load.payload_bytes());
+  const pair_of_arrays home{keys.to.data, static_cast<std::byte*>(load.home())};
 
-  call_scope scope(wanted);
-  scope.execute_steps([&](arena& memory, bool queues) {
-    merge_pass<Word> pass{{runs, length, unbounded, {}},
+  made.part({}, [&] {
+    pair_of_arrays input{keys.from.data, static_cast<std::byte*>(load.input())};
+    if (load.order.bytes > 0) {
+      const integer_view numbers = input.keys == home.keys ? load.order : take_integers(memory, length, value_bytes);
+      made.add("number the keys", copy_order, integer_view{}, numbers, length, whole(length), 0);
+      input.values = numbers.place.data;
+    }
+    const bool in_place = input.keys == home.keys || (value_bytes > 0 && input.values == home.values);
+    const int passes = larger(bit_width(given.parts.count - 1), 1);
+    const int passes_in_place = in_place ? passes % 2 : 0;
+    merge_pass<Word> pass{{given.parts, length, ~u64{0}, made.report_to(verdict)},
                           1,
-                          {input(keys), input(value)},
+                          input,
                           {},
                           {},
-                          static_cast<u32>(value.array.element_bytes),
-                          codec<Word>::of(format),
+                          value_bytes,
+                          codec<Word>::of(given.format),
                           nullptr,
-                          length / merge_pass<Word>::tile + runs.count + 1,
+                          length / merge_pass<Word>::tile + given.parts.count + 1,
                           nullptr};
-    u32* failed = memory.take<u32>(1);
     pass.cuts = memory.take<cut>(pass.slots);
     u32* readers = memory.take<u32>(passes_in_place * pass.slots);
     const u64 spare = passes > 1 || in_place ? length : 0;
-    const pair_of_arrays targets[] = {{keys.array.data, value.array.data},
-                                      {memory.take(spare * sizeof(Word)), memory.take(spare * pass.value_bytes)}};
-    if (!queues) return;
-    pass.check.report = scope.report_to(failed, sizeof(u32));
-    const std::size_t shared_bytes = pass.tile * (sizeof(Word) + sizeof(u16) + pass.value_bytes);
+    const pair_of_arrays targets[] = {home, {memory.take(spare * sizeof(Word)), memory.take(spare * value_bytes)}};
+    const std::size_t shared_bytes = pass.tile * (sizeof(Word) + sizeof(u16) + value_bytes);
     for (int left = passes; left-- > 0; pass.width *= 2, pass.from = pass.to) {
       const bool saves = left < passes_in_place;
       pass.to = targets[larger(left - passes_in_place, 0) % 2];
       pass.first_runs = saves ? targets[1] : pass.from;
       pass.readers = saves ? readers : nullptr;
-      scope.launch().chained(cut_pairs<Word>, {divide_up(pass.slots * search_lanes, threads), threads}, pass);
-      if (saves) scope.launch().chained(save_first_run<Word>, {pass.slots - 1, threads}, pass);
-      scope.launch().chained(merge_tiles<Word>, {pass.slots - 1, threads, shared_bytes}, pass);
+      made.add_kernel("cut the pairs of runs into tiles", cut_pairs<Word>,
+                      {divide_up(pass.slots * search_lanes, threads), threads}, pass);
+      if (saves) made.add_kernel("save the first run", save_first_run<Word>, {pass.slots - 1, threads}, pass);
+      made.add_kernel("merge the tiles", merge_tiles<Word>, {pass.slots - 1, threads, shared_bytes}, pass);
     }
   });
+  load.deliver(made, allowed);
 }
 
 }  // namespace
 
-bool try_merge(const request& wanted, const key_format& format) {
-  const u64 offsets = wanted.arguments[1].array.extent[0];
-  if (wanted.arguments.size() > 3 || offsets < 2 || offsets > most_runs + 1) return false;
-  for (const argument& item : wanted.arguments) {
-    if (item.purpose == role::input) continue;
-    if (!is_moved(item.purpose) || !is_array_of_words(item.array) ||
-        (item.source.exists() && !is_array_of_words(item.source)))
-      return false;
+bool try_merge(const sort_request& wanted) {
+  const sort_problem given = problem_of(wanted);
+  if (given.count == 0 || given.parts.count == 0 || given.parts.count > most_runs ||
+      !is_array_of_words(given.keys[0].from) || !is_array_of_words(given.keys[0].to)) {
+    return false;
   }
-  (format.bytes == sizeof(u64) ? merge_in_passes<u64> : merge_in_passes<u32>)(wanted, format);
+  carry_out(wanted.call,
+            [&](plan& made) { (given.format.bytes == sizeof(u64) ? plan_merge<u64> : plan_merge<u32>)(made, given); });
   return true;
 }
 

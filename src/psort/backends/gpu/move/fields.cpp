@@ -5,32 +5,55 @@
 
 namespace psort::detail::gpu {
 
-void add_fields(std::vector<field>& fields, const raw_array& array, const raw_array& to, bool rows) {
-  if (array.elements() == 0) return;
-  std::size_t bytes = array.element_bytes;
-  std::size_t extent[raw_array::max_rank] = {1, rows ? 1 : array.extent[1], array.extent[2]};
-  for (const int d : {2, 1}) {
-    if (array.stride[d] != static_cast<std::ptrdiff_t>(bytes) || to.stride[d] != array.stride[d]) continue;
+u32 field::unit(std::size_t widest) const {
+  std::size_t all = widest | bytes | static_cast<std::size_t>(place_pitch | target_pitch);
+  for (const flat_view& side : {place, target})
+    all |= reinterpret_cast<std::uintptr_t>(side.data) | static_cast<std::size_t>(side.stride | side.row_stride);
+  return static_cast<u32>(all & (0 - all));
+}
+
+field field::slice(range of_columns, range of_bytes) const {
+  field part = *this;
+  part.place.data +=
+      static_cast<std::ptrdiff_t>(of_columns.first) * place_pitch + static_cast<std::ptrdiff_t>(of_bytes.first);
+  part.target.data +=
+      static_cast<std::ptrdiff_t>(of_columns.first) * target_pitch + static_cast<std::ptrdiff_t>(of_bytes.first);
+  part.bytes = of_bytes.size();
+  part.columns = of_columns.size();
+  if (part.columns == 1) part.place_pitch = part.target_pitch = 0;
+  return part;
+}
+
+void add_fields(std::vector<field>& fields, const raw_array& from, const raw_array& to, bool rows) {
+  if (from.elements() == 0 || to.elements() == 0) return;
+  std::size_t bytes = from.element_bytes;
+  std::size_t extent[raw_array::max_rank] = {1, rows ? 1 : from.extent[1], from.extent[2]};
+  for (const int d : {2, 1, 2}) {
+    if (from.stride[d] != static_cast<std::ptrdiff_t>(bytes) || to.stride[d] != from.stride[d]) continue;
     bytes *= extent[d];
     extent[d] = 1;
   }
-  for (std::size_t j = 0; j < extent[1]; ++j) {
-    for (std::size_t k = 0; k < extent[2]; ++k) {
-      fields.push_back({flat_view_of(array, rows), flat_view_of(to, rows), bytes});
-      fields.back().place.data = array.address(0, j, k);
-      fields.back().target.data = to.address(0, j, k);
-    }
+  const int longer = extent[1] >= extent[2] ? 1 : 2;
+  for (std::size_t k = 0; k < extent[3 - longer]; ++k) {
+    field& made = fields.emplace_back(field{flat_view_of(from, rows), flat_view_of(to, rows), bytes, extent[longer]});
+    made.place.data += static_cast<std::ptrdiff_t>(k) * from.stride[3 - longer];
+    made.target.data += static_cast<std::ptrdiff_t>(k) * to.stride[3 - longer];
+    made.place_pitch = made.columns > 1 ? from.stride[longer] : 0;
+    made.target_pitch = made.columns > 1 ? to.stride[longer] : 0;
   }
 }
 
-std::vector<row_table> group_fields(std::vector<field> fields, std::size_t in_place_limit, std::size_t copy_limit) {
+std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t row_limit) {
+  std::vector<field> fields;
+  for (const field& item : given) {
+    for (u64 c = 0; c < item.columns; ++c) fields.push_back(item.slice({c, c + 1}, {0, item.bytes}));
+  }
   // Fields in place go first. Then those with wide units do, so that every field is aligned within its row.
   std::ranges::stable_sort(fields, std::greater{},
                            [](const field& item) { return std::pair(item.is_in_place(), item.unit()); });
   std::vector<row_table> tables;
   for (field rest : fields) {
     const bool in_place = rest.is_in_place();
-    const std::size_t row_limit = in_place ? in_place_limit : copy_limit;
     const std::size_t unit = smaller(row_limit, rest.unit());
     while (rest.bytes > 0) {
       // A field is cut only if no row could hold it whole.

@@ -14,20 +14,25 @@ struct field {
   flat_view place;
   flat_view target;  // The same, or where the elements go.
   std::size_t bytes;
+  // The field may stand for several that lie at even distances, as the columns of a column-major matrix do.
+  std::size_t columns = 1;
+  std::ptrdiff_t place_pitch = 0;
+  std::ptrdiff_t target_pitch = 0;
 
-  u32 unit() const { return smaller(place.unit(bytes), target.unit(bytes)); }
+  // The widest access, of up to `widest` bytes, for which every element is aligned.
+  u32 unit(std::size_t widest = sizeof(u64)) const;
   // Whether a sort can carry it along with the keys.
   bool is_payload() const {
-    return bytes >= 4 && unit() == bytes && place.is_contiguous(bytes) && target.is_contiguous(bytes);
+    return columns == 1 && bytes >= 4 && unit() == bytes && place.is_contiguous(bytes) && target.is_contiguous(bytes);
   }
   bool is_in_place() const { return place.data == target.data; }
+  field on_target() const { return {target, target, bytes, columns, target_pitch, target_pitch}; }
+  // Some of the columns, and some bytes of each.
+  field slice(range of_columns, range of_bytes) const;
 };
 
+// With `rows`, the index runs over the first two dimensions.
 void add_fields(std::vector<field>& fields, const raw_array& from, const raw_array& to, bool rows);
-
-inline void add_fields(std::vector<field>& fields, const raw_array& array, bool rows) {
-  add_fields(fields, array, array, rows);
-}
 
 // This is one cache line. Wider rows would gain nothing, and would need more temporary memory.
 inline constexpr std::size_t widest_row = 128;
@@ -48,9 +53,6 @@ struct row_table {
   int count = 0;
   u32 bytes = 0;
   bool in_place = true;  // All its fields are, or none.
-
-  // A lone field that goes to another array gains nothing from being packed.
-  PSORT_FUNCTION bool is_packed() const { return in_place || count > 1; }
 };
 
 // Returns a row's size in memory. It is padded so that it touches as few 32-byte sectors as it can.
@@ -58,7 +60,7 @@ constexpr std::size_t padded_row(std::size_t bytes) {
   return bytes <= 32 ? power_of_two_at_least(larger(bytes, 4)) : round_up(bytes, 32);
 }
 
-// The limits on the bytes of a row are powers of two from 4 to widest_row.
-std::vector<row_table> group_fields(std::vector<field> fields, std::size_t in_place_limit, std::size_t copy_limit);
+// The limit on the bytes of a row is a power of two from 4 to widest_row.
+std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t row_limit);
 
 }  // namespace psort::detail::gpu

@@ -8,7 +8,8 @@
 // second writes one, and the order must map the guard's active range onto itself. This is the usual change from a
 // structure of arrays to an array of structures and back, with a gather between them. Fields that go to other arrays
 // skip the first step unless the order is scattered.
-#include <psort/backends/gpu/move/rows.hpp>
+#include <psort/backends/gpu/block/waiting.cuh>
+#include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/move/units.cuh>
 
 namespace psort::detail::gpu {
@@ -22,8 +23,7 @@ struct row_shape {
   u32 padded_words;
   u32 rows;  // The rows in a block's tile.
   u32 nearby_rows;
-  u64 tiles;
-  u32* tickets;
+  tile_queue queue;
 
   // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
   PSORT_FUNCTION u32 tile_pitch() const { return padded_words | 1; }
@@ -45,32 +45,16 @@ PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order,
 
 PSORT_DEVICE bool gathers_directly(const row_table& table, const row_shape& shape, const integer_view& order,
                                    range active) {
-  return !table.is_packed() || (!table.in_place && is_local(shape, order, active));
+  return !table.in_place && is_local(shape, order, active);
 }
 
-// Calls `work(tile)` for this block's tile or, with tickets, for those that it draws. In the order of a counter,
-// neighbouring tiles run at the same time. The block that draws the last ticket leaves the counter at 0.
-template <class Work>
-PSORT_DEVICE void for_each_tile(const row_shape& shape, Work work) {
-  PSORT_SHARED(drawn, u32[2]);
-  const bool draws = shape.tickets != nullptr;
-  for (u64 t = block_index(), side = 0; t < shape.tiles; t = u64{grid_blocks()} + drawn[side], side ^= 1) {
-    const u32 ticket = draws && thread_rank() == 0 ? atomic_add(shape.tickets, 1) : 0;
-    work(t);
-    if (!draws) return;
-    if (thread_rank() == 0) drawn[side] = ticket;
-    if (thread_rank() == 0 && ticket + 1 == shape.tiles) *shape.tickets = 0;
-    sync_block();
-  }
-}
-
-// Calls `copy(in the tile, in the array)` for this thread's share of the fields, or of their targets.
+// Calls `copy(row, in the tile, in the array)` for this thread's share of the fields, or of their targets.
 template <bool Targets, class Copy>
 PSORT_DEVICE void for_each_element(const row_table& table, u64 first, u32 rows, u32 pitch_bytes, Copy copy) {
   for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
     const flat_view& array = Targets ? field.target : field.place;
     for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
-      copy(shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
+      copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
            reinterpret_cast<Unit*>(array.address(first + row)) + unit);
     });
   });
@@ -82,12 +66,12 @@ void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_vie
   await_previous_kernel();
   const range active = allowed.active();
   if (active.size() == 0 || gathers_directly(table, shape, order, active)) return;
-  for_each_tile(shape, [&](u64 t) {
+  shape.queue.for_each([&](u64 t) {
     const u64 first = active.first + t * shape.rows;
     if (first >= active.last) return;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
     for_each_element<false>(table, first, rows, shape.tile_pitch() * sizeof(Word),
-                            [](auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
+                            [](u32 /*row*/, auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
     const divider pitch(packed_pitch(shape, order, active));
     finish_copies();
     sync_block();
@@ -108,12 +92,13 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
   const range active = allowed.active();
   if (active.size() == 0) return;
   const bool directly = gathers_directly(table, shape, order, active);
-  for_each_tile(shape, [&](u64 t) {
-    const u64 first = active.first + (shape.tiles - 1 - t) * shape.rows;
+  shape.queue.for_each([&](u64 t) {
+    const u64 first = active.first + (shape.queue.tiles - 1 - t) * shape.rows;
     if (first >= active.last) return;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
     u64* sources = shared_at<u64>(std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word));
-    for (u32 row = thread_rank(); row < rows; row += row_threads) sources[row] = order.load(first + row);
+    for (u32 row = thread_rank(); row < rows; row += row_threads)
+      sources[row] = smaller(order.load(first + row), active.last - 1);
     const u32 pitch = packed_pitch(shape, order, active);
     sync_block();
     if (directly) {
@@ -134,13 +119,15 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
     finish_copies();
     sync_block();
     for_each_element<true>(table, first, rows, shape.tile_pitch() * sizeof(Word),
-                           [](const auto* in_tile, auto* in_array) { *in_array = *in_tile; });
+                           [&](u32 row, const auto* in_tile, auto* in_array) {
+                             if (!allowed.has_gaps() || order.load(first + row) < active.last) *in_array = *in_tile;
+                           });
   });
 }
 
 template <class Word>
-void move_words(const launcher& launch, const row_table& table, const integer_view& order, u64 count,
-                const guard& allowed, Word* packed, u32* tickets) {
+void move_words(const launcher& launch, const row_table& table, const move_task& task, Word* packed) {
+  const u64 count = task.count;
   // Rows that stay in L2 gain more from being small than from being aligned.
   const bool tight = count * table.bytes <= launch.device->limits.cached_bytes;
   const auto padded = static_cast<u32>(tight ? round_up(table.bytes, sizeof(Word)) : padded_row(table.bytes));
@@ -152,25 +139,19 @@ void move_words(const launcher& launch, const row_table& table, const integer_vi
                         padded / u32{sizeof(Word)},
                         row_threads * rows_per_thread,
                         launch.device->limits.nearby_rows,
-                        divide_up(count, row_threads * rows_per_thread),
-                        tickets};
+                        {divide_up(count, row_threads * rows_per_thread), task.tickets}};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
-  const u64 tiles = smaller(shape.tiles, tickets != nullptr ? u64{8} * launch.device->processors : shape.tiles);
-  if (table.is_packed())
-    launch.chained(pack_rows<Word>, {tiles, row_threads, tile_bytes}, table, shape, order, allowed, packed);
-  launch.chained(gather_rows<Word>, {tiles, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape, order,
-                 allowed, packed);
+  const u64 blocks = shape.queue.blocks(launch);
+  launch.chained(pack_rows<Word>, {blocks, row_threads, tile_bytes}, table, shape, task.order, task.allowed, packed);
+  launch.chained(gather_rows<Word>, {blocks, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape,
+                 task.order, task.allowed, packed);
 }
 
 }  // namespace
 
-void move_rows(const launcher& launch, const row_table& table, const integer_view& order, u64 count,
-               const guard& allowed, std::byte* packed, u32* tickets) {
-  if (table.bytes <= sizeof(u32)) {
-    move_words(launch, table, order, count, allowed, reinterpret_cast<u32*>(packed), tickets);
-  } else {
-    move_words(launch, table, order, count, allowed, reinterpret_cast<u64*>(packed), tickets);
-  }
+void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed) {
+  table.bytes <= sizeof(u32) ? move_words(launch, table, task, reinterpret_cast<u32*>(packed))
+                             : move_words(launch, table, task, reinterpret_cast<u64*>(packed));
 }
 
 }  // namespace psort::detail::gpu

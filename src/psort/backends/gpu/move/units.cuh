@@ -6,7 +6,7 @@
 
 namespace psort::detail::gpu {
 
-// Divides numbers below 2^16 by one of up to 128.
+// Divides a number whose product with the divisor is below 2^31.
 struct divider {
   u32 divisor;
   u32 inverse;
@@ -14,15 +14,6 @@ struct divider {
   PSORT_DEVICE explicit divider(u32 by) : divisor(by), inverse(divide_up(1U << 31, by)) {}
   PSORT_DEVICE u32 quotient(u32 number) const { return multiply_high(2 * number, inverse); }
 };
-
-// Calls `visit(Unit{})` with the unsigned integer of 1, 2, 4 or 8 bytes.
-template <class Visit>
-PSORT_DEVICE void with_unit(u32 bytes, Visit visit) {
-  if (bytes == 8) return visit(u64{});
-  if (bytes == 4) return visit(u32{});
-  if (bytes == 2) return visit(u16{});
-  visit(u8{});
-}
 
 // Calls `visit(field, Unit{})`.
 template <class Visit>

@@ -9,7 +9,7 @@ namespace {
 template <class Test>
 PSORT_KERNEL(256)
 void check_kernel(fault_report report, u64 count, Test test) {
-  if (*static_cast<volatile u32*>(report.failed) != 0) return;
+  if (load_relaxed(report.failed) != 0) return;
   for (u64 i = grid_rank(); i < count; i += grid_threads()) {
     if (const fault found = test(i); found.kind != fault_kind::none) report.raise(found, found.is_signed);
   }
@@ -17,14 +17,10 @@ void check_kernel(fault_report report, u64 count, Test test) {
 
 // The test is_below, with several loads in flight.
 PSORT_KERNEL(256)
-void check_below_kernel(fault_report report, fault_kind kind, integer_view values, u64 count, u64 limit, u32* seen) {
-  for_each_integer(values, {0, count}, [&](u64 i, u64 value) {
-    const u32 bit = 1U << (value % 32);
-    if (value >= limit) {
-      report.raise({kind, false, nullptr, i, value, limit}, values.is_signed);
-    } else if (seen != nullptr && (atomic_or(&seen[value / 32], bit) & bit) != 0) {
-      report.raise({fault_kind::index_repeats, false, nullptr, i, value, limit}, false);
-    }
+void check_below_kernel(integer_view indices, u64 count, index_check check) {
+  await_previous_kernel();
+  for_each_integer(indices, {0, count}, [&](u64 i, u64 index) {
+    if (index >= check.limit || (check.seen != nullptr && check.repeats(index))) check.raise(indices, i);
   });
 }
 
@@ -36,9 +32,8 @@ void check_offsets(const launcher& launch, const segment_check& check) {
   launch(check_kernel<test>, launch.cover(count), check.report, count, {check.parts.offsets, check.count, check.bound});
 }
 
-void check_below(const launcher& launch, const fault_report& report, fault_kind kind, const integer_view& values,
-                 u64 count, u64 limit, u32* seen) {
-  launch(check_below_kernel, launch.cover(count, 256, loads_in_flight), report, kind, values, count, limit, seen);
+void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check) {
+  launch.chained(check_below_kernel, launch.cover(count, 256, loads_in_flight), indices, count, check);
 }
 
 template <class Test>
@@ -47,7 +42,7 @@ void check(call_state& state, u64 count, const Test& test) {
   // Only the first check clears the verdict. A later one must not read what an earlier one has rejected.
   const fault_report report = state.scope->report_to(state.verdict, state.failed == nullptr ? sizeof(u32) : 0);
   if constexpr (std::is_same_v<Test, is_below<integer_view>>) {
-    check_below(*state.launch, report, test.otherwise, test.values, count, test.limit);
+    check_below(*state.launch, test.values, count, {report, test.limit, test.otherwise});
   } else {
     (*state.launch)(check_kernel<Test>, state.launch->cover(count), report, count, test);
   }

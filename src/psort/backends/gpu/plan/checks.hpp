@@ -26,8 +26,32 @@ struct segment_check {
 
 void check_offsets(const launcher& launch, const segment_check& check);
 
-// With `seen`, a zeroed bit for each value below the limit, a value that repeats is a fault too.
-void check_below(const launcher& launch, const fault_report& report, fault_kind kind, const integer_view& values,
-                 u64 count, u64 limit, u32* seen = nullptr);
+// Indices or bins, which must lie below a limit.
+struct index_check {
+  fault_report report = {};
+  u64 limit = 0;
+  fault_kind otherwise = fault_kind::index_outside;
+  u32* seen = nullptr;  // If it is set, an index that repeats is a fault too. Its words are zero at first.
+
+  bool exists() const { return report.operation != nullptr; }
+
+  // A warp's neighbouring indices lie in neighbouring words.
+  static constexpr std::size_t seen_words(u64 limit) { return round_up(limit, 1024) / 32; }
+
+#ifdef PSORT_COMPILES_KERNELS
+  PSORT_DEVICE bool repeats(u64 index) const {
+    return (atomic_or(seen + index / 1024 * 32 + index % 32, 1U << index / 32 % 32) >> index / 32 % 32 & 1) != 0;
+  }
+
+  // For an index that is outside or repeats.
+  PSORT_DEVICE void raise(const integer_view& indices, u64 i) const {
+    const u64 index = indices.load(i);
+    report.raise({index < limit ? fault_kind::index_repeats : otherwise, false, nullptr, i, index, limit},
+                 indices.is_signed);
+  }
+#endif
+};
+
+void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check);
 
 }  // namespace psort::detail::gpu

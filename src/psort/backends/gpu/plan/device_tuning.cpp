@@ -1,7 +1,6 @@
 // Shared memory decides the size of the blocks. The lengths at which a method starts to pay grow with the processors,
 // which share the work while the cost of a launch stays the same. Those that keep data in L2 grow with that cache.
 #include <cstdlib>
-#include <psort/backends/gpu/partition/radix/radix_sort.hpp>
 #include <psort/backends/gpu/plan/device_tuning.hpp>
 #include <psort/error.hpp>
 #include <string>
@@ -30,21 +29,24 @@ constexpr std::pair<std::string_view, device_size> known_devices[] = {
 tuning fitted_to(const device_size& size) {
   tuning limits;
   limits.shared_bytes = size.shared_bytes_per_block - reserved_shared_bytes;
-  limits.radix_threads = radix_sort::threads_that_fit(limits.shared_bytes);
+  limits.pass_bytes = limits.shared_bytes;
 
   // A larger GPU keeps these, since it is not known to gain.
   const auto processors = static_cast<u64>(smaller(size.processors, measured.processors));
   for (u64* length : {&limits.least_for_unstable, &limits.least_to_narrow, &limits.least_for_dense,
                       &limits.least_for_tables, &limits.least_for_threshold, &limits.least_weight_to_split,
-                      &limits.least_weight_for_radix, &limits.least_weight_to_split_bins, &limits.most_tile_searches}) {
+                      &limits.least_weight_to_split_bins, &limits.most_tile_searches}) {
     *length = *length * larger(processors, measured.processors / 4) / measured.processors;
   }
+  // Leaves are half as long where a block of the sample sort has no room for 512 threads.
+  if (limits.shared_bytes < 90 * kib) limits.least_for_prefix /= 2;
   // The work of the rank sort grows with the square of the length.
   if (processors < measured.processors * 3 / 4) limits.longest_rank_sort = 32768;
 
   const auto by_cache = [&](u64 amount) { return amount * size.cache_bytes / measured.cache_bytes; };
   limits.cached_bytes = by_cache(limits.cached_bytes);
   limits.nearby_rows = static_cast<u32>(by_cache(limits.nearby_rows));
+  limits.least_for_whole_elements = by_cache(limits.least_for_whole_elements);
   limits.longest_bare_radix = by_cache(limits.longest_bare_radix);
   return limits;
 }

@@ -1,7 +1,6 @@
-// One block draws a sample and sets the gates. Only speed rests on its choice, since every method checks what it
-// assumes. The other blocks prepare the split sort: each warp finds the median of the keys around the start of a tile.
-#include <psort/backends/gpu/block/phases.cuh>
-#include <psort/backends/gpu/merge/split/split_sort.hpp>
+// One block draws a sample and chooses the route. A second opens the first level of the sample sort meanwhile. The
+// others prepare the split sort.
+#include <psort/backends/gpu/partition/sample/sampling.cuh>
 #include <psort/backends/gpu/plan/survey.hpp>
 #include <psort/base/seed.hpp>
 
@@ -10,151 +9,113 @@ namespace {
 
 using split_sort::tile_length;
 
-constexpr u32 threads = 512;
-// Disorder that does not reach this far is mostly within a tile.
-constexpr u32 reach = 256;
-
-template <class Word>
-PSORT_DEVICE Word key_at(const survey_task& task, u32 i) {
-  return load_bits<Word>(task.keys.place.data + i * task.keys.place.stride);
-}
+constexpr u32 threads = probes;
+constexpr u32 other_blocks = 2;
+constexpr u32 test_buckets = 1 << 16;
+static_assert(threads == sample_sort::most_threads);
 
 template <class Word>
 PSORT_DEVICE Word code_at(const survey_task& task, u32 i) {
-  return task.split.coder<Word>().encode(key_at<Word>(task, i));
+  return task.split.coder<Word>().encode(load_bits<Word>(task.keys.place.data + i * task.keys.place.stride));
 }
 
-// How the samples spread over a prefix that was fitted to them.
-struct spread {
-  static constexpr u32 parts = 8;
-
-  radix_sort::prefix_map prefix{};
-  u32 repeats = threads;  // The samples whose prefix another had first.
-  bool is_skewed = true;  // A part of the prefixes holds much more than its share.
-
-  // Evenly spread keys give about two repeats.
-  PSORT_DEVICE bool has_clusters() const { return repeats > 11; }
-
-  // Each thread has one sample.
-  PSORT_DEVICE static spread of(const codec<u32>& coder, u32 key) {
-    PSORT_SHARED(slots, u32[2 * threads / warp_size]);
-    PSORT_SHARED(ends, u32[2]);
-    PSORT_SHARED(in_part, u32[parts]);
-    PSORT_SHARED(seen, u32[radix_sort::prefixes / 32]);
-    for (u32 i = thread_rank(); i < radix_sort::prefixes / 32; i += threads) seen[i] = 0;
-    if (thread_rank() < parts) in_part[thread_rank()] = 0;
-    const u32 code = coder.encode(key);
-    const extremes<u32> bounds = block_extremes({code, code}, reinterpret_cast<extremes<u32>*>(slots));
-    if (code == bounds.low) atomic_exchange(&ends[0], key);
-    if (code == bounds.high) atomic_exchange(&ends[1], key);
-    sync_block();
-    spread found{radix_sort::prefix_map::around(coder, ends[0], ends[1], threads)};
-    if (!found.prefix.is_used) return found;
-    u32 own = 0;
-    found.prefix.with_digits(coder, [&](auto prefix_of) { own = prefix_of(key); });
-    const u32 earlier = atomic_add(&in_part[own / (radix_sort::prefixes / parts)], 1);
-    found.repeats = sync_block_count((atomic_or(&seen[own / 32], 1U << own % 32) >> own % 32 & 1) != 0);
-    found.is_skewed = sync_block_any(earlier > threads / parts * 13 / 8);
-    return found;
-  }
+template <class Word>
+struct tallies {
+  extremes<Word> slots[threads / warp_size];
+  u32 varying[2];
+  u32 in_eighth[8];
+  u32 seen_values[test_buckets / 32];
+  u32 seen_buckets[test_buckets / 32];
 };
 
-// Each thread compares a key with its neighbour, with the key `reach` further on, and with the next thread's key, which
-// is far away. These are the numbers of threads that found each relation.
-struct findings {
-  u32 descents;
-  u32 near_descents;
-  u32 far_descents;
-  u32 far_ascents;
-  u32 varying_bytes;  // Among the lowest four.
-  spread keys;
+// Returns whether the bit was set already.
+PSORT_DEVICE bool set_bit(u32* words, u32 bit) {
+  return (atomic_or(&words[bit / 32], 1U << bit % 32) >> bit % 32 & 1) != 0;
+}
 
-  template <class Word>
-  PSORT_DEVICE static findings of(const survey_task& task, u32 seed) {
-    const split_sort::state& given = task.split;
-    const u32 stratum = (given.count - reach) / (threads + 1);
-    const auto position = [&](u32 sample) {
-      return sample * stratum + multiply_high(sample_sort::scrambled(sample + seed), stratum);
+template <class Word>
+struct sample {
+  static constexpr u32 keys = 3 * probes;
+
+  findings found;
+  extremes<Word> bounds;
+  Word varying;
+
+  PSORT_DEVICE static sample of(const survey_task& task, u32 seed) {
+    const codec<Word>& coder = task.split.coder<Word>();
+    const u32 stratum = (task.split.count - reach) / (probes + 1);
+    const auto position = [&](u32 probe) {
+      return probe * stratum + multiply_high(sample_sort::scrambled(probe + seed), stratum);
     };
     const u32 own = position(thread_rank());
-    const Word code = code_at<Word>(task, own);
+    const Word key[] = {load_bits<Word>(task.keys.place.data + own * task.keys.place.stride)};
     const Word neighbour = code_at<Word>(task, own + 1);
     const Word near = code_at<Word>(task, own + reach);
     const Word far = code_at<Word>(task, position(thread_rank() + 1));
-    findings found{sync_block_count(neighbour < code),
-                   sync_block_count(near < code),
-                   sync_block_count(far < code),
-                   sync_block_count(code < far),
-                   0,
-                   {}};
-    for (int shift = 0; shift < 32; shift += 8)
-      found.varying_bytes += sync_block_any(((code ^ far) >> shift & 255) != 0) ? 1 : 0;
-    if constexpr (sizeof(Word) == sizeof(u32)) {
-      if (found.varying_bytes == 4) found.keys = spread::of(given.narrow_coder, key_at<u32>(task, own));
-    }
-    return found;
-  }
+    const Word code = coder.encode(key[0]);
+    auto& shared = *shared_at<tallies<Word>>(0);
+    for (u32 i = thread_rank(); i < sizeof shared / sizeof(u32); i += threads) shared_at<u32>(0)[i] = 0;
 
-  // Shuffled keys rise as often as they fall, however few values they have.
-  PSORT_DEVICE bool rises() const { return 2 * far_descents <= far_ascents || far_descents <= threads / 16; }
-  PSORT_DEVICE bool is_local() const { return descents >= threads / 8 && near_descents <= descents / 8; }
-  // A small share of outliers makes about as many descents.
-  PSORT_DEVICE bool may_fit(u64 capacity, u64 count) const { return descents * count <= capacity * (threads * 3 / 4); }
+    sample made{{sync_block_count(neighbour < code), sync_block_count(near < code), sync_block_count(far < code),
+                 sync_block_count(code < far), 0, probes, probes},
+                {},
+                0};
+    u64 varying = (code ^ neighbour) | (code ^ near) | (code ^ far);
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) varying |= shuffle_xor(varying, distance);
+    if (lane_rank() < 2) atomic_or(&shared.varying[lane_rank()], static_cast<u32>(varying >> 32 * lane_rank()));
+    made.bounds =
+        block_extremes({smaller(smaller(code, neighbour), near), larger(larger(code, neighbour), near)}, shared.slots);
+    made.varying = static_cast<Word>(u64{shared.varying[1]} << 32 | shared.varying[0]);
+    made.found.distinct = sync_block_count(!set_bit(shared.seen_values, sample_sort::scrambled(code) >> 16));
 
-  // The sample sort needs only one level for few values. Keys in a regular order cause bank conflicts in the passes.
-  PSORT_DEVICE bool suits_passes() const {
-    return threads - far_ascents - far_descents < threads / 24 && smaller(far_ascents, far_descents) > threads / 8;
-  }
-  PSORT_DEVICE bool favours_prefix() const { return suits_passes() && varying_bytes == 4 && !keys.has_clusters(); }
-  // Skew, clusters and copies slow down the sample sort and its leaves, but not the passes.
-  PSORT_DEVICE bool favours_all_digits(bool is_huge) const {
-    return varying_bytes <= 2 ||
-           (suits_passes() && (varying_bytes == 3 || is_huge || keys.is_skewed || keys.has_clusters()));
+    const digit_map even = digit_map::spread_over(coder, made.bounds.low, made.bounds.high, keys, test_buckets, 2);
+    if (even.buckets == 0) return made;
+    u32 bucket[1];
+    even.find_numbers(coder, key, bucket);
+    atomic_add(&shared.in_eighth[bucket[0] / (test_buckets / 8)], 1);
+    made.found.collisions = sync_block_count(set_bit(shared.seen_buckets, bucket[0]));
+    made.found.fullest_eighth = warp_max(shared.in_eighth[lane_rank() % 8]);
+    return made;
   }
 };
 
-template <class Word>
-PSORT_DEVICE void decide(const survey_task& task, u32 seed) {
-  const split_sort::state& given = task.split;
-  for (u32 i = thread_rank(); task.totals != nullptr && i < offsetof(radix_sort::counters, prefix) / sizeof(u32);
-       i += threads)
-    reinterpret_cast<u32*>(task.totals)[i] = 0;
-  const findings found = task.keys.bytes >= 4 ? findings::of<Word>(task, seed) : findings{};
-  if (thread_rank() != 0) return;
-  const bool skips = task.skip != nullptr && *task.skip != 0;
-  const bool sorts_tiles = task.tiles != nullptr && found.is_local();
-  const bool splits =
-      !skips && given.capacity > 0 && found.rises() && (sorts_tiles || found.may_fit(given.capacity, given.count));
-  const bool is_huge = given.count > radix_sort::longest_by_prefix;
-  const bool has_leaves = (task.resumed_shares > 0 && !is_huge) || (task.has_element_leaves && !found.keys.is_skewed);
-  const bool by_prefix = has_leaves && found.favours_prefix();
-  const bool by_digits =
-      task.totals != nullptr && !by_prefix && (!task.has_sample_sort || found.favours_all_digits(is_huge));
-  const u32 first_phase = by_prefix ? radix_sort::resumed_depth * sample_sort::phases_per_level : 0;
-  if (task.totals != nullptr) task.totals->prefix = by_prefix ? found.keys.prefix : radix_sort::prefix_map{};
-  *given.gate = {.split = !splits,
-                 .list = !splits,
-                 .merge = 1,
-                 .full_sort = skips,
-                 .sample_sort = skips || by_digits,
-                 .radix_sort = skips || !(by_digits || by_prefix),
-                 .all_digits = 1,
-                 .starts = skips,
-                 .failed = 0,
-                 .row_tickets = 0,
-                 .outliers = 0,
-                 .tiles = {splits && sorts_tiles ? given.tiles() : 0, 0},
-                 .counts = {.phases = {counter_at_phase(first_phase, task.resumed_shares), 0}}};
+PSORT_DEVICE void clear(radix_sort::control* totals) {
+  for (u32 i = thread_rank(); totals != nullptr && i < offsetof(radix_sort::control, map) / sizeof(u32); i += threads)
+    reinterpret_cast<u32*>(totals)[i] = 0;
 }
 
 template <class Word>
-PSORT_KERNEL(threads)
-void survey_kernel(PSORT_GRID_CONSTANT survey_task task, u32 seed) {
-  await_previous_kernel();
-  if (block_index() == 0) return decide<Word>(task, seed);
+PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
   const split_sort::state& given = task.split;
-  const auto rank = static_cast<u32>(grid_rank()) - threads;
-  const auto workers = static_cast<u32>(grid_threads()) - threads;
+  clear(task.of_sample);
+  clear(task.of_all_digits);
+  const bool looks = !skips && (task.may.has_passes || given.capacity > 0);
+  const auto [found, bounds, varying] = looks ? sample<Word>::of(task, seed) : sample<Word>{};
+  if (thread_rank() != 0) return;
+  if (task.of_all_digits != nullptr) task.of_all_digits->map = task.all_digits;
+  full_sort chosen{task.may.fallback};
+  if (looks && task.may.has_passes) {
+    digit_map map = digit_map::around(bounds.low, bounds.high, varying, task.may.digit_bits);
+    chosen = choose_full_sort(found, map, task.may);
+    if (const u32 passes = chosen.prefix_passes; passes > 0)
+      map = digit_map::spread_over(given.coder<Word>(), bounds.low, bounds.high, sample<Word>::keys,
+                                   task.may.buckets[passes - 1], passes);
+    if (map.is_prefix() && map.buckets == 0) chosen = {task.may.fallback};
+    task.of_sample->map = map;
+  }
+  const bool sorts_tiles = task.tiles != nullptr && found.is_local();
+  const bool splits =
+      looks && given.capacity > 0 && found.rises() && (sorts_tiles || found.may_fit(given.capacity, given.count));
+  *given.decided = {skips ? route::none : splits ? route::split : chosen.route, chosen.route, 0, 0};
+  if (task.tiles != nullptr) *task.tile_counts = {splits && sorts_tiles ? given.tiles() : 0, 0};
+}
+
+// Each warp finds the median of the keys around the start of a tile.
+template <class Word>
+PSORT_DEVICE void prepare_split(const survey_task& task) {
+  const split_sort::state& given = task.split;
+  const auto rank = static_cast<u32>(grid_rank()) - other_blocks * threads;
+  const auto workers = static_cast<u32>(grid_threads()) - other_blocks * threads;
   for (u32 i = rank; i < given.zeroed_words; i += workers) given.tickets[i] = 0;
   for (u32 t = rank / warp_size; t < given.tiles(); t += workers / warp_size) {
     const u32 first = t * tile_length;
@@ -173,47 +134,29 @@ void survey_kernel(PSORT_GRID_CONSTANT survey_task task, u32 seed) {
   }
 }
 
+template <class Word, bool OpensStably>
+PSORT_KERNEL(threads)
+void survey_kernel(PSORT_GRID_CONSTANT survey_task task) {
+  await_previous_kernel();
+  const bool skips = task.skip != nullptr && *task.skip != 0;
+  if (block_index() == 0) return decide<Word>(task, task.levels.seed, skips);
+  if (skips) return;
+  if (block_index() >= other_blocks) return prepare_split<Word>(task);
+  if (task.levels.lists.counts != nullptr)
+    sample_sort::open_whole_array<sample_sort::item_kind<Word, sample_sort::no_payload, OpensStably>>(task.levels);
+}
+
 }  // namespace
 
-bool is_long_array(const sort_request& wanted, const launcher& launch) {
-  constexpr u64 shortest = 1000;  // The sample needs room.
-  const u64 count = wanted.call.arguments[0].array.extent[0];
-  return wanted.method.who == scope::device && !(wanted.method.vendor && platform::has_vendor_sorts) &&
-         !wanted.may_be_skipped && (wanted.kind == division::whole || wanted.kind == division::bins) &&
-         count >= larger(shortest, launch.device->limits.least_for_vendor) && count <= split_sort::plan::longest;
-}
-
-bool may_split(const sort_request& wanted, const launcher& launch, u64 weight) {
-  const tuning& limits = launch.device->limits;
-  return weight >= (wanted.kind == division::bins ? limits.least_weight_to_split_bins : limits.least_weight_to_split);
-}
-
-survey_task survey_for(const sort_request& wanted, const key_format& format, const integer_view& keys, arena& memory) {
-  survey_task task{};
-  task.keys = keys;
-  if (wanted.kind == division::bins) {
-    const argument& starts = argument_for(role::starts, wanted.call.arguments);
-    task.split.starts = integers_of(starts, false);
-    task.split.bins = starts.array.extent[0] - 1;
-  }
-  task.split.keys = keys.place.data;
-  task.split.narrow_coder = codec<u32>::of(format);
-  task.split.wide_coder = codec<u64>::of(format);
-  task.split.count = static_cast<u32>(wanted.call.arguments[0].array.extent[0]);
-  task.split.gate = memory.take<split_sort::gates>(1);
-  return task;
-}
-
-fault_report survey(call_scope& scope, survey_task task, const u32* skip, bool has_bins) {
-  const launcher& launch = scope.launch();
-  const fault_report report = has_bins ? scope.report_to(&task.split.gate->failed, 0) : fault_report{};
-  task.skip = skip;
-  PSORT_ASSERT(task.split.count > reach + threads);
+void survey(const launcher& launch, const survey_task& task) {
+  const auto kernel = task.keys.bytes == sizeof(u64)
+                          ? (task.opens_stably ? survey_kernel<u64, true> : survey_kernel<u64, false>)
+                          : (task.opens_stably ? survey_kernel<u32, true> : survey_kernel<u32, false>);
   const u32 tiles = task.split.capacity > 0 ? task.split.tiles() : 0;
-  const u32 blocks = smaller(divide_up(tiles, threads / warp_size), 4 * launch.device->processors - 1);
-  launch.chained(task.keys.bytes == 8 ? survey_kernel<u64> : survey_kernel<u32>, {1 + blocks, threads}, task,
-                 next_seed());
-  return report;
+  const u32 blocks = smaller(divide_up(tiles, threads / warp_size), 2 * launch.device->processors - other_blocks);
+  survey_task seeded = task;
+  if (launch.counted == nullptr) seeded.levels.seed = next_seed();
+  launch.chained(kernel, {other_blocks + blocks, threads, sample_sort::opening_bytes}, seeded);
 }
 
 }  // namespace psort::detail::gpu

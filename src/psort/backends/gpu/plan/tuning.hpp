@@ -1,5 +1,5 @@
-// The sizes at which the GPU backend changes its method. These were measured on an H100, and
-// src/runtime/device_tuning.cpp fits them to each device. Counts are of keys.
+// The policy: every size at which the GPU backend changes its method. These were measured on an H100, and
+// device_tuning.cpp fits them to each device. Counts are of keys.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +10,15 @@ namespace psort::detail::gpu {
 struct tuning {
   // A block of the sample sort has 512 threads if it then needs no more shared memory than this, and otherwise 256.
   std::size_t shared_bytes = 226 << 10;
-  // The threads in a block of the radix sort: 256 to 512, or 0 if shared memory has no room for its tile.
-  u32 radix_threads = 512;
+  // The most shared memory for the tile of a radix pass.
+  std::size_t pass_bytes = 226 << 10;
+  // Shorter tiles would only lengthen the look-back.
+  u32 shortest_tile = 3584;
+  // A pass over a digit of 10 bits takes about a third longer than one over 8.
+  u32 widest_digit = 10;
+  // The widest spans of two and of three radix passes. Two are faster than any level and the leaves.
+  u32 two_passes = 20;
+  u32 three_passes = 27;
   // Limits a leaf to fewer keys than such a block could sort. It must be at least 512.
   u32 longest_leaf = ~0U;
   // Longer arrays are partitioned. It must be at least the longest leaf.
@@ -22,8 +29,8 @@ struct tuning {
   u32 least_block_share = 2048;
   // From this length on, floats without values first try the unstable kernel, which costs a launch.
   u64 least_for_unstable = 1 << 22;
-  // Below this, widening 1- and 2-byte keys for a sort in one launch beats the dozen launches of the toolkit's sort.
-  u64 least_for_vendor = 1 << 17;
+  // Keys that are known to need only so many passes get them also where the rank sort would do.
+  u32 most_passes_if_short = 1;
   // Below this, finding the ranges of a tuple's parts costs more than it saves.
   u64 least_to_narrow = 1 << 21;
   // Below these three, a sort takes little longer than the attempt to avoid it by dense sums, the hash fold or a
@@ -39,21 +46,42 @@ struct tuning {
   u32 shortest_selection_chunk = 1024;
   // HIP counts the threads of a grid in 32 bits.
   u64 most_grid_threads = ~u32{0};
-  // A whole array is first surveyed if it weighs this much, where a key weighs its own bytes, three times those of its
-  // payload, and twice those of its other values. Below, the launches of the methods that are not chosen cost shuffled
-  // keys more than a twentieth.
+  // The split sort is queued for an array that weighs this much (long_array.cpp). Below, its idle launches cost
+  // shuffled keys more than a twentieth.
   u64 least_weight_to_split = 250'000'000;
-  u64 least_weight_for_radix = 24'000'000;
   // Binning is what a time step does, so it is worth a look at the order sooner.
   u64 least_weight_to_split_bins = 64'000'000;
-  // From this length on, two radix passes by a prefix are faster than the levels of the sample sort.
-  u64 least_for_prefix = 1 << 23;
+  // From these lengths on, one level of the sample sort no longer reaches its leaves with room to spare. Three radix
+  // passes are then faster, and so is a prefix.
+  u64 least_for_three_passes = 1'500'000;
+  u64 least_for_prefix = 2'150'000;
+  // More would make the passes by a prefix slower, and 2^16 serve 500 million keys.
+  u64 most_prefixes = 1 << 16;
+  // Below this, structures of 16 bytes are gathered from L2, which is faster than moving them in each pass.
+  u64 least_for_whole_elements = 1'500'000;
   // Keys without a payload gain from the radix sort only while they stay in L2.
   u64 longest_bare_radix = 3'000'000;
   // If the split sort expects more outliers than this, it sorts them with the sample sort and not the rank sort.
   u32 most_ranked_outliers = 1 << 17;
+  // With a larger share of outliers than this, a full sort is as fast. It would move wide rows twice.
+  static constexpr double most_outliers(std::size_t row_bytes) { return row_bytes > 16 ? 0.38 : 0.24; }
   // The most bytes of elements in a tile of the split sort's merge. Several blocks must fit on a processor.
   u32 merge_tile_bytes = 16 << 10;
+  // With fewer rows, a gather of each field finds its data in cache, and packing gains nothing.
+  u64 least_to_pack = 1 << 15;
+  // The widest fields that are packed into rows. In place a field is copied once anyway, so packing costs nothing.
+  std::size_t widest_packed = 64;
+  std::size_t widest_packed_copy = 16;
+  // Other fields move in place by slices of up to this many bytes a row, or of this many in all if that is more. Such a
+  // slice stays in L2 until it is copied back.
+  std::size_t widest_slice = 512;
+  std::size_t slice_bytes = 16 << 20;
+  // A selection is made in chunks that give each processor this many warps, unless lanes of a warp sort the rows
+  // sooner.
+  u64 selecting_warps = 32;
+  u64 longest_sorted_row = 128;
+  // With more runs, a sort is as fast as the passes of a merge.
+  static constexpr u32 most_merged_runs = 32;
   // This much data stays in L2 from one kernel to the next.
   std::size_t cached_bytes = 24 << 20;
   // L2 easily holds this many rows of values.

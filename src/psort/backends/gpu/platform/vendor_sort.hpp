@@ -1,5 +1,4 @@
-// The radix sort of the platform's toolkit, on codes. It serves vendor(par_device), and long arrays of 1- and 2-byte
-// keys, which it sorts in one or two passes.
+// The radix sort of the platform's toolkit, on codes. It serves vendor(par_device).
 #pragma once
 
 #include <cstddef>
@@ -20,5 +19,15 @@ struct vendor_buffers {
 
 // If `temporary` is null, this only sets `temporary_bytes`. Otherwise it sorts, and points the views at the results.
 void vendor_sort(const launcher& launch, vendor_buffers& buffers, u64 count);
+
+inline void sort_into_first_buffers(const launcher& launch, const vendor_buffers& first, u64 count) {
+  if (launch.counted != nullptr) return void(++*launch.counted);
+  vendor_buffers sorted = first;
+  vendor_sort(launch, sorted, count);
+  for (const auto& [from, to] : {std::pair(sorted.codes, first.codes), std::pair(sorted.indices, first.indices)}) {
+    if (from.bytes > 0 && from.place.data != to.place.data)
+      platform::copy(launch.operation, to.place.data, from.place.data, count * from.bytes, launch.stream);
+  }
+}
 
 }  // namespace psort::detail::gpu

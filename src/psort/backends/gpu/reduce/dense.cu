@@ -157,7 +157,7 @@ PSORT_DEVICE bool add_to_cache(cache& own, u32 slot, u32 tag, const group::packe
 template <bool MayOverflow, class Add>
 PSORT_DEVICE void for_each_term(const dense_state& state, u32 share, Add add) {
   for_each_batch(state.length, share, [&](u64 first) {
-    if (MayOverflow && *static_cast<volatile u32*>(&state.progress->has_overflowed) != 0) return;
+    if (MayOverflow && load_relaxed(&state.progress->has_overflowed) != 0) return;
     group::packed_item<2> keys[few_rows] = {};
     group::packed_item<2> values[few_rows] = {};
     load_integer_rows(state.keys, first, state.length - 1, keys);
@@ -259,8 +259,8 @@ struct warp_entries {
             place + count_bits(row & lower_lanes()) + (is_ordered ? shift_in_cluster(ordered, state.tags, entry) : 0);
         PSORT_ASSERT(target < state.length);
         const u64 code = is_ordered ? state.tags[entry] ^ tag_bits : table.code_of(entry, top_of(state));
-        state.keys.store(target, code ^ flip_of(state));
-        if (state.values.exists()) state.values.store(target, state.sums[entry] >> (Wide ? 0 : 32));
+        state.folded_keys.store(target, code ^ flip_of(state));
+        if (state.values.exists()) state.folded_values.store(target, state.sums[entry] >> (Wide ? 0 : 32));
       }
       place += count_bits(row);
     }

@@ -1,81 +1,70 @@
-// Every fold of device data from host code. Integer parts that fit one word are packed for the length of the call,
-// unless it has segments.
-#include <psort/backends/gpu/keys/words.hpp>
-#include <psort/backends/gpu/move/sources.hpp>
+// The planner of every fold. Integer parts that fit one word are packed for the length of the call, unless it has
+// segments.
 #include <psort/backends/gpu/reduce/fold_steps.hpp>
 
 namespace psort::detail::gpu {
 namespace {
 
-class fold_plan {
- public:
-  fold_plan(const fold_request& wanted, const launcher& launch)
-      : wanted_(wanted.keys),
-        launch_(launch),
-        length_(wanted_.call.arguments[0].array.extent[0]),
-        steps_{{wanted, launch}, {wanted, launch}} {
-    if (wanted_.format != nullptr) format_ = *wanted_.format;
-    if (const std::vector<key_word> words = words_of_keys(wanted_);
-        wanted.sorts && wanted_.kind == division::whole && length_ > 0 && words.size() == 1 && words[0].decodes) {
-      word_ = words[0];
-      format_ = word_.format();
-    }
+fold_problem problem_of(const fold_request& wanted) {
+  fold_problem given{gpu::problem_of(wanted.keys),
+                     wanted.sorts,
+                     wanted.mark_heads,
+                     wanted.values.runs != nullptr ? wanted.values : keys_only_kernels(),
+                     {}};
+  if (given.has_segments()) given.outputs.offsets = given.sort.parts.offsets;
+  for (const argument& item : wanted.keys.call.arguments) {
+    if (item.purpose == role::run_starts) given.outputs.starts = integers_of(item, false);
+    if (item.purpose == role::run_ids) given.outputs.ids = integers_of(item, false);
   }
+  return given;
+}
 
-  void lay_out(arena& memory) {
-    if (has_nothing_to_do()) return;
-    runs_ = memory.take<u64>(1);
-    const bool narrows = word_.may_narrow(wanted_, launch_) && !steps_[0].has_outputs();
-    has_gates_ = narrows || steps_[0].has_shortcuts(format_);
-    ranges_ = reinterpret_cast<word_ranges*>(memory.take(sizeof(word_ranges) + steps_[0].zeroed_bytes()));
-    keys_ = packs() ? take_array(memory, length_, 1, format_.bytes, role::keys) : wanted_.call.arguments[0];
-    steps_[0].lay_out(memory, keys_, format_.bytes > 0 ? &format_ : nullptr);
-    if (narrows) {
-      word_.ranges = ranges_;
-      steps_[1].lay_out(memory, narrowed(keys_), &narrow_format);
-    }
+// `callers_count` has 0 bytes if the call returns its count.
+void plan_fold(plan& made, const fold_problem& given, const integer_view& callers_count) {
+  const sort_problem& sort = given.sort;
+  const integer_view result = callers_count.bytes > 0 ? callers_count : made.result_slot(0);
+  if (sort.count == 0 && !given.has_outputs()) return made.add_clearing(result.place.data, result.bytes);
+  const run_count count{made.memory.take<u64>(1), result};
+
+  const std::vector<key_word> words = words_of_keys(sort);
+  const bool packs =
+      given.sorts && sort.kind == division::whole && sort.count > 0 && words.size() == 1 && words[0].decodes;
+  key_word word = packs ? words[0] : key_word{};
+  const bool narrows = word.may_narrow(sort, made.limits) && !given.has_outputs();
+  const operand codes = take_array(made.memory, packs ? sort.count : 0, 1, word.format().bytes);
+  const auto by = [&](const operand& keys, const key_format& format) {
+    fold_problem packed = given;
+    packed.sort = sort.by(keys, format);
+    return packed;
+  };
+  fold_steps steps(made, packs ? by(codes, word.format()) : given);
+
+  auto* ranges = reinterpret_cast<word_ranges*>(made.memory.take(sizeof(word_ranges) + steps.zeroed_bytes()));
+  auto* zeroed = reinterpret_cast<std::byte*>(ranges + 1);
+  made.add_clearing(ranges, sizeof(word_ranges) + steps.zeroed_bytes());
+  word.ranges = narrows ? ranges : nullptr;
+  const integer_view packed = dense_integers(codes.to.data, codes.to.element_bytes);
+  if (packs) made.add("pack the keys", pack_word, word, packed, sort.count, whole(sort.count), integer_view{}, false);
+  if (narrows) {
+    made.part({.condition = narrow_condition}, [&] {
+      fold_steps(made, by(narrowed(codes), narrow_format)).add_stages(&ranges->skips_narrow, zeroed, count);
+    });
   }
-
-  void run(call_scope& scope) {
-    const argument& last = wanted_.call.arguments.back();
-    const run_count count{runs_, last.purpose == role::count ? integers_of(last, false) : scope.result_slot(0)};
-    if (has_nothing_to_do()) return launch_.clear(count.callers.place.data, count.callers.bytes);
-
-    const guard all{nullptr, {{}, 1, length_}};
-    auto* zeroed = reinterpret_cast<std::byte*>(ranges_ + 1);
-    launch_.clear(ranges_, sizeof(word_ranges) + steps_[0].zeroed_bytes());
-    if (packs()) pack_word(launch_, word_, integers_of(keys_, false), length_, all);
-    if (word_.ranges != nullptr) steps_[1].run(scope, &ranges_->skips_narrow, zeroed, count);
-    steps_[0].run(scope, has_gates_ ? &ranges_->skips_wide : nullptr, zeroed, count);
-    if (packs()) unpack_word(launch_, word_, integers_of(keys_, false), length_, all, runs_);
-  }
-
-  static bool reads_sources() { return false; }
-
- private:
-  bool packs() const { return word_.count > 0; }
-  bool has_nothing_to_do() const { return length_ == 0 && !steps_[0].has_outputs(); }
-
-  const sort_request& wanted_;
-  const launcher& launch_;
-  u64 length_;
-  fold_steps steps_[2];  // For the keys, and for their word if it narrows.
-  key_word word_;
-  key_format format_{};  // Of `keys_`; 0 bytes if they are not one built-in part.
-
-  argument keys_{};
-  bool has_gates_ = false;
-  word_ranges* ranges_ = nullptr;
-  u64* runs_ = nullptr;
-};
+  made.part({.condition = narrows ? wide_condition : nullptr},
+            [&] { steps.add_stages(narrows || steps.has_shortcuts() ? &ranges->skips_wide : nullptr, zeroed, count); });
+  if (!packs) return;
+  key_word targets = words_of_keys(sort, false)[0];
+  targets.ranges = word.ranges;
+  made.add("unpack the keys", unpack_word, targets, packed, sort.count, whole(sort.count), count.own);
+}
 
 }  // namespace
 
 std::size_t fold(const fold_request& wanted) {
-  call_scope scope(wanted.keys.call);
-  fold_plan plan(wanted, scope.launch());
-  execute_on_targets(scope, wanted.keys, plan);
-  return scope.result();
+  const fold_problem given = problem_of(wanted);
+  const argument& last = wanted.keys.call.arguments.back();
+  const integer_view count = last.purpose == role::count ? integers_of(last, false) : integer_view{};
+  return carry_out(wanted.keys.call, [&](plan& made) { plan_fold(made, given, count); });
 }
 
 }  // namespace psort::detail::gpu

@@ -1,52 +1,40 @@
+#include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/reduce/fold_steps.hpp>
+#include <utility>
 
 namespace psort::detail::gpu {
 
-fold_steps::fold_steps(const fold_request& wanted, const launcher& launch)
-    : wanted_(wanted),
-      launch_(launch),
-      parts_(wanted.keys.call.arguments.first(wanted.keys.parts)),
-      values_(wanted.values.runs != nullptr ? &argument_for(role::value, wanted.keys.call.arguments) : nullptr),
-      kernels_(values_ != nullptr ? wanted.values : keys_only_kernels()),
-      length_(parts_[0].array.extent[0]) {
-  if (wanted.mark_heads == nullptr) words_ = words_of_keys(wanted.keys);
-  for (const argument& item : wanted.keys.call.arguments) {
-    if (item.purpose == role::starts && item.array.extent[0] > 0) outputs_.offsets = integers_of(item, false);
-    if (item.purpose == role::run_starts) outputs_.starts = integers_of(item, false);
-    if (item.purpose == role::run_ids) outputs_.ids = integers_of(item, false);
-  }
+bool fold_steps::may_cut_short() const {
+  const sort_problem& sort = given_.sort;
+  return given_.sorts && !given_.has_outputs() && sort.format.bytes > 0 && sort.format.exponent == 0 &&
+         sort.is_own_method() && (sort.values.empty() || sort.values[0].to.elements() == length_);
 }
 
-bool fold_steps::may_cut_short(const key_format& format) const {
-  const sorter& method = wanted_.keys.method;
-  return wanted_.sorts && !has_outputs() && format.bytes > 0 && format.exponent == 0 && method.who == scope::device &&
-         !method.vendor && (values_ == nullptr || values_->array.elements() == length_);
-}
-
-bool fold_steps::tries_dense(const key_format& format) const {
-  return may_cut_short(format) && kernels_.adds_integers && length_ >= launch_.device->limits.least_for_dense &&
+bool fold_steps::tries_dense() const {
+  return may_cut_short() && given_.kernels.adds_integers && length_ >= made_.limits.least_for_dense &&
          length_ <= ~u32{0};
 }
 
-bool fold_steps::tries_tables(const key_format& format) const {
-  return may_cut_short(format) && kernels_.few != nullptr && length_ >= launch_.device->limits.least_for_tables;
+bool fold_steps::tries_tables() const {
+  return may_cut_short() && given_.kernels.few != nullptr && length_ >= made_.limits.least_for_tables;
 }
 
 bool fold_steps::tries_short_rows() const {
-  const sort_request& keys = wanted_.keys;
-  return outputs_.offsets.exists() && outputs_.ids.bytes == 0 && keys.format != nullptr && keys.format->exponent == 0 &&
-         kernels_.summed.bytes > 0 && keys.method.who == scope::device && !keys.method.vendor && length_ > 0 &&
-         length_ <= longest_short_row * segments_of(keys).count && suits_short_rows(parts_[0].array, values_->array);
+  const sort_problem& sort = given_.sort;
+  return given_.outputs.offsets.exists() && given_.outputs.ids.bytes == 0 && sort.format.bytes > 0 &&
+         sort.format.exponent == 0 && given_.kernels.summed.bytes > 0 && sort.is_own_method() && length_ > 0 &&
+         length_ <= longest_short_row * sort.parts.count && suits_short_rows(sort.keys[0].to, sort.values[0].to);
 }
 
 u32 fold_steps::table_blocks() const {
-  const u64 for_accuracy = kernels_.rounds && kernels_.few != nullptr ? divide_up(length_, most_summed_in_tables) : 0;
-  return static_cast<u32>(larger(for_accuracy, 4 * launch_.device->processors));
+  const fold_kernels& kernels = given_.kernels;
+  const u64 for_accuracy = kernels.rounds && kernels.few != nullptr ? divide_up(length_, most_summed_in_tables) : 0;
+  return static_cast<u32>(larger(for_accuracy, 4 * made_.launch.device->processors));
 }
 
 u64 fold_steps::most_tiles() const {
-  if (tries_short_rows()) return divide_up(length_, short_rows_tile);
-  return fold_tiles(length_, larger(sizeof(u64), values_ != nullptr ? values_->array.element_bytes : 0));
+  return tries_short_rows() ? divide_up(length_, short_rows_tile)
+                            : fold_tiles(length_, larger(sizeof(u64), value_bytes()));
 }
 
 // The progress of the dense sums and of the passes, and then the tables of the hash fold.
@@ -56,118 +44,155 @@ std::size_t fold_steps::tables_offset() const {
 
 // In segments, the tables give way to their state, the marks of their starts, and those of the heads.
 std::size_t fold_steps::zeroed_bytes() const {
-  if (has_segments()) return tables_offset() + sizeof(segment_state) + 2 * marks_bytes();
-  const bool has_tables = length_ >= launch_.device->limits.least_for_tables;
-  return tables_offset() + (has_tables ? sizeof(key_table) + std::size_t{few_slots} * table_blocks() : 0);
+  if (given_.has_segments()) return tables_offset() + sizeof(segment_state) + 2 * marks_bytes();
+  return tables_offset() + (tries_tables() ? sizeof(key_table) + std::size_t{few_slots} * table_blocks() : 0);
 }
 
-void fold_steps::lay_out(arena& memory, const argument& keys, const key_format* format) {
-  keys_ = integers_of(keys, false);
-  format_ = format != nullptr ? *format : key_format{};
-  const bool needs_order = wanted_.sorts && outputs_.ids.bytes > 0;
-  const argument order = take_array(memory, needs_order ? length_ : 0, 1, index_bytes(length_), role::indices);
-  if (needs_order) outputs_.order = integers_of(order, false);
-  if (has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
-  const std::size_t mark = memory.mark();
-  if (wanted_.sorts && length_ > 0) {
-    std::vector<argument> arguments = format != nullptr ? std::vector{keys} : std::vector(parts_.begin(), parts_.end());
-    if (has_segments()) arguments.emplace_back(wanted_.keys.call.arguments[parts_.size()]).purpose = role::input;
-    for (const argument& piece : wanted_.keys.call.arguments) {
-      if (piece.purpose == role::value) arguments.push_back(piece);
-    }
-    if (needs_order) arguments.push_back(order);
-    sort_request inner = wanted_.keys;
-    inner.may_be_skipped = has_shortcuts(format_);
-    sort_.lay_out(memory, launch_, inner, std::move(arguments), format);
+void fold_steps::add_stages(u32* gate, std::byte* zeroed, const run_count& count) {
+  arena& memory = made_.memory;
+  if (given_.sorts && given_.outputs.ids.bytes > 0) {
+    given_.outputs.order = take_integers(memory, length_, index_bytes(length_));
+    given_.sort.orders = {given_.outputs.order};
   }
-  if (tries_dense(format_)) {
-    dense_.capacity = smaller(length_, most_dense_entries) + 2;
-    dense_.sums = memory.take<u64>(dense_.capacity);
-    dense_.tags = memory.take<u32>(dense_.capacity);
-    dense_.shares = memory.take<dense_share>(std::size_t{most_filling} * launch_.device->processors);
-    memory.rewind(mark);
-  }
-  if (tries_tables(format_)) partials_ = memory.take(sizeof(u64) * few_slots * table_blocks());
-  memory.rewind(mark);
+  if (given_.has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
   marks_.length = length_;
-  marks_.round = launch_.device->limits.fold_round;
-  marks_.ahead = static_cast<u32>(launch_.device->limits.cached_bytes / 4);
-  if (!has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
-  marks_.totals =
-      memory.take((most_tiles() + fold_levels) *
-                  (sizeof(u64) + round_up(values_ != nullptr ? values_->array.element_bytes : 0, sizeof(u32))));
-  memory.rewind(mark);
-}
-
-void fold_steps::run(call_scope& scope, u32* gate, std::byte* zeroed, const run_count& count) {
-  const auto coder = format_.bytes > 0 ? codec<u64>::of(format_) : codec<u64>{};
-  const shortcut attempt{length_, keys_, coder, values_ != nullptr ? integers_of(*values_, false) : integer_view{},
-                         count,   gate};
-  if (tries_dense(format_))
-    try_dense_sums(launch_, {attempt, dense_.capacity, dense_.sums, dense_.tags, dense_.shares,
-                             reinterpret_cast<dense_progress*>(zeroed)});
-  if (tries_tables(format_)) {
-    auto* table = reinterpret_cast<key_table*>(zeroed + tables_offset());
-    kernels_.few(kernels_.combine, launch_,
-                 {attempt, table_blocks(), table, reinterpret_cast<u8*>(table + 1), partials_});
-  }
+  marks_.round = made_.limits.fold_round;
+  marks_.ahead = static_cast<u32>(made_.limits.cached_bytes / 4);
   marks_.skip = gate;
   marks_.progress = reinterpret_cast<u32*>(zeroed + sizeof(dense_progress));
-  if (has_segments()) return run_in_segments(scope, zeroed + tables_offset(), count);
-  if (length_ > 0) sort_and_fold(scope, gate, count);
-  if (has_outputs()) write_outputs(launch_, marks_, outputs_, 0, count);
+  // These lie over the memory of the sort and of the shortcuts.
+  made_.part({}, [&] {
+    if (!given_.has_segments()) marks_.heads = memory.take<lane_mask>(divide_up(length_, warp_size));
+    marks_.totals = memory.take((most_tiles() + fold_levels) * (sizeof(u64) + round_up(value_bytes(), sizeof(u32))));
+  });
+  if (given_.has_segments()) return add_segments(zeroed + tables_offset(), count);
+  add_shortcuts(gate, zeroed, count);
+  if (!given_.sorts) add_copies(whole(length_));
+  made_.part({.condition = has_shortcuts() ? "unless a shortcut has succeeded" : nullptr},
+             [&] { add_sort_and_fold(gate, count); });
+  if (given_.has_outputs()) made_.add("write the starts and the ids", write_outputs, marks_, given_.outputs, 0, count);
 }
 
-void fold_steps::run_in_segments(call_scope& scope, std::byte* zeroed, const run_count& count) {
+void fold_steps::add_shortcuts(u32* gate, std::byte* zeroed, const run_count& count) {
+  if (!has_shortcuts()) return;
+  const sort_problem& sort = given_.sort;
+  const auto values_in = [&](raw_array operand::* side) {
+    return sort.values.empty() ? integer_view{} : sort.integers(sort.values[0].*side);
+  };
+  const shortcut attempt{length_,
+                         sort.integers(sort.keys[0].from),
+                         codec<u64>::of(sort.format),
+                         values_in(&operand::from),
+                         sort.integers(sort.keys[0].to),
+                         values_in(&operand::to),
+                         count,
+                         gate};
+  arena& memory = made_.memory;
+  made_.part({}, [&] {
+    if (!tries_dense()) return;
+    const u64 capacity = smaller(length_, most_dense_entries) + 2;
+    made_.add("try sums in a table", try_dense_sums,
+              dense_state{attempt, capacity, memory.take<u64>(capacity), memory.take<u32>(capacity),
+                          memory.take<dense_share>(std::size_t{most_filling} * made_.launch.device->processors),
+                          reinterpret_cast<dense_progress*>(zeroed)});
+  });
+  made_.part({}, [&] {
+    if (!tries_tables()) return;
+    auto* table = reinterpret_cast<key_table*>(zeroed + tables_offset());
+    made_.add(
+        "try a fold of few keys",
+        [kernels = given_.kernels](const launcher& launch, const few_state& state) {
+          kernels.few(kernels.combine, launch, state);
+        },
+        few_state{attempt, table_blocks(), table, reinterpret_cast<u8*>(table + 1),
+                  memory.take(sizeof(u64) * few_slots * table_blocks())});
+  });
+}
+
+// For the kernels that work only in place.
+void fold_steps::add_copies(const guard& allowed) {
+  std::vector<field> copies;
+  for (std::vector<operand>* arrays : {&given_.sort.keys, &given_.sort.values}) {
+    for (operand& array : *arrays) {
+      if (array.from.data != array.to.data) add_fields(copies, array.from, array.to, false);
+      array.from = array.to;
+    }
+  }
+  plan_copy(made_, copies, length_, allowed);
+}
+
+void fold_steps::add_segments(std::byte* zeroed, const run_count& count) {
   auto* state = reinterpret_cast<segment_state*>(zeroed);
   std::byte* starts = zeroed + sizeof(segment_state);
-  const segments parts = segments_of(wanted_.keys);
-  const segment_check check{parts, length_, wanted_.keys.bound, scope.report_to(&state->failed, 0)};
+  const sort_problem& sort = given_.sort;
   marks_.skip = &state->failed;
   marks_.active = &state->active;
   marks_.starts = reinterpret_cast<lane_mask*>(starts);
   marks_.heads = reinterpret_cast<lane_mask*>(starts + marks_bytes());
-  if (parts.offsets.exists()) mark_segments(launch_, check, state, reinterpret_cast<u32*>(starts));
-  const u32* gate = nullptr;
-  if (tries_short_rows()) {
-    try_short_rows(launch_, marks_.next_pass(),
-                   {state, keys_.place.data, values_->array.data, kernels_.summed, count.own}, format_);
-    marks_.skip = gate = &state->skips_sort;
+  if (sort.parts.offsets.exists()) {
+    made_.add("check and mark the segments", mark_segments,
+              segment_check{sort.parts, length_, sort.bound, made_.report_to(&state->failed)}, state,
+              reinterpret_cast<u32*>(starts));
   }
-  if (length_ > 0) sort_and_fold(scope, gate, count);
+  if (tries_short_rows()) {
+    add_copies({&state->failed, sort.parts});
+    made_.add("try short rows", try_short_rows, marks_.next_pass(),
+              short_rows{state, sort.keys[0].to.data, sort.values[0].to.data, given_.kernels.summed, count.own},
+              sort.format);
+    marks_.skip = &state->skips_sort;
+  }
+  made_.part({.condition = tries_short_rows() ? "unless all rows are short" : nullptr},
+             [&] { add_sort_and_fold(marks_.skip, count); });
   marks_.skip = &state->failed;
-  write_outputs(launch_, marks_, outputs_, parts.offsets.exists() ? parts.count + 1 : 0, count);
+  made_.add("write the offsets, the starts and the ids", write_outputs, marks_, given_.outputs,
+            sort.parts.offsets.exists() ? sort.parts.count + 1 : 0, count);
 }
 
-void fold_steps::sort_and_fold(call_scope& scope, const u32* gate, const run_count& count) {
-  if (wanted_.sorts) sort_.run(scope, gate);
-  if (format_.bytes > 0) {
-    const auto coder = codec<u64>::of(format_);
-    keep_heads(launch_, marks_.next_pass(), keys_, count, &coder);
+void fold_steps::add_sort_and_fold(const u32* gate, const run_count& count) {
+  if (length_ == 0) return;
+  sort_problem& sort = given_.sort;
+  sort.skip = gate;
+  sort.is_often_skipped = has_shortcuts();
+  if (given_.sorts) plan_sort(made_, sort);
+  if (sort.format.bytes > 0) {
+    made_.add(
+        "keep the first key of each run",
+        [coder = codec<u64>::of(sort.format)](const launcher& launch, const run_marks& marks, const integer_view& keys,
+                                              const run_count& runs) { keep_heads(launch, marks, keys, runs, &coder); },
+        marks_.next_pass(), sort.integers(sort.keys[0].to), count);
   } else {
-    keep_heads_of_parts(count);
+    add_heads_of_parts(count);
   }
-  for (const argument& piece : wanted_.keys.call.arguments) {
-    const raw_array& array = piece.array;
-    for (std::size_t j = 0; piece.purpose == role::value && j < array.extent[1]; ++j) {
-      for (std::size_t k = 0; k < array.extent[2]; ++k) {
-        for (std::size_t offset = 0; offset < array.element_bytes; offset += array.element_bytes / kernels_.parts)
-          kernels_.runs(kernels_.combine, launch_, marks_.next_pass(),
-                        {array.address(0, j, k) + offset, array.stride[0]});
+  const auto fold_runs = [kernels = given_.kernels](const launcher& launch, const run_marks& marks,
+                                                    const flat_view& values) {
+    kernels.runs(kernels.combine, launch, marks, values);
+  };
+  for (const operand& piece : sort.values) {
+    const raw_array& array = piece.to;
+    for (std::size_t c = 0; c < array.extent[1] * array.extent[2]; ++c) {
+      for (std::size_t offset = 0; offset < array.element_bytes; offset += array.element_bytes / given_.kernels.parts) {
+        made_.add("fold the runs", fold_runs, marks_.next_pass(),
+                  flat_view{array.address(0, c / array.extent[2], c % array.extent[2]) + offset, array.stride[0]});
       }
     }
   }
 }
 
-void fold_steps::keep_heads_of_parts(const run_count& count) {
-  if (words_.empty()) wanted_.mark_heads(wanted_.keys.comparison.keys, launch_, marks_);
-  for (const key_word& word : words_) mark_word_heads(launch_, word, marks_, &word != words_.data());
-  for (const argument& part : parts_) {
-    const flat_view whole = flat_view_of(part.array, false);
-    const u32 unit = whole.unit(part.array.element_bytes);
-    for (std::size_t offset = 0; offset < part.array.element_bytes; offset += unit) {
-      keep_heads(launch_, marks_.next_pass(), {{whole.data + offset, whole.stride}, static_cast<int>(unit)}, count,
-                 nullptr);
+void fold_steps::add_heads_of_parts(const run_count& count) {
+  const sort_problem& sort = given_.sort;
+  if (given_.mark_heads != nullptr) {
+    made_.add("mark the runs", [mark = given_.mark_heads, keys = sort.comparison.keys,
+                                marks = marks_](const launcher& launch) { mark(keys, launch, marks); });
+  } else {
+    for (bool adds = false; const key_word& word : words_of_keys(sort, false))
+      made_.add("mark the runs", mark_word_heads, word, marks_, std::exchange(adds, true));
+  }
+  for (const operand& part : sort.keys) {
+    const flat_view all = flat_view_of(part.to, false);
+    const u32 unit = all.unit(part.to.element_bytes);
+    for (std::size_t offset = 0; offset < part.to.element_bytes; offset += unit) {
+      made_.add("keep the first key of each run", keep_heads, marks_.next_pass(),
+                integer_view{{all.data + offset, all.stride}, static_cast<int>(unit)}, count, nullptr);
     }
   }
 }

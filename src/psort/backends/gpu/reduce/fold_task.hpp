@@ -75,7 +75,9 @@ struct shortcut {
   u64 length;
   integer_view keys;
   codec<u64> coder;
-  integer_view values;  // It does not exist if the call has no values.
+  integer_view values;       // It does not exist if the call has no values.
+  integer_view folded_keys;  // These two may be the same as the others.
+  integer_view folded_values;
   run_count count;
   u32* done;  // If it is set already, the attempt does nothing.
 };

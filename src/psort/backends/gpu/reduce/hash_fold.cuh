@@ -196,10 +196,10 @@ void fold_tables(few_state state, [[maybe_unused]] Operator combine) {
       total = fold_in_pairs<typename part::type>(results, first, smaller(first + share, state.blocks), join);
     total = group::scan(block, total, join).total;
     if (thread_rank() == 0)
-      store_element(reinterpret_cast<T*>(state.values.place.address(place)), converted<T>(part::value(total)));
+      store_element(reinterpret_cast<T*>(state.folded_values.place.address(place)), converted<T>(part::value(total)));
   }
   if (thread_rank() != 0) return;
-  state.keys.store(place, key_in(table, block_index()));
+  state.folded_keys.store(place, key_in(table, block_index()));
   if (place != 0) return;
   state.count.store(table.claimed);
   *state.done = 1;

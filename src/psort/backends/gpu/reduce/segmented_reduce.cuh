@@ -15,8 +15,8 @@
 // (1990).
 #pragma once
 
-#include <psort/backends/gpu/block/collectives.cuh>
 #include <psort/backends/gpu/block/groups.cuh>
+#include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/reduce/fold_task.hpp>
 #include <psort/backends/group/scan.hpp>
 #include <psort/base/summation.hpp>
@@ -30,7 +30,6 @@ inline constexpr u32 fold_rows = fold_rows_of(sizeof(T));
 // Returns the fold of all rounds up to this one, bracketed in pairs as by fold_in_pairs. The rounds call it in turn.
 template <class Partial, class Join>
 PSORT_DEVICE Partial join_rounds(Partial* levels, u32 round, Partial total, const Join& join) {
-  fence();
   int k = 0;
   for (; (round >> k & 1) != 0; ++k) total = join(levels[k], total);
   levels[k] = total;
@@ -52,13 +51,12 @@ PSORT_DEVICE Partial before_thread(const Partial& own, const run_marks& marks, u
   const u32 lane = lane_rank();
   const u32 warp = thread_rank() / warp_size;
   Partial* totals = reinterpret_cast<Partial*>(marks.totals);
-  volatile u32* published = marks.progress + 1;
+  u32* published = marks.progress + 1;
   const u32 in_round = tile % marks.round;
   const auto publish = [&](const Partial& total) {
     if (thread_rank() + 1 < fold_threads || tile + 1 == grid_blocks()) return;
     totals[tile] = total;
-    fence();
-    published[tile] = marks.pass;
+    store_release(published + tile, marks.pass);
   };
 
   const Partial inclusive = group::scan(lanes, own, join).inclusive;
@@ -71,8 +69,7 @@ PSORT_DEVICE Partial before_thread(const Partial& own, const run_marks& marks, u
   Partial earlier{};
   if (warp * warp_size <= in_round) {
     if (const u32 next = tile - in_round + thread_rank(); next > 0 && next <= tile) {
-      while (published[next - 1] != marks.pass) keep_waiting();
-      fence();
+      wait_until(published + next - 1, [&](u32 pass) { return pass == marks.pass; });
       earlier = totals[next - 1];
     }
     if (InPairs && thread_rank() == 0) {

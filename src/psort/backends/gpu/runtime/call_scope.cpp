@@ -91,7 +91,7 @@ std::byte* call_scope::begin(std::size_t bytes) {
 
 fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
   if (!wanted_.where.asynchronous && borrowed_ == nullptr) borrowed_ = borrow_slot();
-  fault* slot = wanted_.where.asynchronous ? stream_slot(device_.index(), launch_.stream) : borrowed_;
+  fault_slot* slot = wanted_.where.asynchronous ? stream_slot(device_.index(), launch_.stream) : borrowed_;
   if (bytes > 0) launch_.clear(failed, bytes);
   return {failed, on_device(wanted_.operation, slot), wanted_.operation};
 }
@@ -107,8 +107,9 @@ integer_view call_scope::result_slot(u64 initial) {
   if (wanted_.where.asynchronous && has_slot(device_.index(), launch_.stream))
     synchronize(wanted_.operation, wanted_.where);
   if (borrowed_ == nullptr) borrowed_ = borrow_slot();
-  borrowed_->value = initial;
-  return dense_integers(reinterpret_cast<std::byte*>(&on_device(wanted_.operation, borrowed_)->value), sizeof(u64));
+  borrowed_->found.value = initial;
+  return dense_integers(reinterpret_cast<std::byte*>(&on_device(wanted_.operation, borrowed_)->found.value),
+                        sizeof(u64));
 }
 
 void call_scope::finish() {
@@ -116,7 +117,7 @@ void call_scope::finish() {
   platform::wait_for_stream(wanted_.operation, launch_.stream);
   is_done_ = true;
   if (block_) block_->note_done();
-  if (borrowed_ != nullptr && borrowed_->kind != fault_kind::none) throw_fault(*borrowed_);
+  if (borrowed_ != nullptr && borrowed_->state != fault_slot::empty) throw_fault(borrowed_->found);
   if (wanted_.where.asynchronous) throw_stream_fault(device_.index(), launch_.stream);
 }
 

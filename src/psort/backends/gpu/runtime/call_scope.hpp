@@ -22,17 +22,8 @@ class call_scope {
   const launcher& launch() const { return launch_; }
 
   // Takes all of the call's memory at once, before any data changes, so that a failure leaves the data as it was. It
-  // calls `plan.lay_out(arena&)` once to find the size, again with the memory, and then calls `plan.run(*this)`. A call
-  // that only queries the size stops after the first of these.
-  template <class Plan>
-  void execute(Plan& plan) {
-    execute_steps([&](arena& memory, bool runs) {
-      plan.lay_out(memory);
-      if (runs) plan.run(*this);
-    });
-  }
-
-  // The same for a function that lays the call out, and then also queues it if its second argument is true.
+  // calls `steps(memory, false)` to find the size, and then `steps(memory, true)` to queue the call. A call that only
+  // queries the size stops after the first of these.
   template <class Steps>
   void execute_steps(const Steps& steps) {
     const std::size_t bytes = bytes_for([&](arena& sizing) { steps(sizing, false); });
@@ -49,16 +40,17 @@ class call_scope {
   // its stream, so it must not be captured in a graph. Ask before the call changes any data.
   integer_view result_slot(u64 initial);
   // That number, once the call has been executed. It is 0 if there is none.
-  u64 result() const { return borrowed_ != nullptr ? borrowed_->value : 0; }
+  u64 result() const { return borrowed_ != nullptr ? borrowed_->found.value : 0; }
 
   // Throws the stream's fault, waits for earlier work if the call is a blocking one, and takes the memory.
   std::byte* begin(std::size_t bytes);
 
+  // Waits for the call if it is one that waits, and then throws its fault.
+  void finish();
+
   u64 era() const { return era_; }
 
  private:
-  void finish();
-
   const request& wanted_;
   current_device device_;
   launcher launch_;
@@ -66,7 +58,7 @@ class call_scope {
   std::optional<supplied_block> supplied_;
   std::optional<borrowed_block> block_;
   std::optional<captured_turn> turn_;
-  fault* borrowed_ = nullptr;  // The slot of a call that waits for its stream.
+  fault_slot* borrowed_ = nullptr;  // The slot of a call that waits for its stream.
   bool is_done_ = false;
 };
 

@@ -25,34 +25,36 @@ stream_key key_of(int device, stream_handle stream) {
 }
 
 struct slot_page : pinned_page {
-  fault slots[1024] = {};
+  fault_slot slots[1024] = {};
 };
 static_assert(sizeof(slot_page) == alignof(pinned_page));
 
-bool is_raised(fault& slot) { return std::atomic_ref(slot.kind).load(std::memory_order_acquire) != fault_kind::none; }
+bool is_raised(fault_slot& slot) {
+  return std::atomic_ref(slot.state).load(std::memory_order_acquire) == fault_slot::raised;
+}
 
 void report_unheard_faults();
 
 struct stream_entry {
-  fault* slot = nullptr;
+  fault_slot* slot = nullptr;
   u64 identity = 0;
 };
 
 struct registry {
   std::mutex mutex;
   std::vector<std::unique_ptr<slot_page>> pages;
-  std::vector<fault*> free;  // The last is taken first.
+  std::vector<fault_slot*> free;  // The last is taken first.
   std::map<stream_key, stream_entry> streams;
 
-  fault* take() {
+  fault_slot* take() {
     // A fault of a stream that is gone stays in its slot until the program ends.
     while (!free.empty() && is_raised(*free.back())) free.pop_back();
     if (free.empty()) {
       free.reserve((pages.size() + 1) * std::extent_v<decltype(slot_page::slots)>);  // Returning one cannot fail.
-      for (fault& slot : pages.emplace_back(std::make_unique<slot_page>())->slots) free.push_back(&slot);
+      for (fault_slot& slot : pages.emplace_back(std::make_unique<slot_page>())->slots) free.push_back(&slot);
       call_at_exit<report_unheard_faults>();
     }
-    fault* slot = free.back();
+    fault_slot* slot = free.back();
     free.pop_back();
     return slot;
   }
@@ -74,9 +76,9 @@ void report_unheard_faults() {
   std::unique_lock lock(all.mutex);
   bool has_failed = false;
   for (const auto& page : all.pages) {
-    for (fault& slot : page->slots) {
+    for (fault_slot& slot : page->slots) {
       try {
-        if (is_raised(slot)) throw_fault(slot);
+        if (is_raised(slot)) throw_fault(slot.found);
       } catch (const error& unheard) {
         std::fprintf(stderr, "%s (the call was not carried out, and no later call heard of it)\n", unheard.what());
         has_failed = true;
@@ -89,7 +91,7 @@ void report_unheard_faults() {
 
 }  // namespace
 
-fault* stream_slot(int device, stream_handle stream) {
+fault_slot* stream_slot(int device, stream_handle stream) {
   auto& all = lasting<registry>();
   const std::scoped_lock lock(all.mutex);
   stream_entry& entry = all.streams[key_of(device, stream)];
@@ -113,30 +115,30 @@ void throw_stream_fault(int device, stream_handle stream) {
   if (entry.slot == nullptr || !is_raised(*entry.slot)) return;
   all.identify(entry, stream);
   if (entry.slot == nullptr) return;
-  const fault raised = *entry.slot;
-  std::atomic_ref(entry.slot->kind).store(fault_kind::none, std::memory_order_release);
+  const fault raised = entry.slot->found;
+  std::atomic_ref(entry.slot->state).store(fault_slot::empty, std::memory_order_release);
   throw_fault(raised);
 }
 
-fault* borrow_slot() {
+fault_slot* borrow_slot() {
   auto& all = lasting<registry>();
   const std::scoped_lock lock(all.mutex);
   return all.take();
 }
 
-void return_slot(fault* slot) noexcept {
+void return_slot(fault_slot* slot) noexcept {
   auto& all = lasting<registry>();
   const std::scoped_lock lock(all.mutex);
   *slot = {};
   all.free.push_back(slot);
 }
 
-fault* on_device(const char* operation, fault* slot) {
+fault_slot* on_device(const char* operation, fault_slot* slot) {
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(slot) % sizeof(slot_page);
   auto* page = reinterpret_cast<slot_page*>(reinterpret_cast<std::byte*>(slot) - offset);
   const std::scoped_lock lock(lasting<registry>().mutex);
   page->keep_pinned(operation);
-  return reinterpret_cast<fault*>(page->on_device + offset);
+  return reinterpret_cast<fault_slot*>(page->on_device + offset);
 }
 
 }  // namespace psort::detail::gpu

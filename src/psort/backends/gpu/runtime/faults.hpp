@@ -10,35 +10,39 @@
 
 namespace psort::detail::gpu {
 
+struct fault_slot {
+  enum : u32 { empty, claimed, raised };
+
+  fault found;
+  u32 state;
+};
+
 // A stream's slot never changes its address, since a captured graph may write to it at any time.
-fault* stream_slot(int device, stream_handle stream);
+fault_slot* stream_slot(int device, stream_handle stream);
 bool has_slot(int device, stream_handle stream);
 
 // Throws the stream's fault, if it has one by now, and clears it.
 void throw_stream_fault(int device, stream_handle stream);
 
 // A call that waits borrows a slot.
-fault* borrow_slot();
-void return_slot(fault* slot) noexcept;
+fault_slot* borrow_slot();
+void return_slot(fault_slot* slot) noexcept;
 
 // The address by which kernels reach a slot.
-fault* on_device(const char* operation, fault* slot);
+fault_slot* on_device(const char* operation, fault_slot* slot);
 
 // What a checking kernel reports to.
 struct fault_report {
-  u32* failed;  // In device memory, zero before the call.
-  fault* slot;
+  u32* failed;  // The call's verdict, which a fault sets to 1. It may be null.
+  fault_slot* slot;
   const char* operation;
 
 #ifdef PSORT_COMPILES_KERNELS
-  // Only one thread of a call passes the test, and the calls of a stream run in turn, so no other kernel is using the
-  // slot. The host may look at any time, so the kind comes last.
   PSORT_DEVICE void raise(fault found, bool is_signed) const {
-    if (*static_cast<volatile u32*>(failed) != 0 || atomic_exchange(failed, 1) != 0 || slot->kind != fault_kind::none)
-      return;
-    *slot = {fault_kind::none, is_signed, operation, found.position, found.value, found.limit};
-    fence_for_host();
-    slot->kind = found.kind;
+    if (failed != nullptr && (load_relaxed(failed) == 1 || atomic_exchange(failed, 1) == 1)) return;
+    if (load_relaxed(&slot->state) != fault_slot::empty || atomic_claim(&slot->state, fault_slot::claimed) != 0) return;
+    slot->found = {found.kind, is_signed, operation, found.position, found.value, found.limit};
+    release_to_host(&slot->state, fault_slot::raised);
   }
 #endif
 };

@@ -8,17 +8,26 @@
 
 namespace psort::detail::gpu {
 
-// The host does not wait for the kernel that checks offsets, bins or indices. That kernel leaves its verdict in device
-// memory, and every later kernel of the call asks the guard which elements it may touch.
+// The host does not wait for the kernels that check offsets, bins or indices, or that choose a route. They leave a
+// verdict in device memory, and every later kernel of the call asks the guard which elements it may touch. A verdict of
+// 0 admits all kernels, and 1 none. Any other is the bit of a route (plan/route.hpp).
 struct guard {
-  const u32* failed;  // Null if there was nothing to check.
+  const u32* verdict;  // Null if there is none.
   segments parts;
+  u32 routes = 0;
 
-  PSORT_FUNCTION bool blocks() const { return failed != nullptr && *failed != 0; }
+  PSORT_FUNCTION bool admits(u32 found) const { return (found & ~routes) == 0; }
+  PSORT_FUNCTION bool blocks() const { return verdict != nullptr && !admits(*verdict); }
+  // Listed segments may lie anywhere in the array, and their order marks the places between them with all bits set.
+  PSORT_FUNCTION bool has_gaps() const { return parts.ends.exists(); }
   PSORT_FUNCTION range active() const {
-    return blocks() ? range{0, 0} : range{parts.start(0), parts.start(parts.count)};
+    if (blocks()) return {0, 0};
+    return has_gaps() ? range{0, parts.length} : range{parts.start(0), parts.start(parts.count)};
   }
+  PSORT_FUNCTION guard on(u32 others) const { return {verdict, parts, others}; }
 };
+
+inline guard whole(u64 count, const u32* verdict = nullptr) { return {verdict, {{}, 1, count}}; }
 
 inline constexpr int most_filling = 8;  // The most blocks for each processor in a launch shaped by fill().
 
@@ -27,11 +36,13 @@ struct launcher {
   stream_handle stream;
   const device_facts* device;
   bool starts_early;
+  u32* counted = nullptr;  // If it is set, launches are only counted.
 
   template <class... Parameters>
   void operator()(void (*kernel)(Parameters...), launch_shape shape,
                   std::type_identity_t<Parameters>... arguments) const {
     PSORT_ASSERT(shape.blocks > 0 && shape.threads > 0);
+    if (counted != nullptr) return void(++*counted);
     platform::launch(operation, stream, kernel, shape, arguments...);
   }
 
@@ -43,7 +54,9 @@ struct launcher {
     (*this)(kernel, shape, arguments...);
   }
 
-  void clear(void* memory, std::size_t bytes) const { platform::clear(operation, memory, bytes, stream); }
+  void clear(void* memory, std::size_t bytes) const {
+    counted != nullptr ? void(++*counted) : platform::clear(operation, memory, bytes, stream);
+  }
 
   // The shape for a kernel that loops over its grid. It has enough blocks for the items, but no more than fill the
   // device a few times.

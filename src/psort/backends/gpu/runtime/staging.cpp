@@ -1,5 +1,5 @@
 #include <memory>
-#include <psort/backends/gpu/move/elements.hpp>
+#include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/runtime/call_scope.hpp>
 #include <psort/base/dense.hpp>
 #include <psort/base/kept_block.hpp>
@@ -41,8 +41,12 @@ class pinned_staging final : public staging {
   }
 
   void copy(const raw_array& from, const raw_array& to) const override {
-    if (!is_row_major(from) || !is_row_major(to)) return gather_elements(scope_.launch(), {}, from, to, {});
-    platform::copy(wanted_.operation, to.data, from.data, from.elements() * from.element_bytes, scope_.launch().stream);
+    if (is_row_major(from) && is_row_major(to))
+      return platform::copy(wanted_.operation, to.data, from.data, from.elements() * from.element_bytes,
+                            scope_.launch().stream);
+    std::vector<field> fields;
+    add_fields(fields, from, to, false);
+    copy_fields(scope_.launch(), fields, {{}, to.extent[0], whole(to.extent[0])});
   }
 
   void wait() const override { platform::wait_for_stream(wanted_.operation, scope_.launch().stream); }

@@ -1,199 +1,178 @@
-// select_k on device data, called from host code. A small k is selected by warps (chunks.cu), and a larger k in one
-// long array by a threshold (threshold.cu). All other cases are sorted.
-#include <optional>
+// The planner of select_k. A small k is selected by warps (chunks.cu), and a larger k in one long array by a threshold
+// (threshold.cu). All other cases are sorted.
 #include <psort/backends/gpu/keys/words.hpp>
-#include <psort/backends/gpu/move/elements.hpp>
-#include <psort/backends/gpu/plan/sort_plan.hpp>
+#include <psort/backends/gpu/move/integers.hpp>
 #include <psort/backends/gpu/select/kernels.hpp>
 #include <psort/backends/gpu/select/planning.hpp>
 
 namespace psort::detail::gpu {
 namespace {
 
-// Chunks are made short enough to give each processor this many warps, and are never longer than longest_chunk.
 constexpr u64 longest_chunk = 1 << 30;
-constexpr u64 warps_per_processor = 32;
 
-// Lanes of a warp sort so short a row sooner than a whole warp selects from it.
-constexpr u64 longest_sorted_row = 128;
+integer_view flat(const raw_array& rows) { return {flat_view_of(rows, true), static_cast<int>(rows.element_bytes)}; }
 
-class select_plan {
+// An array of rank 1 is one row, and the reverse.
+raw_array as_row(const raw_array& array) {
+  return {array.data, array.element_bytes, {1, array.extent[0], 1}, {0, array.stride[0], 0}, array.where};
+}
+raw_array as_array(const raw_array& row) {
+  return row.exists() ? raw_array{row.data, row.element_bytes, {row.extent[1], 1, 1}, {row.stride[1], 0, 0}, row.where}
+                      : row;
+}
+
+class select_planner {
  public:
-  select_plan(const sort_request& wanted, const launcher& launch)
-      : wanted_(wanted),
-        launch_(launch),
-        limits_(launch.device->limits),
-        parts_(static_cast<std::size_t>(wanted.parts)),
-        rows_(as_rows(0).extent[0]),
-        length_(as_rows(0).extent[1]),
-        k_(as_rows(parts_).extent[1]),
-        out_indices_(integers_of(argument_for(role::indices, wanted.call.arguments), wanted.kind == division::rows)) {
-    if (wanted.format != nullptr) format_ = *wanted.format;
-    if (const std::vector<key_word> words = words_of_keys(wanted); words.size() == 1) {
-      word_ = words[0];
+  select_planner(plan& made, const sort_problem& given)
+      : made_(made),
+        given_(given),
+        keys_(in_rows(given.keys[0].from)),
+        format_(given.format),
+        rows_(keys_.extent[0]),
+        length_(keys_.extent[1]),
+        k_(in_rows(given.values[0].to).extent[1]) {}
+
+  void add_stages() {
+    if (rows_ * k_ == 0) return;
+    if (const std::vector<key_word> words = words_of_keys(given_); words.size() == 1) {
       format_ = words[0].format();
+      keys_ = take_array(made_.memory, rows_, length_, format_.bytes).to;
+      made_.add("pack the keys", pack_word, words[0], flat(keys_), given_.count, whole(given_.count), integer_view{},
+                false);
     }
-  }
-
-  void lay_out(arena& memory) {
-    if (rows_ * k_ == 0) return;
-    keys_ = word_ ? take_array(memory, rows_, length_, word_->format().bytes, role::keys).array : as_rows(0);
-    const bool own_method = format_ && !wanted_.method.vendor;
-    if (format_ && own_method && k_ <= warp_size && (length_ > longest_sorted_row || rows_ == 1))
-      return lay_out_levels(memory, *format_);
-    const auto choice = threshold_choice::of(k_, limits_.threshold_samples, length_);
-    if (format_ && own_method && rows_ == 1 && length_ >= limits_.least_for_threshold && choice.pays(length_))
-      return lay_out_threshold(memory, *format_, choice);
-    lay_out_sort(memory);
-  }
-
-  void run(call_scope& scope) const {
-    if (rows_ * k_ == 0) return;
-    if (word_) pack_word(launch_, *word_, flat(keys_), rows_ * length_, all(rows_ * length_));
-    for (const chunk_selection& level : levels_) select_in_chunks(launch_, level);
-    if (threshold_) {
-      draw_samples(launch_, *threshold_);
-      sample_sort_.run(scope);
-      list_candidates(launch_, *threshold_);
-    } else if (levels_.empty() && format_ && !word_ && !sorts_into_copy()) {
-      convert_keys(launch_, flat(keys_), flat(sorted_), rows_ * length_, all(rows_ * length_));
+    const tuning& limits = made_.limits;
+    const bool is_own = format_.bytes > 0 && !given_.method.vendor;
+    const auto choice = threshold_choice::of(k_, limits.threshold_samples, length_);
+    if (is_own && k_ <= warp_size && (length_ > limits.longest_sorted_row || rows_ == 1)) {
+      add_levels();
+    } else {
+      const bool by_threshold = is_own && rows_ == 1 && length_ >= limits.least_for_threshold && choice.pays(length_);
+      const auto [sorted, order] = by_threshold ? add_threshold(choice) : add_full_sort();
+      made_.add("write the indices", copy_order, front_of(order), given_.orders[0], rows_ * k_, whole(rows_ * k_), 0);
+      if (given_.format.bytes > 0) {
+        return made_.add("write the keys", convert_keys, front_of(sorted), flat(in_rows(given_.values[0].to)),
+                         rows_ * k_, whole(rows_ * k_), codec<u64>{}, integer_view{});
+      }
     }
-    if (levels_.empty()) {
-      sort_.run(scope);
-      copy_order(launch_, front_of(order_), out_indices_, rows_ * k_, all(rows_ * k_), 0);
-    }
-    if (levels_.empty() && format_ && !word_) {
-      return convert_keys(launch_, front_of(sorted_), flat(as_rows(1)), rows_ * k_, all(rows_ * k_));
-    }
-    for (std::size_t p = 0; p < parts_; ++p) gather_in_rows(launch_, out_indices_, as_rows(p), as_rows(parts_ + p));
+    for (std::size_t p = 0; p < given_.keys.size(); ++p)
+      made_.add("gather the keys", gather_in_rows, given_.orders[0], in_rows(given_.keys[p].from),
+                in_rows(given_.values[p].to));
   }
 
  private:
-  static guard all(u64 count) { return {nullptr, {{}, 1, count}}; }
-  static integer_view flat(const raw_array& rows) {
-    return {flat_view_of(rows, true), static_cast<int>(rows.element_bytes)};
-  }
+  struct sorted_rows {
+    raw_array keys;
+    raw_array order;
+  };
 
-  // An array of rank 1 is one row.
-  raw_array as_rows(std::size_t index) const {
-    const raw_array& given = wanted_.call.arguments[index].array;
-    if (wanted_.kind == division::rows) return given;
-    return {given.data, given.element_bytes, {1, given.extent[0], 1}, {0, given.stride[0], 0}, given.where};
-  }
+  raw_array in_rows(const raw_array& array) const { return given_.in_rows() ? array : as_row(array); }
 
   integer_view front_of(raw_array array) const {
     array.extent[1] = k_;
     return flat(array);
   }
 
-  void lay_out_levels(arena& memory, const key_format& format) {
-    const int code_bytes = larger(format.bytes, 4);
-    const u64 wanted_chunks = larger(warps_per_processor * launch_.device->processors / rows_, 1);
-    chunk_selection level{keys_, format, nullptr, static_cast<u32>(k_), 0, 0, nullptr, nullptr, out_indices_};
-    for (levels_.clear();;) {
+  void add_levels() {
+    const int code_bytes = larger(format_.bytes, 4);
+    const u64 wanted_chunks = larger(made_.limits.selecting_warps * made_.launch.device->processors / rows_, 1);
+    for (chunk_selection level{keys_, format_, nullptr, static_cast<u32>(k_), 0, 0, nullptr, nullptr, given_.orders[0]};
+         ;) {
       const u64 length = level.keys.extent[1];
-      const u64 chunk = larger(round_up(divide_up(length, wanted_chunks), 256), limits_.shortest_selection_chunk);
+      const u64 chunk = larger(round_up(divide_up(length, wanted_chunks), 256), made_.limits.shortest_selection_chunk);
       level.chunk = static_cast<u32>(smaller(chunk, longest_chunk));
       level.chunks = divide_up(length, level.chunk);
-      levels_.push_back(level);
+      const raw_array chosen = take_array(made_.memory, rows_, level.chunks > 1 ? level.chunks * k_ : 0, code_bytes).to;
+      level.chosen_codes = level.chunks > 1 ? chosen.data : nullptr;
+      level.chosen_indices = level.chunks > 1 ? made_.memory.take<u64>(chosen.elements()) : nullptr;
+      made_.add("select in chunks", select_in_chunks, level);
       if (level.chunks == 1) return;
-      level.keys = take_array(memory, rows_, level.chunks * k_, code_bytes, role::input).array;
+      level.keys = chosen;
       level.format = {code_bytes, 0, false, false};
-      levels_.back().chosen_codes = level.keys.data;
-      level.indices = levels_.back().chosen_indices = memory.take<u64>(level.keys.elements());
+      level.indices = level.chosen_indices;
     }
   }
 
-  void lay_out_threshold(arena& memory, const key_format& format, const threshold_choice& choice) {
+  sorted_rows add_threshold(const threshold_choice& choice) {
+    arena& memory = made_.memory;
     const auto take_pairs = [&](u64 count) {
-      return std::vector{take_array(memory, 1, count, format.bytes, role::keys),
-                         take_array(memory, 1, count, index_bytes(length_), role::value)};
+      return sorted_rows{take_array(memory, 1, count, format_.bytes).to,
+                         take_array(memory, 1, count, index_bytes(length_)).to};
     };
-    const auto listed = take_pairs(choice.capacity);
-    const auto samples = take_pairs(limits_.threshold_samples);
-    sorted_ = listed[0].array;
-    order_ = listed[1].array;
-    u64* phases = memory.take<u64>(1);
-    plan(sample_sort_, memory, samples);
-    plan(sort_, memory, listed);
-    threshold_ = {flat(keys_),
-                  format,
-                  length_,
-                  k_,
-                  limits_.threshold_samples,
-                  integers_of(samples[0], true),
-                  integers_of(samples[1], true),
-                  choice.rank,
-                  choice.capacity,
-                  memory.take<lane_mask>(round_up(divide_up(length_, warp_size), warp_size)),
-                  memory.take<marked_keys>(std::size_t{2} * most_filling * launch_.device->processors),
-                  memory.take<threshold_search>(2),
-                  phases,
-                  integers_of(listed[0], true),
-                  integers_of(listed[1], true)};
+    const auto add_pair_sort = [&](const sorted_rows& pairs) {
+      sort_problem sort = sort_of({{pairs.keys, pairs.keys}});
+      sort.values = {{as_array(pairs.order), as_array(pairs.order)}};
+      plan_sort(made_, sort);
+    };
+    const sorted_rows listed = take_pairs(choice.capacity);
+    const sorted_rows samples = take_pairs(made_.limits.threshold_samples);
+    const threshold_selection task{
+        flat(keys_),
+        format_,
+        length_,
+        k_,
+        made_.limits.threshold_samples,
+        flat(samples.keys),
+        flat(samples.order),
+        choice.rank,
+        choice.capacity,
+        memory.take<lane_mask>(round_up(divide_up(length_, warp_size), warp_size)),
+        memory.take<marked_keys>(std::size_t{2} * most_filling * made_.launch.device->processors),
+        memory.take<threshold_search>(2),
+        memory.take<u64>(1),
+        flat(listed.keys),
+        flat(listed.order)};
+    made_.add("draw samples", draw_samples, task);
+    add_pair_sort(samples);
+    made_.add("list the candidates", list_candidates, task);
+    add_pair_sort(listed);
+    return listed;
   }
 
-  // Built-in keys are sorted in a copy, since gathering many by their indices would take longer than the sort.
-  void lay_out_sort(arena& memory) {
-    std::vector<argument> arguments;
-    if (word_) arguments.push_back({keys_, "codes", 0, role::keys, false});
-    if (format_ && !word_) arguments.push_back(take_array(memory, rows_, length_, keys_.element_bytes, role::keys));
-    for (std::size_t p = 0; p < parts_ && !format_; ++p)
-      arguments.push_back({as_rows(p), "keys", 0, role::read_keys, false});
-    arguments.push_back(take_array(memory, rows_, length_, index_bytes(length_), role::indices));
-    sorted_ = arguments.front().array;
-    order_ = arguments.back().array;
-    if (sorts_into_copy()) arguments[0] = {keys_, "keys", 0, role::read_keys, false};
-    plan(sort_, memory, arguments);
+  // Scalars are sorted into a copy, since gathering many by their indices would take longer than the sort.
+  sorted_rows add_full_sort() {
+    const bool is_packed = format_.bytes > 0 && given_.format.bytes == 0;
+    const raw_array sorted =
+        given_.format.bytes > 0 ? take_array(made_.memory, rows_, length_, format_.bytes).to : keys_;
+    const raw_array order = take_array(made_.memory, rows_, length_, index_bytes(length_)).to;
+    std::vector<operand> keys{{keys_, sorted}};
+    if (format_.bytes == 0) keys.clear();
+    for (std::size_t p = 0; p < given_.keys.size() && format_.bytes == 0; ++p)
+      keys.push_back({in_rows(given_.keys[p].from), {}});
+    sort_problem sort = sort_of(keys);
+    sort.drops_keys = is_packed;
+    sort.orders = {flat(order)};
+    plan_sort(made_, sort);
+    return {sorted, order};
   }
 
-  // Returns whether the sort can write its keys straight into the copy, which saves copying them first.
-  bool sorts_into_copy() const {
-    return format_ && !word_ && !wanted_.method.vendor && keys_.element_bytes >= sizeof(u32) &&
-           flat_view_of(keys_, true).is_contiguous(keys_.element_bytes);
+  // The keys are rows. A single one is sorted as a whole array, for which the sort has better kernels.
+  sort_problem sort_of(std::vector<operand> keys) const {
+    sort_problem sort = format_.bytes > 0 ? given_.by(keys[0], format_) : given_;
+    if (format_.bytes > 0) sort.method = {scope::device, 0, given_.method.vendor};
+    sort.kind = rows_ == 1 ? division::whole : division::rows;
+    sort.parts = {{}, rows_, keys[0].from.extent[1]};
+    sort.count = keys[0].from.elements();
+    for (operand& part : keys) part = rows_ == 1 ? operand{as_array(part.from), as_array(part.to)} : part;
+    sort.keys = std::move(keys);
+    sort.values.clear();
+    sort.orders.clear();
+    return sort;
   }
 
-  // A single row is sorted as a whole array, for which the sort has better kernels.
-  void plan(inner_sort& sort, arena& memory, std::vector<argument> arguments) const {
-    sort_request request = wanted_;
-    request.kind = rows_ == 1 ? division::whole : division::rows;
-    if (format_) request.method = {scope::device, 0, request.method.vendor};
-    request.copies_keys = format_ && arguments[0].purpose == role::read_keys;
-    request.sorted_keys = request.copies_keys ? sorted_.data : nullptr;
-    for (argument& item : arguments) {
-      raw_array& array = item.array;
-      if (rows_ == 1)
-        array = {array.data, array.element_bytes, {array.extent[1], 1, 1}, {array.stride[1], 0, 0}, array.where};
-    }
-    sort.lay_out(memory, launch_, request, std::move(arguments), format_ ? &*format_ : nullptr);
-  }
-
-  const sort_request& wanted_;
-  const launcher& launch_;
-  const tuning& limits_;
-  std::size_t parts_;
+  plan& made_;
+  const sort_problem& given_;  // Its values are the targets of the keys, and its order that of the indices.
+  raw_array keys_;             // As rows. They are the packed words, if the keys have fields that fit one.
+  key_format format_;          // Of `keys_`. It has 0 bytes if they are not the whole key, or not built in.
   u64 rows_;
   u64 length_;
   u64 k_;
-  integer_view out_indices_;
-  std::optional<key_word> word_;      // It exists if the fields of the keys are packed into `keys_`.
-  std::optional<key_format> format_;  // The format of `keys_`, if that is the whole key and is built in.
-
-  raw_array keys_{};
-  raw_array sorted_{};
-  raw_array order_{};
-  std::vector<chunk_selection> levels_;
-  std::optional<threshold_selection> threshold_;
-  inner_sort sample_sort_;
-  inner_sort sort_;
 };
 
 }  // namespace
 
 void select(const sort_request& wanted) {
-  call_scope scope(wanted.call);
-  select_plan plan(wanted, scope.launch());
-  scope.execute(plan);
+  const sort_problem given = problem_of(wanted);
+  carry_out(wanted.call, [&](plan& made) { select_planner(made, given).add_stages(); });
 }
 
 }  // namespace psort::detail::gpu

@@ -26,10 +26,6 @@ PSORT_FUNCTION u32 list_offset(u32 length) { return bits_offset + round_up(lengt
 PSORT_FUNCTION u32 stage_offset(u32 length) { return list_offset(length) + length * (2 * sizeof(u32) + sizeof(u16)); }
 PSORT_FUNCTION u32 padded(u32 rank) { return rank + rank / 32; }
 
-struct alignas(16) quad {
-  u64 words[2];
-};
-
 // A warp has consecutive slots of the tile, N for each lane.
 template <int N, bool InPlace>
 struct merge_block {
@@ -214,9 +210,9 @@ struct merge_block {
       if (t != own.first >> shift) atomic_add(&given.tile_readers[t].finished, 1);
     }
     if (thread_rank() + 1 == block_size()) {
-      const volatile u64& counts = *reinterpret_cast<u64*>(given.tile_readers + (own.first >> shift));
-      for (u64 seen = counts; seen >> 32 < static_cast<u32>(seen) * (pass.earlier_in_place + 1); seen = counts)
-        keep_waiting();
+      const auto* counts = reinterpret_cast<const u64*>(given.tile_readers + (own.first >> shift));
+      const auto is_read = [&](u64 seen) { return seen >> 32 >= static_cast<u32>(seen) * (pass.earlier_in_place + 1); };
+      while (!is_read(load_relaxed(counts))) keep_waiting();
     }
     sync_block();
   }
@@ -270,7 +266,7 @@ template <int N, bool InPlace>
 PSORT_KERNEL(256, up_to_blocks(N == 8 ? 5 : 6))
 void merge_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pass pass) {
   await_previous_kernel();
-  if (given.gate->merge != 0) return;
+  if (given.decided->route != route::merge) return;
   const merge_block<N, InPlace> block{given, pass};
   if constexpr (InPlace) block.find_targets();
   while (block.draw_tile()) {

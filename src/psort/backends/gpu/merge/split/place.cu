@@ -1,7 +1,7 @@
 // The steps of the split sort between sorting the outliers and merging: find the place in the output of each outlier
 // and each bin, save the outliers' elements if the merge will overwrite them, and describe the tiles of the merge in
 // the order in which they run.
-#include <psort/backends/gpu/block/collectives.cuh>
+#include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/merge/split/state.hpp>
 #include <psort/backends/gpu/move/units.cuh>
 
@@ -80,8 +80,8 @@ template <class Word>
 PSORT_KERNEL(threads, up_to_blocks(8))
 void place_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pass pass) {
   await_previous_kernel();
-  if (given.gate->merge != 0) return;
-  const u32 outliers = given.gate->outliers;
+  if (given.decided->route != route::merge) return;
+  const u32 outliers = given.decided->outliers;
   for (auto r = static_cast<u32>(grid_rank()); r - lane_rank() < outliers; r += static_cast<u32>(grid_threads())) {
     if (pass.in_place && r < outliers) {
       const u32 source = given.listed_sources[r];
@@ -141,12 +141,12 @@ void schedule_kernel(PSORT_GRID_CONSTANT state given) {
   PSORT_SHARED(ends, u32[schedule_threads][2]);
   PSORT_SHARED(sums, u32[2][schedule_threads / warp_size]);
   PSORT_SHARED(block, u32);
-  if (given.gate->merge != 0) return;
+  if (given.decided->route != route::merge) return;
   if (thread_rank() == 0) block = atomic_add(given.tickets, 1);
   sync_block();
   const u32 t = block * (schedule_threads - 1) + thread_rank();
   const u32 first = smaller(t * given.merge_length, given.count);
-  const u32 outliers = given.gate->outliers;
+  const u32 outliers = given.decided->outliers;
   const u32 outlier = search_together(0U, outliers, [&](u32 lane) {
     return [&, its_first = shuffle_from(first, lane)](u32 r) { return given.outlier_places[r] < its_first; };
   });
@@ -164,13 +164,11 @@ void schedule_kernel(PSORT_GRID_CONSTANT state given) {
   const u32* end = ends[thread_rank() + (has_tile ? 1 : 0)];
   const bool moves_up = given.any_in_place && has_tile && end[1] < smaller(first + given.merge_length, given.count);
   u32 earlier_up = block_exclusive_sum(moves_up ? 1U : 0U, sums[0]);
-  volatile u32* of_blocks = given.block_shifts;  // The count plus 1. Blocks with earlier tickets are running, or done.
-  if (thread_rank() + 1 == schedule_threads) of_blocks[block] = earlier_up + 1;
+  u32* of_blocks = given.block_shifts;  // The count plus 1. Blocks with earlier tickets are running, or done.
+  if (thread_rank() + 1 == schedule_threads) store_relaxed(of_blocks + block, earlier_up + 1);
   u32 in_earlier_blocks = 0;
-  for (u32 b = thread_rank(); b < block; b += schedule_threads) {
-    while (of_blocks[b] == 0) keep_waiting();
-    in_earlier_blocks += of_blocks[b] - 1;
-  }
+  for (u32 b = thread_rank(); b < block; b += schedule_threads)
+    in_earlier_blocks += wait_until(of_blocks + b, [](u32 count) { return count > 0; }) - 1;
   earlier_up += block_sum(in_earlier_blocks, sums[1]);
   if (!has_tile) return;
   // A long run of outliers may follow the tile's last kept element.

@@ -8,7 +8,7 @@
 // - It lies between the fences of its tile. Fences are the tiles' medians, made to ascend.
 //
 // Only speed rests on the filters. In sorted input every key passes them.
-#include <psort/backends/gpu/block/collectives.cuh>
+#include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/merge/split/state.hpp>
 
 namespace psort::detail::gpu::split_sort {
@@ -129,7 +129,7 @@ void mark_kernel(PSORT_GRID_CONSTANT state given) {
   await_previous_kernel();
   PSORT_SHARED(stage, staged_tile<Word>);
   PSORT_SHARED(fence, fences<Word>);
-  if (given.gate->split != 0) return;
+  if (blocks_all({&given.decided->route, {}, route::split})) return;
   const u32 first_tile = block_index() * given.tiles_per_block;
   const u32 last_tile = smaller(first_tile + given.tiles_per_block, given.tiles());
   const auto* keys = static_cast<const Word*>(given.keys);
@@ -153,7 +153,7 @@ void mark_kernel(PSORT_GRID_CONSTANT state given) {
       PSORT_UNROLL
       for (int i = 0; i < static_cast<int>(row_length); ++i)
         highest = larger(highest, i < left ? given.coder<Word>().decode_integer(codes[i]) : 0);
-      if (highest >= given.bin_limit()) given.gate->list = 1;
+      if (highest >= given.bin_limit()) store_relaxed(&given.decided->route, given.decided->full_sort);
     }
 
     // The envelope of this row alone, and the keys that are on it. Those below the earlier rows' then drop out.
@@ -179,12 +179,10 @@ void mark_kernel(PSORT_GRID_CONSTANT state given) {
   if (thread_rank() == 0) given.block_outliers[block_index()] = outliers;
 }
 
-// By one thread: closes the gate of the full sort, and hands the outliers to their sort.
+// By one thread: settles the route, and hands the outliers to their sort.
 PSORT_DEVICE void choose_merge(const state& given, const sample_sort::work_lists& lists, u32 outliers) {
-  given.gate->merge = outliers == 0 && given.only_in_place ? 1 : 0;
-  given.gate->full_sort = given.gate->sample_sort = given.gate->radix_sort = 1;
-  given.gate->starts = given.gate->merge == 0 ? 1 : 0;
-  given.gate->outliers = outliers;
+  store_relaxed(&given.decided->route, outliers == 0 && given.only_in_place ? route::sorted : route::merge);
+  given.decided->outliers = outliers;
   if (lists.counts == nullptr) return;
   *lists.counts = {};
   if (outliers > lists.capacity) {
@@ -202,7 +200,7 @@ void list_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_lists lists)
   constexpr u32 batch = 8;  // Loads in flight.
   PSORT_SHARED(sums, u32[3][warps]);
   PSORT_SHARED(listed, u16[tile_length]);
-  if (given.gate->list != 0) return;
+  if (blocks_all({&given.decided->route, {}, route::split | route::sorted | route::merge})) return;
   u32 next = 0;
   u32 all = 0;
   for (u32 b = thread_rank(); b < grid_blocks(); b += split_threads) {
@@ -211,7 +209,7 @@ void list_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_lists lists)
   }
   all = block_sum(all, sums[0]);
   next = block_sum(next, sums[1]);
-  if (all > given.capacity) return;
+  if (all > given.capacity) return store_relaxed(&given.decided->route, given.decided->full_sort);
   if (grid_rank() == 0) choose_merge(given, lists, all);
   if (all == 0 && given.only_in_place) return;
 

@@ -4,15 +4,12 @@
 namespace psort::detail::gpu::split_sort {
 namespace {
 
-// With a larger share of outliers than this, a full sort is as fast. It would move wide rows twice.
-constexpr double most_outliers(std::size_t row_bytes) { return row_bytes > 16 ? 0.38 : 0.24; }
-
 // The sort of the outliers is laid out for any number of them, and tuned for this share.
 constexpr u32 usual_keys_per_outlier = 12;
 
 std::vector<merge_pass> passes_of(const problem& given) {
   std::vector<merge_pass> passes;
-  for (const row_table& table : group_fields(given.fields, widest_row, widest_row))
+  for (const row_table& table : group_fields(given.fields, widest_row))
     passes.push_back({table,
                       table.in_place,
                       0,
@@ -34,14 +31,14 @@ std::vector<merge_pass> passes_of(const problem& given) {
 
 }  // namespace
 
-plan::plan(const launcher& launch, const problem& given, const state& shared, arena& memory)
+planner::planner(const launcher& launch, const problem& given, const state& shared, arena& memory)
     : launch_(launch),
       format_(given.format),
       passes_(passes_of(given)),
       state_(shared),
       outlier_sort_(lay_out(given, memory)) {}
 
-sample_sort::plan plan::lay_out(const problem& given, arena& memory) {
+sample_sort::planner planner::lay_out(const problem& given, arena& memory) {
   const auto key_bytes = static_cast<std::size_t>(format_.bytes);
   std::size_t row_bytes = 0;
   std::size_t saved_bytes = 0;
@@ -61,10 +58,8 @@ sample_sort::plan plan::lay_out(const problem& given, arena& memory) {
   const std::size_t schedule_blocks = divide_up(s.merge_tiles, schedule_threads - 1);
   s.zeroed_words = static_cast<u32>(round_up(1 + passes_.size() + schedule_blocks, 2) + 2 * std::size_t{s.merge_tiles});
   s.tickets = memory.take<u32>(s.zeroed_words);
-  if (s.tickets != nullptr) {
-    s.block_shifts = s.tickets + 1 + passes_.size();
-    s.tile_readers = reinterpret_cast<readers*>(s.tickets + s.zeroed_words) - s.merge_tiles;
-  }
+  s.block_shifts = s.tickets + 1 + passes_.size();
+  s.tile_readers = reinterpret_cast<readers*>(s.tickets + s.zeroed_words) - s.merge_tiles;
   s.schedule = memory.take<merge_tile>(s.merge_tiles);
   tiles_ = memory.take<sample_sort::short_range>(s.tiles());
   s.medians = memory.take(s.tiles() * key_bytes);
@@ -74,7 +69,7 @@ sample_sort::plan plan::lay_out(const problem& given, arena& memory) {
 
   const u32 usual = s.count / usual_keys_per_outlier;
   const u32 most_ranked = launch_.device->limits.most_ranked_outliers;
-  for (double share = most_outliers(row_bytes);; share *= 0.8) {  // Until there is room.
+  for (double share = launch_.device->limits.most_outliers(row_bytes);; share *= 0.8) {  // Until there is room.
     arena trial = memory;
     s.capacity = round_up(static_cast<u32>(share * s.count) + 1, 8);
     if (usual <= most_ranked) s.capacity = smaller(s.capacity, 2 * most_ranked);
@@ -82,8 +77,9 @@ sample_sort::plan plan::lay_out(const problem& given, arena& memory) {
     s.listed_sources = trial.take<u32>(s.capacity);
     s.outlier_numbers = trial.take<u32>(s.capacity);
     const std::size_t mark = trial.mark();
-    sample_sort::plan sort(launch_, {format_, sizeof(u32), s.capacity, {}, s.capacity, usual});
-    sort.lay_out(trial, false);
+    sample_sort::planner sort(launch_, {format_, sizeof(u32), s.capacity, {}, s.capacity, usual});
+    sort.take_lists(trial);
+    sort.take_buffers(trial, {s.outlier_keys, nullptr}, {s.outlier_keys, s.outlier_numbers}, true);
     trial.rewind(mark);
     s.outlier_sources = trial.take<u32>(s.capacity);
     s.outlier_places = trial.take<u32>(s.capacity);
@@ -95,16 +91,20 @@ sample_sort::plan plan::lay_out(const problem& given, arena& memory) {
   }
 }
 
-void plan::run_split() const { (format_.bytes == 8 ? split<u64> : split<u32>)(launch_, state_, outlier_sort_.lists()); }
+void planner::add_split(plan& made) const {
+  made.add("mark and list the outliers", format_.bytes == 8 ? split<u64> : split<u32>, state_,
+           outlier_sort_.resuming().lists);
+}
 
-void plan::run_merge() {
-  outlier_sort_.run_listed({state_.outlier_keys, nullptr}, {state_.outlier_keys, state_.outlier_numbers},
-                           &state_.gate->merge, &state_.gate->outliers);
+void planner::add_merge(plan& made) const {
+  outlier_sort_.add_stages(made, whole(state_.capacity, &state_.decided->route).on(route::merge),
+                           &state_.decided->outliers);
   for (const merge_pass& pass : passes_) {
     if (pass.number == 0 || pass.in_place)
-      (format_.bytes == 8 ? place_and_save<u64> : place_and_save<u32>)(launch_, state_, pass);
-    if (pass.number == 0) schedule(launch_, state_);
-    merge(launch_, state_, pass);
+      made.add("place and save the outliers", format_.bytes == 8 ? place_and_save<u64> : place_and_save<u32>, state_,
+               pass);
+    if (pass.number == 0) made.add("schedule the tiles", schedule, state_);
+    made.add("merge", merge, state_, pass);
   }
 }
 

@@ -7,7 +7,7 @@
 // 4. Place: a search finds the place in the output of each outlier, and of each bin. In place, the outliers are saved.
 // 5. Merge: each tile of the output takes its kept elements and its outliers, keys and values alike.
 //
-// The device decides, and the host queues both this sort and a full one behind gates. The merge runs only if the
+// The device decides, and the host queues both this sort and a full one (plan/route.hpp). The merge runs only if the
 // outliers fit their list. Until then the data changes only by stable sorts of tiles, which leave the result as it was.
 #pragma once
 
@@ -24,34 +24,28 @@ struct problem {
   std::vector<integer_view> orders;
 };
 
-class plan {
+class planner {
  public:
-  // The longest array. Positions leave room for a flag and for a tile past the end.
-  static constexpr u64 longest = (1U << 31) - (1U << 22);
-
-  // `shared` has the keys, their count and the gates. The plan's own memory may overlap that of the full sort, and it
-  // takes no more than `memory` has held so far.
-  plan(const launcher& launch, const problem& given, const state& shared, arena& memory);
+  // `shared` has the keys, their count, the bins and the decision. The planner's own memory may overlap that of the
+  // full sort, and it takes no more than `memory` has held so far.
+  planner(const launcher& launch, const problem& given, const state& shared, arena& memory);
 
   // What the survey fills.
   const state& to_prepare() const { return state_; }
   sample_sort::short_range* tiles() const { return tiles_; }
 
-  // Whether the launches of this sort take about as long as its kernels.
-  bool is_short() const { return outlier_sort_.ranks(); }
-
-  void run_split() const;
-  void run_merge();
+  void add_split(plan& made) const;
+  void add_merge(plan& made) const;
 
  private:
-  sample_sort::plan lay_out(const problem& given, arena& memory);
+  sample_sort::planner lay_out(const problem& given, arena& memory);
 
   const launcher& launch_;
   key_format format_;
   std::vector<merge_pass> passes_;
   state state_;
   sample_sort::short_range* tiles_ = nullptr;
-  sample_sort::plan outlier_sort_;
+  sample_sort::planner outlier_sort_;
 };
 
 }  // namespace psort::detail::gpu::split_sort

@@ -3,6 +3,7 @@
 
 #include <psort/backends/gpu/move/fields.hpp>
 #include <psort/backends/gpu/partition/sample/state.hpp>
+#include <psort/backends/gpu/plan/route.hpp>
 #include <psort/backends/gpu/runtime/launch.hpp>
 
 namespace psort::detail::gpu::split_sort {
@@ -14,23 +15,6 @@ inline constexpr u32 tile_length = row_length * split_threads;
 
 // The blocks of the split that a processor holds.
 PSORT_FUNCTION constexpr u32 split_blocks(std::size_t key_bytes) { return key_bytes == 4 ? 8 : 4; }
-
-// What the device has decided. The kernels of one way to sort do nothing unless their gate is 0.
-struct gates {
-  u32 split;
-  u32 list;
-  u32 merge;
-  u32 full_sort;  // For what follows either of the next two.
-  u32 sample_sort;
-  u32 radix_sort;
-  u32 all_digits;                         // For structures that a prefix has not sorted.
-  u32 starts;                             // For the search of the bins in the sorted keys.
-  u32 failed;                             // The verdict on the bins.
-  u32 row_tickets;                        // For the kernels that move values after a full sort.
-  u32 outliers;                           // Their number, if the merge runs.
-  gpu::sample_sort::list_counters tiles;  // To be sorted before the split.
-  gpu::sample_sort::counters counts;      // Those of the full sample sort.
-};
 
 struct alignas(8) row_marks {
   u32 kept;         // A bit for each key.
@@ -58,7 +42,7 @@ struct state {
   u32 capacity;  // The most outliers that there is room for.
   bool any_in_place;
   bool only_in_place;  // Sorted input then needs no merge.
-  gates* gate;
+  decision* decided;
   integer_view starts;  // They exist if the keys are bins.
   u64 bins;
 

@@ -165,9 +165,6 @@ PSORT_DEVICE void start_describing(tile& description, const partition_state& sta
     description.keys = {};
     return;
   }
-  struct alignas(16) quad {
-    u32 words[4];
-  };
   PSORT_UNROLL
   for (u32 part = 0; part < sizeof(tile) / sizeof(quad); ++part) {
     start_copy(reinterpret_cast<quad*>(&description) + part, reinterpret_cast<const quad*>(state.tiles + t) + part);

@@ -9,8 +9,8 @@
 //    (bucket_offsets.cuh).
 // 4. Each tile's keys are scattered to their buckets (stable_scatter.cuh or unstable_scatter.cuh).
 //
-// All levels run in one launch, so the data alone decides how many there are, and the host never asks. Only
-// the first phase of a whole array may have a launch of its own, of one block, which also sets the counters.
+// All levels run in one launch, so the data alone decides how many there are, and the host never asks. The first phase
+// of a whole array is a part of the survey (plan/survey.cu).
 //
 // Invariants:
 // - The leaves and the subarrays of a level are disjoint, and each already covers the positions that its keys will have
@@ -59,7 +59,6 @@ PSORT_DEVICE void begin_share(const partition_state& state, phase_share drawn, b
   if (now.share != 0) return;
   if (now.phase == 1 && now.sorts_leaves) lists.counts->leaves = {};
   if (now.phase != 0) return;
-  if (state.opens) *lists.counts = {.phases = {counter_at_phase(1, state.shares), 0}};
   if (lone_subarray) lists.subarrays[0][0] = {0, length, 0};
   lists.counts->subarrays[side ^ 1] = 0;
   lists.counts->next_tile = state.shares;
@@ -78,7 +77,7 @@ void partition_kernel(PSORT_GRID_CONSTANT partition_state state) {
     return draw_share(&lists.counts->phases[state.second_attempt ? 1 : 0], state.shares, finished);
   };
 
-  if (thread_index() == 0) begin_share(state, state.opens ? phase_share{0, 0} : draw(false), true);
+  if (thread_index() == 0) begin_share(state, draw(false), true);
   for (;;) {
     sync_block();
     if (now.phase == 0) {
@@ -90,7 +89,7 @@ void partition_kernel(PSORT_GRID_CONSTANT partition_state state) {
       }
       if (now.sorts_leaves)
         sort_leaves<Kind>(state.data, lists.leaves, now.leaves, &lists.counts->leaves.drawn, now.share, state.shares);
-      if (now.subarrays == 0 || state.opens) return;
+      if (now.subarrays == 0) return;
     } else if (now.phase == 1) {
       count_tiles<Kind>(state, now);
     } else if (now.phase == 2) {

@@ -14,7 +14,7 @@ kernel_set kernels_of_width(const problem& given) {
 
 }  // namespace
 
-plan::plan(const launcher& launch, const problem& given)
+planner::planner(const launcher& launch, const problem& given)
     : launch_(launch),
       problem_(given),
       whole_(!given.parts.offsets.exists() && given.parts.count == 1),
@@ -51,114 +51,134 @@ plan::plan(const launcher& launch, const problem& given)
   }
 }
 
-bool plan::may_have(u64 above, u64 up_to) const {
+bool planner::may_have(u64 above, u64 up_to) const {
   return !whole_ && problem_.listed == 0 && problem_.longest > above &&
          (problem_.parts.offsets.exists() || problem_.longest <= up_to);
 }
 
-u32 plan::tile_length_of(const kernel_set& kernels) const {
+u32 planner::tile_length_of(const kernel_set& kernels) const {
   return tile_length(problem_.listed > 0 ? problem_.listed : problem_.count, state_.shares,
                      kernels.batch_items * warp_size, kernels.tile_items * threads_);
 }
 
-bool plan::partitions() const {
+bool planner::partitions() const {
   if (problem_.listed > 0) return problem_.listed > tuning_.most_ranked_outliers;
   return problem_.longest > (whole_ ? tuning_.longest_rank_sort : class_limit(block_classes - 1));
 }
 
-void plan::lay_out(arena& memory, bool needs_home_keys) {
+void planner::take_lists(arena& memory) {
   const u64 count = problem_.count;
-  const auto key_bytes = static_cast<std::size_t>(problem_.format.bytes);
   work_lists& lists = state_.lists;
   for (int c = 0; c < block_classes; ++c) {
     if (may_have(class_limit(c - 1), class_limit(c))) lists.classes[c] = memory.take<short_range>(class_room(c, count));
   }
-  if (ranks() && count > chunk_) {
-    chunk_codes_ = memory.take(round_up(count, chunk_) * key_bytes);
-    state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
-  }
   if (!partitions()) return;
-
   const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
-  lists.counts = memory.take<counters>(1);
+  if (!classifies()) lists.counts = memory.take<counters>(1);
   lists.leaves_per_level = static_cast<u32>(most.leaves);
   lists.leaves = memory.take<short_range>(2 * most.leaves);
   for (subarray*& side : lists.subarrays) side = memory.take<subarray>(most.subarrays);
   if (problem_.longest <= lists.capacity) return;
   state_.rules = memory.take<bucket_rule>(most.subarrays);
-  state_.splitters = memory.take(most.subarrays * max_buckets * key_bytes);
+  state_.splitters = memory.take(most.subarrays * max_buckets * problem_.format.bytes);
   state_.starts = memory.take<u64>(most.subarrays * max_buckets);
-  state_.tiles = memory.take<tile>(most.tiles);
-  state_.tile_counts = memory.take<u32>(most.tiles * max_buckets);
+}
+
+guard planner::add_classing(plan& made, u64 bound, const u32* skip) {
+  const bool is_listed = problem_.parts.ends.exists();
+  const std::size_t mark = made.memory.mark();
+  state_.lists.counts = made.memory.take<counters>(1);
+  const begin_marks marks{made.memory.take<u32>(is_listed ? problem_.count / 32 + 1 : 0),
+                          made.memory.take<u32>(is_listed ? problem_.count / 32768 + 1 : 0)};
+  u32* verdict = &state_.lists.counts->failed;
+  made.add_clearing(state_.lists.counts, made.memory.mark() - mark);
+  made.add("check the segments and class them by length", classify,
+           segment_check{problem_.parts, problem_.count, bound, made.report_to(verdict)}, resuming().lists, marks,
+           skip);
+  return {skip != nullptr ? skip : verdict, problem_.parts};
+}
+
+void planner::take_buffers(arena& memory, buffer input, buffer home, bool wants_keys) {
+  const u64 count = problem_.count;
+  const auto key_bytes = static_cast<std::size_t>(problem_.format.bytes);
+  state_.data = {codec<u32>::of(problem_.format), codec<u64>::of(problem_.format), input, home, {}, wants_keys,
+                 {nullptr, problem_.parts}};
+  const bool has_levels = partitions() && problem_.longest > state_.lists.capacity;
+  if (!has_levels && !(ranks() && count > chunk_)) return;
+  state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
+  if (!has_levels) return void(chunk_codes_ = memory.take(round_up(count, chunk_) * key_bytes));
+  if (home.keys == nullptr) state_.data.home.keys = memory.take(count * key_bytes);
+  const u64 tiles = level_limits::of(count, state_.lists.capacity, state_.lists.tile_length).tiles;
+  state_.tiles = memory.take<tile>(tiles);
+  state_.tile_counts = memory.take<u32>(tiles * max_buckets);
   state_.block_counts = memory.take<u64>(std::size_t{state_.shares} * max_buckets);
   state_.buckets = memory.take<u8>(count);
-  state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
-  if (needs_home_keys) home_keys_ = memory.take(count * key_bytes);
 }
 
-void plan::launch_partition(const kernel_set& kernels, bool second_attempt, bool opens) {
-  state_.seed = next_seed();
-  state_.second_attempt = second_attempt;
-  state_.opens = opens;
-  state_.lists.tile_length = tile_length_of(kernels);
-  launch_.chained(kernels.partition, {opens ? 1 : state_.shares, threads_, kernels.partition_bytes(threads_)}, state_);
+partition_state planner::state_for(const kernel_set& kernels) const {
+  partition_state state = state_;
+  if (partitions()) state.lists.tile_length = tile_length_of(kernels);
+  return state;
 }
 
-void plan::launch_rank_sort() const {
-  const rank_sort_state state{state_.data, chunk_codes_, chunk_, length_};
+partition_state planner::opening() const { return state_for(first_attempt_.value_or(kernels_)); }
+
+void planner::add_partition(plan& made, const kernel_set& kernels, const guard& allowed, bool second_attempt) const {
+  partition_state state = state_for(kernels);
+  state.data.allowed = allowed;
+  state.second_attempt = second_attempt;
+  const launch_shape shape{state.shares, threads_, kernels.partition_bytes(threads_)};
+  made.add(&kernels == &kernels_ ? "sample sort" : "sample sort, unless equal floats differ in their bits",
+           [=, kernel = kernels.partition](const launcher& launch) {
+             partition_state seeded = state;
+             seeded.seed = next_seed();
+             launch.chained(kernel, shape, seeded);
+           });
+}
+
+void planner::add_rank_sort(plan& made, const rank_sort_state& state) const {
   const u64 chunks = divide_up(problem_.count, chunk_);
   const bool is_listed = problem_.listed > 0;
   PSORT_ASSERT(!is_listed || problem_.payload_bytes == sizeof(u32));
   const u32 threads = is_listed ? chunk_ / 2 : smaller(chunk_, chunk_threads);
-  launch_.chained(kernels_.sort_chunks, {chunks, threads, chunk_ * (problem_.format.bytes + sizeof(u16))}, state);
+  made.add_kernel("sort chunks", kernels_.sort_chunks,
+                  {chunks, threads, chunk_ * (problem_.format.bytes + sizeof(u16))}, state);
   if (chunks == 1) return;
   const u64 rows = divide_up(problem_.count, warp_size);
   const int processors = launch_.device->processors;
-  if (is_listed) {
-    launch_.chained(kernels_.merge_listed_chunks, {smaller(rows, 16 * processors), listed_warps * warp_size}, state);
-  } else {
-    launch_.chained(kernels_.merge_chunks, {smaller(rows, 12 * processors), small_threads}, state);
-  }
+  made.add_kernel("rank each key in the other chunks", is_listed ? kernels_.merge_listed_chunks : kernels_.merge_chunks,
+                  is_listed ? launch_shape{smaller(rows, 16 * processors), listed_warps * warp_size}
+                            : launch_shape{smaller(rows, 12 * processors), small_threads},
+                  state);
 }
 
-void plan::sort_ranges(buffer in_place, const short_range* list, list_counters* counts) const {
+void planner::add_ranges(plan& made, const short_range* list, list_counters* counts) const {
   constexpr u32 threads = class_threads(block_classes - 1);
   const std::size_t bytes = kernels_.leaf_bytes(threads);
   const u32 blocks = launch_.resident_blocks(reinterpret_cast<const void*>(kernels_.leaves), threads, bytes);
-  const arrays data{codec<u32>::of(problem_.format), codec<u64>::of(problem_.format), in_place, in_place, {}, true,
-                    {nullptr, problem_.parts}};
-  launch_.chained(kernels_.leaves, {blocks, threads, bytes}, data, list, counts);
+  arrays data = state_.data;
+  data.wants_keys = true;
+  made.add_kernel("sort each tile, if all disorder is local", kernels_.leaves, {blocks, threads, bytes}, data, list,
+                  counts);
 }
 
-void plan::run(buffer input, buffer home, const guard& allowed, counters* counts, const segment_check& check) {
-  const bool wants_keys = home.keys != nullptr;
-  if (!wants_keys) home.keys = home_keys_;
-  state_.data = {codec<u32>::of(problem_.format),
-                 codec<u64>::of(problem_.format),
-                 input,
-                 home,
-                 state_.data.spare,
-                 wants_keys,
-                 allowed};
-  work_lists& lists = state_.lists;
-  if (counts != nullptr) lists.counts = counts;
-  if (classifies()) classify(launch_, check, lists);
-  if (ranks()) launch_rank_sort();
-  if (may_have(0, short_limit)) launch_short_segments(launch_, problem_, state_.data);
+void planner::add_stages(plan& made, const guard& allowed, const u32* length) const {
+  arrays data = state_.data;
+  data.allowed = allowed;
+  if (ranks()) add_rank_sort(made, {data, chunk_codes_, chunk_, length});
+  if (may_have(0, short_limit))
+    made.add("sort short segments in lanes of a warp", launch_short_segments, problem_, data);
   for (int c = 0; c < block_classes; ++c) {
     if (class_blocks_[c] == 0) continue;
-    launch_.chained(kernels_.leaves, {class_blocks_[c], class_threads(c), kernels_.leaf_bytes(class_threads(c))},
-                    state_.data, lists.classes[c], &lists.counts->classes[c]);
+    made.add_kernel("sort segments as leaves", kernels_.leaves,
+                    {class_blocks_[c], class_threads(c), kernels_.leaf_bytes(class_threads(c))}, data,
+                    state_.lists.classes[c], &state_.lists.counts->classes[c]);
   }
   if (!partitions()) return;
-  if (whole_ && counts == nullptr) launch_partition(first_attempt_.value_or(kernels_), false, true);
-  if (first_attempt_) launch_partition(*first_attempt_, false, false);
-  launch_partition(kernels_, first_attempt_.has_value(), false);
-}
-
-void plan::run_listed(buffer input, buffer home, const u32* skip, const u32* length) {
-  length_ = length;
-  run(input, home, {skip, {{}, 1, problem_.count}}, nullptr, {});
+  // The passes by a prefix do not look for floats that are equal and yet differ.
+  if (first_attempt_)
+    made.part({route::levels}, [&] { add_partition(made, *first_attempt_, allowed.on(route::levels), false); });
+  add_partition(made, kernels_, allowed, first_attempt_.has_value());
 }
 
 }  // namespace psort::detail::gpu::sample_sort

@@ -11,7 +11,8 @@
 #include <optional>
 #include <psort/backends/gpu/partition/sample/state.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
-#include <psort/backends/gpu/runtime/launch.hpp>
+#include <psort/backends/gpu/plan/plan.hpp>
+#include <psort/backends/gpu/plan/route.hpp>
 #include <psort/base/arena.hpp>
 
 namespace psort::detail::gpu::sample_sort {
@@ -26,7 +27,15 @@ PSORT_FUNCTION constexpr u64 class_room(int block_class, u64 count) {
   return count / (class_limit(block_class - 1) + 1);
 }
 
-void classify(const launcher& launch, const segment_check& check, const work_lists& lists);
+// A bit for each place at which a listed segment begins, and one for every 1,024 places among which any does. They are
+// zero at first.
+struct begin_marks {
+  u32* fine;
+  u32* coarse;
+};
+
+void classify(const launcher& launch, const segment_check& check, const work_lists& lists, const begin_marks& marks,
+              const u32* skip);
 
 // The keys are contiguous and have 4 or 8 bytes. The payload has 0, 4 or 8 bytes.
 struct problem {
@@ -36,44 +45,49 @@ struct problem {
   segments parts;
   u64 longest;  // No segment is longer.
   // If not 0, there are no `parts`. An earlier kernel decides how many of the `count` keys there are, which are usually
-  // about so many, and lists them if the plan has lists().
+  // about so many, and lists them if the planner has lists.
   u64 listed = 0;
 };
 
 void launch_short_segments(const launcher& launch, const problem& given, const arrays& data);
 
-class plan {
+// Its calls come in the order in which they are declared.
+class planner {
  public:
-  plan(const launcher& launch, const problem& given);
+  planner(const launcher& launch, const problem& given);
 
-  // `needs_home_keys` says that the input keys must not be written, so that the plan needs an array of its own.
-  void lay_out(arena& memory, bool needs_home_keys);
+  // No other route of the sort may use this memory.
+  void take_lists(arena& memory);
 
-  // The counters must be zero, or null unless classifies(). This also checks the offsets, if there are any.
-  void run(buffer input, buffer home, const guard& allowed, counters* counts, const segment_check& check);
-
-  // Sorts the first `*length` keys of a problem that is listed.
-  void run_listed(buffer input, buffer home, const u32* skip, const u32* length);
-
-  // Sorts in place the ranges of a list in device memory, which the largest class of block can hold.
-  void sort_ranges(buffer in_place, const short_range* list, list_counters* counts) const;
-
-  bool ranks() const { return (whole_ || problem_.listed > 0) && !partitions(); }
-  // The rank sort has none: their counters are then null.
-  const work_lists& lists() const { return state_.lists; }
-  u32 shares() const { return state_.shares; }
-
-  // Whether the caller must provide zeroed counters.
+  // Whether segments must be listed by their lengths. That also checks them, and returns the guard of the later stages.
   bool classifies() const {
     return !whole_ && problem_.listed == 0 && (problem_.parts.offsets.exists() || problem_.longest > short_limit);
   }
+  guard add_classing(plan& made, u64 bound, const u32* skip);
+
+  // Without keys at home, it takes an array of its own for them. The spare buffer comes first.
+  void take_buffers(arena& memory, buffer input, buffer home, bool wants_keys);
+
+  // Of a problem that is listed, only the first `*length` keys are sorted.
+  void add_stages(plan& made, const guard& allowed, const u32* length = nullptr) const;
+
+  // Sorts in place the ranges of a list in device memory, which the largest class of block can hold.
+  void add_ranges(plan& made, const short_range* list, list_counters* counts) const;
+
+  // What the survey needs to open the first level.
+  partition_state opening() const;
+  bool opens_stably() const { return !first_attempt_ && (problem_.payload_bytes > 0 || problem_.format.exponent > 0); }
+  // What other kernels need to list work for it. The rank sort has no lists: their counters are then null.
+  partition_state resuming() const { return state_for(kernels_); }
 
  private:
   bool may_have(u64 above, u64 up_to) const;
   bool partitions() const;
-  void launch_partition(const kernel_set& kernels, bool second_attempt, bool opens);
+  bool ranks() const { return (whole_ || problem_.listed > 0) && !partitions(); }
   u32 tile_length_of(const kernel_set& kernels) const;
-  void launch_rank_sort() const;
+  partition_state state_for(const kernel_set& kernels) const;
+  void add_partition(plan& made, const kernel_set& kernels, const guard& allowed, bool second_attempt) const;
+  void add_rank_sort(plan& made, const rank_sort_state& state) const;
 
   const launcher& launch_;
   problem problem_;
@@ -84,9 +98,7 @@ class plan {
   std::optional<kernel_set> first_attempt_;
   u32 class_blocks_[block_classes] = {};
   u32 chunk_ = 0;
-  void* home_keys_ = nullptr;
   void* chunk_codes_ = nullptr;
-  const u32* length_ = nullptr;
   partition_state state_{};
 };
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <psort/backends/gpu/block/groups.cuh>
+#include <psort/backends/gpu/block/phases.cuh>
 #include <psort/backends/gpu/block/ranking.cuh>
 #include <psort/backends/group/network.hpp>
 
@@ -190,5 +191,19 @@ PSORT_DEVICE void choose_buckets(const partition_state& state, const level& now,
   split_evenly(codes, samples, searched_buckets, splitters);
   decide({}, searched_buckets, true);
 }
+
+// The first phase of a whole array, by one block of most_threads. The partition goes on from the second.
+template <class Kind>
+PSORT_DEVICE void open_whole_array(const partition_state& state) {
+  const subarray all{0, state.data.allowed.parts.length, 0};
+  if (thread_index() == 0) {
+    *state.lists.counts = {.next_tile = state.shares, .phases = {counter_at_phase(1, state.shares), 0}};
+    state.lists.subarrays[0][0] = all;
+  }
+  choose_buckets<Kind>(state, {}, 0, all);
+}
+
+inline constexpr std::size_t opening_bytes =
+    header_bytes + max_buckets * sizeof(u64) + sample_counts::slots_per_thread * most_threads * sizeof(u32);
 
 }  // namespace psort::detail::gpu::sample_sort

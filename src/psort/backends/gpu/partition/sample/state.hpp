@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <psort/backends/gpu/partition/items.hpp>
 #include <psort/backends/gpu/partition/sample/planning.hpp>
 #include <psort/backends/gpu/runtime/launch.hpp>
 #include <psort/base/key_type.hpp>
@@ -25,12 +26,6 @@ struct item_kind {
   // Whether the leaf sort needs abbreviations with an index. If not, it sorts the codes themselves.
   static constexpr bool indexed = Stable || sizeof(Word) == 8;
   static constexpr int items = tile_items(sizeof(Word), payload_bytes, Stable);
-};
-
-// Keys keep their bits in every buffer, and are encoded anew each time they are read.
-struct buffer {
-  void* keys;
-  void* payload;  // In the input, null means that each key's payload is its index.
 };
 
 // The buffer that a level reads.
@@ -146,7 +141,6 @@ struct partition_state {
   work_lists lists;
   u32 seed;
   u32 shares;           // Of each phase.
-  bool opens;           // The kernel is one block, which sets the counters and runs the first phase.
   bool whole;           // The first level has one subarray, the whole array, which is not listed.
   bool second_attempt;  // The kernel runs only if the unstable attempt found the keys ambiguous.
   bucket_rule* rules;

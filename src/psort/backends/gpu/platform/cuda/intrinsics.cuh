@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuda/atomic>
 #include <psort/backends/gpu/platform/runtime.hpp>
 #include <psort/backends/group/packed_item.hpp>
 #include <type_traits>
@@ -74,10 +75,6 @@ PSORT_DEVICE bool sync_block_any(bool vote) { return __syncthreads_or(vote) != 0
 PSORT_DEVICE u32 sync_block_count(bool vote) { return __syncthreads_count(vote); }
 // The warps may meet this one at different instructions.
 PSORT_DEVICE void sync_block_anywhere() { __barrier_sync(0); }
-// Orders this thread's accesses to memory as the whole device sees them.
-PSORT_DEVICE void fence() { __threadfence(); }
-// The same as the host sees them.
-PSORT_DEVICE void fence_for_host() { __threadfence_system(); }
 // Stands in every loop that waits for another block.
 PSORT_DEVICE void keep_waiting() {}
 
@@ -173,6 +170,23 @@ PSORT_DEVICE u64 atomic_claim(u64* word, u64 value) { return atomicCAS(native(wo
 // The same in global memory, without a result. In a kernel with a fence, atomicAdd would fetch one anyway.
 PSORT_DEVICE void add_to_global(u64* word, u64 amount) {
   asm volatile("red.global.add.u64 [%0], %1;" ::"l"(word), "l"(amount) : "memory");
+}
+
+// Words in global memory that other blocks may be accessing. The orders are those of C++, over the whole device.
+
+template <class T>
+PSORT_DEVICE auto device_atomic(const T* word) {
+  return cuda::atomic_ref<T, cuda::thread_scope_device>(*const_cast<T*>(word));
+}
+PSORT_DEVICE auto load_relaxed(const auto* word) { return device_atomic(word).load(cuda::memory_order_relaxed); }
+PSORT_DEVICE auto load_acquire(const auto* word) { return device_atomic(word).load(cuda::memory_order_acquire); }
+PSORT_DEVICE void store_relaxed(auto* word, u64 value) { device_atomic(word).store(value, cuda::memory_order_relaxed); }
+PSORT_DEVICE void store_release(auto* word, u64 value) { device_atomic(word).store(value, cuda::memory_order_release); }
+PSORT_DEVICE u64 add_acquire_release(u64* word, u64 amount) {
+  return device_atomic(word).fetch_add(amount, cuda::memory_order_acq_rel);
+}
+PSORT_DEVICE void release_to_host(u32* word, u32 value) {
+  cuda::atomic_ref<u32, cuda::thread_scope_system>(*word).store(value, cuda::memory_order_release);
 }
 
 // An address in dynamic shared memory that takes only one register.

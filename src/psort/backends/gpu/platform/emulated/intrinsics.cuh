@@ -30,8 +30,6 @@ inline void sync_block() { emulated::block_barrier(false); }
 inline bool sync_block_any(bool vote) { return emulated::block_vote(vote) != 0; }
 inline u32 sync_block_count(bool vote) { return emulated::block_vote(vote); }
 inline void sync_block_anywhere() { sync_block(); }
-inline void fence() {}
-inline void fence_for_host() {}
 inline void keep_waiting() { emulated::yield(); }
 using emulated::await_previous_kernel;
 
@@ -89,6 +87,13 @@ inline void add_to_global(u64* word, u64 amount) { atomic_add(word, amount); }
 auto atomic_max(auto* word, u64 value) { return atomic_exchange(word, larger(*word, value)); }
 auto atomic_or(auto* word, u32 bits) { return atomic_exchange(word, *word | bits); }
 auto atomic_claim(auto* word, u64 value) { return atomic_exchange(word, *word == 0 ? value : *word); }
+
+auto load_relaxed(const auto* word) { return *word; }
+auto load_acquire(const auto* word) { return *word; }
+void store_relaxed(auto* word, u64 value) { atomic_exchange(word, value); }
+void store_release(auto* word, u64 value) { atomic_exchange(word, value); }
+inline u64 add_acquire_release(u64* word, u64 amount) { return atomic_add(word, amount); }
+inline void release_to_host(u32* word, u32 value) { *word = value; }
 
 template <class T, class Site>
 T& shared_variable(Site /*site*/) {

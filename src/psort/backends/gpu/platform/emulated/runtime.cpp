@@ -14,13 +14,13 @@ thread_local std::vector<int> left_devices;
 char the_event = 0;
 
 constexpr tuning small_limits{.shared_bytes = 0,
-                              .radix_threads = warp_size == 32 ? 256 : 0,
+                              .pass_bytes = 44 << 10,
+                              .shortest_tile = 512,
                               .longest_leaf = 600,
                               .longest_rank_sort = 1200,
                               .longest_lone_chunk = 256,
                               .least_block_share = 512,
                               .least_for_unstable = 2000,
-                              .least_for_vendor = 2000,
                               .least_to_narrow = 1000,
                               .least_for_dense = 500,
                               .least_for_tables = 1000,
@@ -30,11 +30,14 @@ constexpr tuning small_limits{.shared_bytes = 0,
                               .shortest_selection_chunk = 256,
                               .most_grid_threads = 4096,
                               .least_weight_to_split = 40000,
-                              .least_weight_for_radix = 30000,
-                              .least_for_prefix = 60000,
+                              .least_for_three_passes = 5000,
+                              .least_for_prefix = 30000,
+                              .least_for_whole_elements = 2000,
                               .longest_bare_radix = 50000,
                               .most_ranked_outliers = 1000,
                               .merge_tile_bytes = 9 << 10,
+                              .least_to_pack = 500,
+                              .slice_bytes = 100000,
                               .cached_bytes = 10000,
                               .nearby_rows = 50,
                               .most_tile_searches = 40000};
@@ -57,7 +60,7 @@ device_facts describe_current_device(const char*) {
   const device_size size = known_device(nullptr, is_amd ? "gfx942" : "sm_90");
   tuning limits = tuning_for(nullptr, size);
   limits.longest_rank_sort = 9000;
-  limits.least_weight_for_radix = limits.least_weight_to_split_bins = 2'000'000;
+  limits.least_weight_to_split_bins = 2'000'000;
   return {index, 1, size.shared_bytes_per_block, true, !is_amd, limits};
 }
 

@@ -52,8 +52,6 @@ PSORT_DEVICE void sync_block() { __syncthreads(); }
 PSORT_DEVICE bool sync_block_any(bool vote) { return __syncthreads_or(vote) != 0; }
 PSORT_DEVICE u32 sync_block_count(bool vote) { return __syncthreads_count(vote); }
 PSORT_DEVICE void sync_block_anywhere() { __syncthreads(); }
-PSORT_DEVICE void fence() { __threadfence(); }
-PSORT_DEVICE void fence_for_host() { __threadfence_system(); }
 PSORT_DEVICE void keep_waiting() { __builtin_amdgcn_s_sleep(1); }
 PSORT_DEVICE void await_previous_kernel() {}
 
@@ -134,6 +132,25 @@ PSORT_DEVICE T atomic_claim(T* word, std::type_identity_t<T> value) {
   return seen;
 }
 PSORT_DEVICE void add_to_global(u64* word, u64 amount) { atomic_add(word, amount); }
+
+PSORT_DEVICE auto load_relaxed(const auto* word) {
+  return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+PSORT_DEVICE auto load_acquire(const auto* word) {
+  return __hip_atomic_load(word, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+}
+PSORT_DEVICE void store_relaxed(auto* word, u64 value) {
+  __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+PSORT_DEVICE void store_release(auto* word, u64 value) {
+  __hip_atomic_store(word, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
+PSORT_DEVICE u64 add_acquire_release(u64* word, u64 amount) {
+  return __hip_atomic_fetch_add(word, amount, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
+}
+PSORT_DEVICE void release_to_host(u32* word, u32 value) {
+  __hip_atomic_store(word, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_SYSTEM);
+}
 
 template <class T>
 PSORT_DEVICE T* shared_at(std::size_t offset) {

@@ -1,4 +1,4 @@
-// The kernels that treat each element on its own. All keep to what the guard allows.
+// Copying keys and indices between arrays of any width. All keep to what the guard allows.
 #pragma once
 
 #include <psort/backends/gpu/runtime/launch.hpp>
@@ -11,14 +11,10 @@ namespace psort::detail::gpu {
 // Copies keys between arrays of any stride and width; a narrow key stands in the high bits of a wide one. `coder` maps
 // them on the way: {} keeps their bits. `numbers`, if it exists, receives each key's index.
 void convert_keys(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
-                  const guard& allowed, codec<u64> coder = {}, const integer_view& numbers = {});
+                  const guard& allowed, codec<u64> coder, const integer_view& numbers);
 
-// With a `row_length`, flat indices become indices within their rows.
+// With a `row_length`, flat indices become indices within their rows. If `from` does not exist, it is the identity.
 void copy_order(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
                 const guard& allowed, u64 row_length);
-
-// Without an order, it copies. If the guard has offsets, it writes only the rows that they cover.
-void gather_elements(const launcher& launch, const integer_view& order, raw_array from, raw_array to,
-                     const guard& allowed);
 
 }  // namespace psort::detail::gpu

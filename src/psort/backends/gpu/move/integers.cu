@@ -1,0 +1,39 @@
+#include <psort/backends/gpu/move/integers.cuh>
+#include <psort/backends/gpu/move/integers.hpp>
+
+namespace psort::detail::gpu {
+namespace {
+
+PSORT_KERNEL(256)
+void convert_keys_kernel(integer_view from, integer_view to, guard allowed, codec<u64> coder, integer_view numbers) {
+  await_previous_kernel();
+  for_each_integer(from, allowed.active(), [&](u64 i, u64 key) {
+    to.store(i, coder.encode(key << (64 - 8 * from.bytes)) >> (64 - 8 * to.bytes));
+    if (numbers.exists()) numbers.store(i, i);
+  });
+}
+
+PSORT_KERNEL(256)
+void copy_order_kernel(integer_view from, integer_view to, guard allowed, u64 row_length) {
+  await_previous_kernel();
+  const range active = allowed.active();
+  for (u64 i = active.first + grid_rank(); !from.exists() && i < active.last; i += grid_threads()) to.store(i, i);
+  if (!from.exists()) return;
+  for_each_integer(from, active, [&](u64 i, u64 index) {
+    if (index < active.last || !allowed.has_gaps()) to.store(i, row_length == 0 ? index : index % row_length);
+  });
+}
+
+}  // namespace
+
+void convert_keys(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
+                  const guard& allowed, codec<u64> coder, const integer_view& numbers) {
+  launch.chained(convert_keys_kernel, launch.cover(count, 256, loads_in_flight), from, to, allowed, coder, numbers);
+}
+
+void copy_order(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
+                const guard& allowed, u64 row_length) {
+  launch.chained(copy_order_kernel, launch.cover(count, 256, loads_in_flight), from, to, allowed, row_length);
+}
+
+}  // namespace psort::detail::gpu

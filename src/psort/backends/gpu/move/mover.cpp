@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <psort/backends/gpu/move/mover.hpp>
+#include <psort/backends/gpu/plan/problem.hpp>
+#include <utility>
+
+namespace psort::detail::gpu {
+namespace {
+
+// Takes those out of `fields` that gain from being packed with each other.
+std::vector<field> take_narrow(std::vector<field>& fields, std::size_t widest) {
+  const auto is_narrow = [&](const field& item) { return item.bytes <= widest; };
+  std::size_t columns = 0;
+  for (const field& item : fields) columns += is_narrow(item) ? item.columns : 0;
+  std::vector<field> narrow;
+  if (columns < 2) return narrow;
+  std::ranges::copy_if(fields, std::back_inserter(narrow), is_narrow);
+  std::erase_if(fields, is_narrow);
+  return narrow;
+}
+
+// The rows are as wide as the memory allows. Narrower ones mean more passes.
+void plan_rows(plan& made, const std::vector<field>& fields, const move_task& task) {
+  const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
+  for (const row_table& table : group_fields(fields, row_limit)) {
+    made.part({}, [&] {
+      made.add("pack the values and gather their rows", move_rows, table, task,
+               made.memory.take(task.count * padded_row(table.bytes)));
+    });
+  }
+}
+
+// Cuts a field into slices of up to `bytes` for each row, and calls `visit(slice)`. Several columns share a slice only
+// up to `shared_bytes`.
+template <class Visit>
+void for_each_slice(const field& whole, std::size_t bytes, std::size_t shared_bytes, const Visit& visit) {
+  const u64 columns = larger(shared_bytes / whole.bytes, 1);
+  const u64 step = whole.bytes <= bytes ? whole.bytes : bytes >= 32 ? bytes / 32 * 32 : power_of_two_at_most(bytes);
+  for (u64 c = 0; c < whole.columns; c += columns) {
+    for (u64 b = 0; b < whole.bytes; b += step)
+      visit(whole.slice({c, smaller(c + columns, whole.columns)}, {b, smaller(b + step, whole.bytes)}));
+  }
+}
+
+// Slices share their two launches as long as they stay in L2 together.
+void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task& task) {
+  const std::size_t mark = made.memory.mark();
+  const std::size_t shared_room = smaller(made.limits.slice_bytes, made.room());
+  const std::size_t row_bytes =
+      larger(smaller(larger(made.limits.widest_slice, shared_room / task.count), made.room() / task.count), 4);
+  std::vector<field> there;
+  std::vector<field> back;
+  const auto add_both = [&] {
+    if (there.empty()) return;
+    made.add("gather the values into a buffer", copy_fields, std::exchange(there, {}), task);
+    task.check = {};
+    const integer_view gaps = task.allowed.has_gaps() ? task.order : integer_view{};
+    made.add("copy them back", copy_fields, std::exchange(back, {}),
+             move_task{gaps, task.count, task.allowed, task.tickets, {}, move_task::use::skip_gaps});
+    made.memory.rewind(mark);
+  };
+  for (const field& whole : fields) {
+    for_each_slice(whole, row_bytes, shared_room / task.count, [&](const field& slice) {
+      const std::size_t column_bytes = task.count * slice.bytes;
+      if (made.memory.mark() - mark + slice.columns * column_bytes > shared_room) add_both();
+      const flat_view buffer{made.memory.take(slice.columns * column_bytes), static_cast<std::ptrdiff_t>(slice.bytes)};
+      const auto pitch = static_cast<std::ptrdiff_t>(slice.columns > 1 ? column_bytes : 0);
+      there.push_back({slice.place, buffer, slice.bytes, slice.columns, slice.place_pitch, pitch});
+      back.push_back({buffer, slice.target, slice.bytes, slice.columns, pitch, slice.target_pitch});
+    });
+  }
+  add_both();
+}
+
+// The verdict and the bits for the indices of a permutation or a scatter.
+index_check plan_distinct_indices(plan& made, u64 limit) {
+  const std::size_t words = index_check::seen_words(limit);
+  u32* seen = made.memory.take<u32>(words + 1);
+  made.add_clearing(seen, (words + 1) * sizeof(u32));
+  return {made.report_to(seen + words), limit, fault_kind::index_outside, seen};
+}
+
+}  // namespace
+
+void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
+  std::vector<field> in_place;
+  std::vector<field> copies;
+  for (const field& item : fields) (item.is_in_place() ? in_place : copies).push_back(item);
+  const bool packs = task.count >= made.limits.least_to_pack;
+  const std::vector<field> narrow_in_place = take_narrow(in_place, packs ? made.limits.widest_packed : 0);
+  const std::vector<field> narrow_copies = take_narrow(copies, packs ? made.limits.widest_packed_copy : 0);
+
+  // The first direct gather checks the order on its way.
+  if (!copies.empty()) {
+    made.add("gather the values", copy_fields, copies, task);
+    task.check = {};
+  }
+  if (!in_place.empty()) plan_through_buffer(made, in_place, task);
+  if (task.check.exists()) made.add("check the order", check_below, task.order, task.count, task.check);
+  if (!narrow_in_place.empty()) plan_rows(made, narrow_in_place, task);
+  if (!narrow_copies.empty()) plan_rows(made, narrow_copies, task);
+}
+
+void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed) {
+  if (!fields.empty()) made.add("copy the sources", copy_fields, fields, move_task{{}, count, allowed});
+}
+
+void permute(const request& wanted) {
+  const argument& order = argument_for(role::input, wanted.arguments);
+  const u64 count = order.array.extent[0];
+  std::vector<field> fields;
+  for (const argument& item : wanted.arguments) {
+    if (item.purpose == role::value) add_fields(fields, operand_of(item).from, item.array, false);
+  }
+  carry_out(wanted, [&](plan& made) {
+    if (count == 0) return;
+    const index_check check = plan_distinct_indices(made, count);
+    plan_move(made, fields, {integers_of(order, false), count, whole(count, check.report.failed), nullptr, check});
+  });
+}
+
+void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 limit, bool scatters) {
+  const argument& order = argument_for(role::input, wanted.arguments);
+  const u64 count = order.array.extent[0];
+  carry_out(wanted, [&](plan& made) {
+    if (count == 0) return;
+    const index_check check =
+        scatters ? plan_distinct_indices(made, limit) : index_check{made.report_to(nullptr), limit};
+    if (fields.empty()) return made.add("check the order", check_below, integers_of(order, false), count, check);
+    made.add(scatters ? "check and scatter" : "check and gather", copy_fields, fields,
+             move_task{integers_of(order, false), count, whole(count), nullptr, check,
+                       scatters ? move_task::use::scatter : move_task::use::gather});
+  });
+}
+
+}  // namespace psort::detail::gpu

@@ -1,0 +1,33 @@
+// The mover: it applies one order to any number of values of any width and layout, in place or into other arrays.
+//
+// A random read of a narrow value wastes most of a memory sector. So several narrow fields are first packed side by
+// side, and whole rows are then gathered (rows.cu). All other fields are gathered directly (copy.cu): into their
+// targets, or else into a buffer from which they are copied back, a slice at a time.
+#pragma once
+
+#include <psort/backends/gpu/move/fields.hpp>
+#include <psort/backends/gpu/plan/checks.hpp>
+#include <psort/backends/gpu/plan/plan.hpp>
+
+namespace psort::detail::gpu {
+
+struct move_task {
+  integer_view
+      order;  // For each row that the guard allows, the row that it comes from. Without it, rows keep their place.
+  u64 count;
+  guard allowed;
+  u32* tickets = nullptr;  // Those of a tile_queue, if the guard often blocks.
+  index_check check = {};  // If it exists, the order is the caller's, and is checked before anything changes in place.
+
+  enum class use : u8 { gather, scatter, skip_gaps } by = use::gather;
+};
+
+void plan_move(plan& made, const std::vector<field>& fields, move_task task);
+// Copies each field to its target as it is.
+void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed);
+
+// The two kernels.
+void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& task);
+void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed);
+
+}  // namespace psort::detail::gpu

@@ -1,0 +1,334 @@
+// The planner for one long array of scalars, or of structures of 16 bytes by a member of 4. To gather such elements by
+// an order takes as long as three passes over them, so they move whole.
+//
+// The survey chooses among the routes that are queued here (route.hpp). Only one of them runs to its end, and the
+// values move after it, so they all share their large buffers.
+#include <algorithm>
+#include <bit>
+#include <psort/backends/gpu/keys/words.hpp>
+#include <psort/backends/gpu/merge/split/split_sort.hpp>
+#include <psort/backends/gpu/plan/cargo.hpp>
+#include <psort/backends/gpu/plan/survey.hpp>
+
+namespace psort::detail::gpu {
+namespace {
+
+bool has_whole_elements(const sort_problem& given) {
+  const auto is_array_of_elements = [](const raw_array& array) {
+    return array.element_bytes == item_format::element_bytes && array.stride[0] == item_format::element_bytes &&
+           reinterpret_cast<std::uintptr_t>(array.data) % item_format::element_bytes == 0;
+  };
+  const std::span<const key_field> members = given.fields.list;
+  return given.format.bytes == 0 && !given.in_rows() && members.size() == 1 && given.fields.pack == nullptr &&
+         members[0].format.bytes == sizeof(u32) && members[0].offset % sizeof(u32) == 0 &&
+         (members[0].format.ignored == 0 || !given.starts.exists()) && given.keys.size() == 1 && given.values.empty() &&
+         given.orders.empty() && is_array_of_elements(given.keys[0].from) && is_array_of_elements(given.keys[0].to);
+}
+
+key_format format_of_keys(const sort_problem& given) {
+  return given.format.bytes > 0 ? given.format : given.fields.list[0].format;
+}
+
+// The window of all bits that the call lets vary.
+digit_map known_window(const sort_problem& given, u32 digit_bits) {
+  const key_format format = format_of_keys(given);
+  const int word_bits = 8 * larger(format.bytes, 4);
+  const u32 padding = word_bits - 8 * format.bytes;
+  const u64 counted = (~format.ignored >> (64 - word_bits)) >> padding << padding;
+  if (!given.starts.exists())
+    return digit_map::over_bits(counted == 0 ? 0 : std::countr_zero(counted), std::popcount(counted), digit_bits);
+  const u64 last_bin = smaller(given.bins - 1, digit_map::ones(8 * format.bytes - (format.is_signed ? 1 : 0)));
+  digit_map map = digit_map::over_bits(padding, bit_width(last_bin), digit_bits);
+  map.base = format.is_signed ? u64{1} << (word_bits - 1) : 0;
+  map.top = last_bin << padding;
+  return map;
+}
+
+bool may_have_passes(const sort_problem& given) {
+  return given.count <= radix_sort::longest && (!given.starts.exists() || given.bins > 0);
+}
+
+class array_planner {
+ public:
+  array_planner(plan& made, const sort_problem& given, bool uses_passes)
+      : made_(made),
+        given_(given),
+        limits_(made.limits),
+        has_elements_(given.format.bytes == 0),
+        format_(format_of_keys(given)),
+        load_(given, {}) {
+    if (uses_passes) shape_passes();
+    const bool is_known_short =
+        uses_passes &&
+        known_.span() <= (given.count >= limits_.least_for_three_passes ? limits_.three_passes : limits_.two_passes);
+    task_.may.fallback = is_known_short || has_elements_ ? route::all_digits : route::levels;
+    task_.may.has_passes = uses_passes && !is_known_short && !(has_elements_ && given.starts.exists());
+    if (!has_levels()) return;
+    format_.bytes = larger(format_.bytes, 4);
+    // Bare keys would be restored from their codes, which lack the ignored bits.
+    if (format_.ignored != 0 && load_.payload_bytes() == 0)
+      load_.order.bytes = static_cast<int>(index_bytes(given.count));
+    if (uses_passes) shape_passes();
+  }
+
+  void add_stages() {
+    auto* decided = made_.memory.take<decision>(1);
+    const guard allowed = whole(given_.count, &decided->route);
+    const guard before = whole(given_.count, given_.skip);
+    load_.prepare(made_, before);
+    values_mark_ = made_.memory.mark();
+    const std::optional<dense_keys> keys =
+        has_elements_ ? std::nullopt : std::optional(dense_keys(made_, given_, format_.bytes, before));
+    aim(keys, decided);
+    take_memory();
+
+    made_.add("survey", survey, task_);
+    if (split_) add_split(allowed);
+    if (given_.starts.exists() && has_levels())
+      made_.add("check the bins", check_below, given_.integers(given_.keys[0].from), given_.count,
+                index_check{made_.report_to(&decided->route), given_.bins, fault_kind::bin_outside});
+    if (split_) made_.part({route::merge}, [&] { split_->add_merge(made_); });
+    add_full_sorts(allowed);
+
+    const u32 full_sorts = task_.may.fallback | (task_.may.has_passes ? route::digits | route::prefix : 0);
+    if (keys) keys->write_back(made_, allowed.on(~u32{route::none}));
+    made_.part({full_sorts | (split_ ? u32{route::sorted} : 0)},
+               [&] { plan_starts(made_, given_, sorted_, allowed.on(route::full_sort | route::sorted)); });
+    made_.memory.rewind(values_mark_);
+    made_.part({full_sorts}, [&] {
+      load_.deliver(made_, allowed.on(route::full_sort),
+                    split_ || given_.skip != nullptr ? &decided->mover_tickets : nullptr);
+    });
+  }
+
+ private:
+  bool has_levels() const { return task_.may.fallback == route::levels; }
+
+  void shape_passes() {
+    const item_format items =
+        has_elements_
+            ? item_format{sizeof(u32), item_format::element_bytes, static_cast<u32>(given_.fields.list[0].offset)}
+            : item_format{static_cast<u32>(format_.bytes), static_cast<u32>(load_.payload_bytes())};
+    static_cast<radix_sort::shape&>(passes_) = radix_sort::shape::of(made_.launch, items, given_.count);
+    known_ = known_window(given_, passes_.digit_bits);
+  }
+
+  // Says where the methods read and write.
+  void aim(const std::optional<dense_keys>& keys, decision* decided) {
+    const operand& callers = given_.keys[0];
+    const auto members = [&](const raw_array& array) {
+      return integer_view{{array.data + passes_.format.key_offset, array.stride[0]}, sizeof(u32)};
+    };
+    task_.keys = keys ? keys->from : members(callers.from);
+    sorted_ = keys ? given_.integers(callers.to) : members(callers.to);
+    task_.keys.is_signed = format_.is_signed;
+    wants_keys_ = keys && keys->are_wanted;
+    input_ = keys ? buffer{keys->from.place.data, load_.input()} : buffer{nullptr, callers.from.data};
+    home_ = keys ? buffer{keys->to.place.data, load_.home()} : buffer{nullptr, callers.to.data};
+    task_.skip = given_.skip;
+    task_.all_digits = known_;
+    split_sort::state& shared = task_.split;
+    shared.keys = input_.keys;
+    shared.narrow_coder = passes_.narrow_coder = codec<u32>::of(format_);
+    shared.wide_coder = passes_.wide_coder = codec<u64>::of(format_);
+    shared.count = static_cast<u32>(given_.count);
+    shared.decided = decided;
+    shared.starts = given_.starts;
+    shared.bins = given_.bins;
+  }
+
+  void take_memory() {
+    arena& memory = made_.memory;
+    if (has_levels()) {
+      levels_.emplace(made_.launch,
+                      sample_sort::problem{format_, load_.payload_bytes(), given_.count, given_.parts, given_.count});
+      levels_->take_lists(memory);
+    }
+    if (task_.may.has_passes) task_.of_sample = memory.take<radix_sort::control>(1);
+    if (!has_levels()) task_.of_all_digits = memory.take<radix_sort::control>(1);
+    const bool has_passes = task_.may.has_passes || !has_levels();
+    for (u64*& statuses : passes_.statuses)
+      statuses = memory.take<u64>(has_passes ? std::size_t{passes_.tiles} << (passes_.digit_bits - 1) : 0);
+    if (has_elements_ && task_.may.has_passes) take_element_lists();
+
+    const std::size_t mark = memory.mark();
+    if (has_passes) take_spare_buffers();
+    memory.rewind(mark);
+    if (levels_) {
+      levels_->take_buffers(memory, input_, home_, wants_keys_);
+      task_.levels = levels_->opening();
+      task_.opens_stably = levels_->opens_stably();
+      const sample_sort::partition_state resumed = levels_->resuming();
+      PSORT_ASSERT(!has_passes || resumed.data.spare.keys == passes_.spare[0].keys);
+      passes_.lists = resumed.lists;
+      passes_.resumed_shares = resumed.shares;
+      passes_.of_prefix = resumed.data.home;
+    }
+    memory.rewind(mark);
+    if (task_.may.has_passes) weigh_passes();
+    if (may_split()) take_split();
+  }
+
+  void take_element_lists() {
+    sample_sort::work_lists& lists = passes_.lists;
+    lists.capacity = smaller(radix_sort::element_leaf_threads * sample_sort::leaf_items, limits_.longest_leaf);
+    lists.leaves_per_level = static_cast<u32>(given_.count / (lists.capacity / 8) + 64);
+    lists.leaves = made_.memory.take<sample_sort::short_range>(lists.leaves_per_level);
+    lists.counts = made_.memory.take<sample_sort::counters>(1);
+  }
+
+  // The first is also the sample sort's, which goes on from there after one pass by a prefix.
+  void take_spare_buffers() {
+    const item_format& items = passes_.format;
+    for (buffer& spare : std::span(passes_.spare).first(task_.may.has_passes || known_.passes > 2 ? 2 : 1)) {
+      spare = {made_.memory.take(given_.count * items.room_for_key()),
+               made_.memory.take(given_.count * items.payload_bytes)};
+      if (items.has_elements()) spare.keys = nullptr;
+      if (items.payload_bytes == 0) spare.payload = nullptr;
+    }
+    passes_.of_prefix = passes_.spare[1];
+  }
+
+  // Says where the passes beat the sample sort, which is fastest on integers without a payload.
+  void weigh_passes() {
+    candidates& may = task_.may;
+    const u64 count = given_.count;
+    const bool is_bare = passes_.format.payload_bytes == 0 && format_.exponent == 0;
+    const bool pays = count >= limits_.least_for_three_passes && (!is_bare || count <= limits_.longest_bare_radix);
+    constexpr u32 any = most_digits * widest_digit;
+    may.digit_bits = passes_.digit_bits;
+    may.widest_span = limits_.two_passes;
+    may.widest_span_if_irregular = pays ? limits_.three_passes : limits_.two_passes;
+    may.widest_span_if_skewed = pays ? any : limits_.two_passes;
+    may.widest_span_if_clustered = any;
+    if (count < limits_.least_for_prefix / (has_elements_ ? 4 : 1)) return;
+
+    // After one pass a bucket is a leaf, with four standard deviations to spare. After two, several make one.
+    const u64 capacity = passes_.lists.capacity;
+    const u64 needed = divide_up(count, capacity - capacity / 20);
+    if (needed <= 1U << may.digit_bits)
+      may.buckets[0] = static_cast<u32>(smaller(needed + needed / 8, 1U << may.digit_bits));
+    const u64 buckets = smaller(power_of_two_at_least(count / (capacity / 4)), limits_.most_prefixes);
+    if (!is_bare && count / buckets <= capacity - capacity / 20) may.buckets[1] = static_cast<u32>(buckets);
+    may.narrowest_span_for_prefix[0] = limits_.two_passes + 1;
+    may.narrowest_span_for_prefix[1] = 3 * 8 + 1;
+    if (!is_bare && may.buckets[1] == 0) may.widest_span_if_irregular = any;
+  }
+
+  // A key weighs its own bytes, three times those of its payload, and twice those of its other values.
+  bool may_split() const {
+    std::size_t weight = has_elements_ ? 3 * item_format::element_bytes : format_.bytes + 3 * load_.payload_bytes();
+    for (const field& value : load_.fields) weight += 2 * value.bytes * value.columns;
+    return given_.format.bytes != 1 && given_.format.bytes != 2 && !given_.is_often_skipped &&
+           may_have_passes(given_) && given_.count > reach + probes && (format_.ignored == 0 || !has_elements_) &&
+           given_.count * weight >=
+               (given_.starts.exists() ? limits_.least_weight_to_split_bins : limits_.least_weight_to_split);
+  }
+
+  void take_split() {
+    arena& memory = made_.memory;
+    split_sort::problem moved{format_, load_.fields, given_.orders};
+    if (load_.carried) moved.fields.push_back(*load_.carried);
+    const auto add_keys = [&](void* from, void* to, std::size_t bytes) {
+      const auto stride = static_cast<std::ptrdiff_t>(bytes);
+      moved.fields.push_back({{static_cast<std::byte*>(from), stride}, {static_cast<std::byte*>(to), stride}, bytes});
+    };
+    if (has_elements_) add_keys(input_.payload, home_.payload, item_format::element_bytes);
+    if (wants_keys_ && !given_.drops_keys) add_keys(input_.keys, home_.keys, format_.bytes);
+    if (moved.fields.empty() && moved.orders.empty()) return;
+    // It may use what the mover will take anyway.
+    made_.reserve_for([&](plan& trial) {
+      trial.memory.rewind(values_mark_);
+      load_.deliver(trial, whole(given_.count));
+    });
+    if (has_elements_) task_.split.keys = memory.take<u32>(given_.count);
+    task_.tile_counts = memory.take<sample_sort::list_counters>(1);
+    split_.emplace(made_.launch, moved, task_.split, memory);
+    task_.split = split_->to_prepare();
+    // Nothing may move before the bins have been checked.
+    const bool is_all_carried_in_place = levels_ && !given_.starts.exists() && load_.order.bytes == 0 &&
+                                         input_.keys == home_.keys && input_.payload == home_.payload;
+    task_.tiles = is_all_carried_in_place ? split_->tiles() : nullptr;
+  }
+
+  void add_split(const guard& allowed) {
+    made_.part({route::split}, [&] {
+      if (has_elements_) {
+        made_.add("read the keys out", pack_word, words_of_keys(given_)[0],
+                  dense_integers(static_cast<std::byte*>(const_cast<void*>(task_.split.keys)), sizeof(u32)),
+                  given_.count, allowed.on(route::split), integer_view{}, false);
+      }
+      if (task_.tiles != nullptr) levels_->add_ranges(made_, task_.tiles, task_.tile_counts);
+      split_->add_split(made_);
+    });
+  }
+
+  void add_full_sorts(const guard& allowed) {
+    passes_.input = input_;
+    passes_.home = {wants_keys_ ? home_.keys : nullptr, home_.payload};
+    passes_.route = &task_.split.decided->route;
+    passes_.fallback = task_.may.fallback;
+    const auto add_passes = [&](u32 routes, radix_sort::control* totals) {
+      passes_.routes = routes;
+      passes_.totals = totals;
+      made_.part({routes}, [&] {
+        made_.add("radix sort", format_.bytes == sizeof(u64) ? radix_sort::run<u64> : radix_sort::run<u32>, passes_);
+      });
+    };
+    const bool has_prefix = task_.may.buckets[0] > 0 || task_.may.buckets[1] > 0;
+    const u32 by_prefix = has_prefix ? u32{route::prefix} : 0;
+    if (task_.may.has_passes) add_passes(route::digits | by_prefix, task_.of_sample);
+    if (levels_)
+      return made_.part({route::levels | by_prefix},
+                        [&] { levels_->add_stages(made_, allowed.on(route::levels | by_prefix)); });
+    if (has_prefix)
+      made_.part({route::prefix},
+                 [&] { made_.add("sort the buckets as leaves", radix_sort::sort_element_leaves, passes_); });
+    if (given_.starts.exists()) passes_.bins = {made_.report_to(passes_.route), given_.bins, fault_kind::bin_outside};
+    passes_.has_signed_bins = format_.is_signed;
+    add_passes(route::all_digits, task_.of_all_digits);
+  }
+
+  plan& made_;
+  const sort_problem& given_;
+  const tuning& limits_;
+  bool has_elements_;
+  key_format format_;
+  cargo load_;
+  buffer input_{};
+  buffer home_{};
+  integer_view sorted_;
+  bool wants_keys_ = false;
+  std::size_t values_mark_ = 0;  // From here on, the memory is free again when the values move.
+  digit_map known_{};
+  survey_task task_{};
+  radix_sort::state passes_{};
+  std::optional<sample_sort::planner> levels_;
+  std::optional<split_sort::planner> split_;
+};
+
+bool has_room_for_passes(const plan& made, const sort_problem& given) {
+  return made.has_room_for([&](plan& trial) { array_planner(trial, given, true).add_stages(); });
+}
+
+}  // namespace
+
+bool is_long_array(const plan& made, const sort_problem& given) {
+  const tuning& limits = made.limits;
+  if (!given.is_whole() || !given.is_own_method() || given.count <= limits.longest_lone_chunk) return false;
+  if (given.format.bytes == 0) {
+    return given.count >= limits.least_for_whole_elements && has_whole_elements(given) && may_have_passes(given) &&
+           has_room_for_passes(made, given);
+  }
+  return given.count > limits.longest_rank_sort ||
+         (may_have_passes(given) && known_window(given, 8).passes <= limits.most_passes_if_short);
+}
+
+void plan_long_array(plan& made, const sort_problem& given) {
+  // Two passes need no more memory than the sample sort does.
+  const bool uses_passes =
+      may_have_passes(given) && (known_window(given, 8).passes <= 2 || has_room_for_passes(made, given));
+  array_planner(made, given, uses_passes).add_stages();
+}
+
+}  // namespace psort::detail::gpu

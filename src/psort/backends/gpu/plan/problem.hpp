@@ -1,0 +1,69 @@
+// A sort as its planner sees it: the operands by name, whether they are the caller's or temporary.
+#pragma once
+
+#include <psort/backends/gpu/plan/plan.hpp>
+#include <vector>
+
+namespace psort::detail::gpu {
+
+struct operand {
+  raw_array from;
+  raw_array to;  // The same, if it changes in place. It does not exist if the array is only read.
+};
+
+operand operand_of(const argument& item);
+
+struct sort_problem {
+  sorter method;
+  division kind;
+  segments parts;
+  u64 count;
+  std::size_t bound;  // Of at_most.
+
+  std::vector<operand> keys;  // One for each part.
+  // The keys are described by one of these three.
+  key_format format = {};  // It has 0 bytes unless they are one array of scalars.
+  key_fields fields = {};
+  order_kernels comparison = {};
+
+  std::vector<operand> values = {};
+  std::vector<integer_view> orders = {};
+  integer_view starts = {};  // Of the bins.
+  u64 bins = 0;
+
+  bool drops_keys = false;    // The keys are temporary, and need not end up in order.
+  bool numbers_flat = false;  // An order of rows receives flat indices instead of indices within each row.
+  const u32* skip = nullptr;  // The verdict of an outer plan, which has checked any offsets.
+  bool is_often_skipped = false;
+
+  bool in_rows() const { return kind == division::rows; }
+  bool is_whole() const { return !parts.offsets.exists() && parts.count == 1; }
+  bool has_gaps() const { return parts.ends.exists(); }
+  bool writes_keys() const { return keys[0].to.exists(); }
+  bool is_own_method() const { return method.who == scope::device && !(method.vendor && platform::has_vendor_sorts); }
+
+  integer_view integers(const raw_array& array) const {
+    return {flat_view_of(array, in_rows()), static_cast<int>(array.element_bytes), format.is_signed};
+  }
+
+  // The same sort by other keys, which are one array of scalars.
+  sort_problem by(const operand& scalars, const key_format& their_format) const;
+};
+
+sort_problem problem_of(const sort_request& wanted);
+
+// A dense temporary array that changes in place.
+operand array_at(std::byte* data, std::size_t rows, std::size_t columns, std::size_t element_bytes);
+inline operand take_array(arena& memory, std::size_t rows, std::size_t columns, std::size_t element_bytes) {
+  return array_at(memory.take(rows * columns * element_bytes), rows, columns, element_bytes);
+}
+
+// The planners. The memory that they take is free again afterwards.
+void plan_sort(plan& made, const sort_problem& given);
+// For built-in keys other than one array of scalars.
+void plan_packed_sort(plan& made, const sort_problem& given);
+// For one array of scalars, or of structures that move whole, which `is_long_array`.
+void plan_long_array(plan& made, const sort_problem& given);
+bool is_long_array(const plan& made, const sort_problem& given);
+
+}  // namespace psort::detail::gpu

@@ -1,0 +1,119 @@
+// Each kind of long array takes the route that is meant for it, and is right also where the sample misleads. The
+// lengths come from the device's policy.
+#pragma once
+
+#include <bit>
+#include <psort/backends/gpu/plan/route.hpp>
+#include <psort/backends/gpu/plan/tuning.hpp>
+
+#include "conformance/agree.hpp"
+
+namespace test {
+
+using psort::detail::gpu::route;
+
+// Gives each call scratch memory, at the start of which the sort leaves its route.
+template <class Backend>
+struct route_reader {
+  const Backend& inner;
+  std::string& found;
+
+  template <class Operation, class... Arrays>
+  void run(Operation operation, Arrays&... arrays) const {
+    array<std::byte> memory({(std::size_t{4} << 20) + 4 * (arrays.storage.size() + ...)});
+    std::size_t start = 0;
+    inner.run(
+        [&](const auto& policy, auto scratch, auto... views) {
+          start = (0 - reinterpret_cast<std::uintptr_t>(scratch.data())) % psort::detail::arena::alignment;
+          operation(policy.with(psort::scratch{scratch.data(), memory.extent[0]}), views...);
+        },
+        memory, arrays...);
+    const auto word = psort::detail::load_bits<u32>(memory.on_host().data() + start);
+    found = std::has_single_bit(word) && word <= route::levels ? psort::detail::gpu::route_names[std::countr_zero(word)]
+                                                               : "?";
+  }
+};
+
+template <class Backend, class Operation, class... Arrays>
+std::string route_of(const Backend& backend, Operation operation, Arrays... arrays) {
+  std::string found;
+  agree(route_reader<Backend>{backend, found}, operation, arrays...);
+  return found;
+}
+
+template <class Key, class Make>
+array<Key> keys_by(std::size_t n, Make make) {
+  std::vector<Key> keys(n);
+  for (std::size_t i = 0; i < n; ++i) keys[i] = static_cast<Key>(make(i));
+  return array_of(keys);
+}
+
+struct keyed_quad {
+  float before;
+  u32 key;
+  u64 after;
+};
+
+template <class Backend>
+void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limits) {
+  psort::detail::sampling_seed = 1;
+  const auto pairs = [&]<class Payload = u32, class Key>(const array<Key>& keys, Payload /*type*/ = {}) {
+    return route_of(backend, sort_all<>{}, keys, array<Payload>(keys.extent));
+  };
+  const std::size_t short_length = limits.longest_rank_sort + 1;
+  const std::size_t n = limits.least_for_prefix + 1;
+
+  SUBCASE("any bits, by levels or by a prefix") {
+    CHECK(pairs(keys_by<u32>(short_length, mix)) == "levels");
+    CHECK(pairs(keys_by<int>(n, mix)) == "prefix");
+    CHECK(pairs(keys_by<u64>(n, mix), 0.0) == "prefix");
+    CHECK(route_of(backend, sort_all<true>{}, keys_by<double>(n, [](u64 i) { return mix(i) % 9999999 * 0.1 - 5; })) ==
+          "prefix");
+    CHECK(route_of(backend, find_order{},
+                   keys_by<float>(n, [](u64 i) { return mix(i) % 4096 + mix(~i) % 99999 * 0.04 * (i % 2); }),
+                   array<int>({n})) == "prefix");
+    CHECK(pairs(keys_by<u64>(n, [](u64 i) { return mix(mix(i) % 10); })) == "levels");
+  }
+  SUBCASE("few bits that a sample finds") {
+    CHECK(pairs(keys_by<u64>(n, [](u64 i) { return mix(i) % 10; })) == "digits");
+    CHECK(pairs(keys_by<int>(short_length, [](u64 i) { return mix(i) % 60000 - 30000; }), 0.0) == "digits");
+    CHECK(pairs(keys_by<std::int64_t>(n, [](u64 i) { return mix(i) % 200 << 50 | 5; })) == "digits");
+    CHECK(pairs(keys_by<float>(n, [](u64 i) { return 1 + mix(i) % 200 / 256.0; })) == "digits");
+    CHECK(route_of(backend, sort_all<true>{}, keys_by<u32>(n, [](u64 i) { return mix(i) % 77 + 1000; })) == "digits");
+  }
+  SUBCASE("a key that the sample misses") {
+    CHECK(pairs(keys_by<u32>(n, [](u64 i) { return i == 0 ? ~0U : mix(i) % 200; })) == "digits");
+    CHECK(pairs(keys_by<int>(n, [&](u64 i) { return i + 1 == n ? -1 : mix(i) % 200; })) == "levels");
+    CHECK(pairs(keys_by<u64>(n, [&](u64 i) { return i + 1 == n ? u64{1} << 40 : mix(i) % 200; })) == "levels");
+    CHECK(pairs(keys_by<u32>(n, [&](u64 i) { return i + 1 == n ? 1 : mix(i) % 200 << 20; })) == "levels");
+  }
+  SUBCASE("bits that the call knows") {
+    CHECK(pairs(keys_by<signed char>(limits.longest_lone_chunk + 1, mix), 0.0) == "all digits");
+    CHECK(route_of(backend, sort_all<true>{}, keys_by<short>(n, mix)) == "all digits");
+    CHECK(route_of(backend, sort_into_bins{}, array<int>({1001}),
+                   keys_by<std::int64_t>(n, [](u64 i) { return mix(i) % 1000; }),
+                   array<double, 2>({n, 2})) == "all digits");
+    const auto by_bits = [](const auto& policy, auto keys) { psort::sort(policy, psort::key_bits(keys, 37, 46)); };
+    CHECK(route_of(backend, by_bits, keys_by<u64>(n, mix)) == "all digits");
+  }
+  SUBCASE("structures that move whole") {
+    const auto by_member = [](const auto& policy, auto items) {
+      psort::sort(policy, psort::keyed_by(items, &keyed_quad::key));
+    };
+    const auto quads = [&](auto key_at) {
+      std::vector<keyed_quad> all(std::max<std::size_t>(n, limits.least_for_whole_elements));
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] = {1, static_cast<u32>(key_at(i)), i};
+      return route_of(backend, by_member, array_of(all));
+    };
+    CHECK(quads(mix) == "prefix");
+    CHECK(quads([](u64 i) { return mix(i) % 9; }) == "digits");
+    CHECK(quads([&](u64 i) { return i + 1 == n ? 0 : mix(i) % 9 + 9999; }) == "all digits");
+  }
+  SUBCASE("keys that are nearly in order") {
+    const std::size_t enough = limits.least_weight_to_split / 16 + 1;
+    CHECK(pairs(keys_by<u32>(enough, [](u64 i) { return i; })) == "sorted");
+    CHECK(pairs(keys_by<u32>(enough, [](u64 i) { return mix(i) % 50 == 0 ? mix(~i) % 9999 : i; })) == "merge");
+  }
+}
+
+}  // namespace test
