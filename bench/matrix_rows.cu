@@ -2,6 +2,7 @@
 // column, and then reduces by key and searches for the offsets. It is given the row of each entry beforehand.
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
@@ -40,6 +41,11 @@ struct unpacked_entry {
   __host__ __device__ thrust::tuple<u32, u32> operator()(u64 key) const {
     return {static_cast<u32>(key >> bits), static_cast<u32>(key & ((u64{1} << bits) - 1))};
   }
+};
+
+// CUB 3.6 does not reduce by keys that are a tuple of references.
+struct entry_by_value {
+  __host__ __device__ thrust::tuple<u32, u32> operator()(thrust::tuple<u32, u32> entry) const { return entry; }
 };
 
 template <class Body>
@@ -107,7 +113,8 @@ runner cub_by_segments(workload& input) {
                                                      input.stream);
   });
   const runner reduce = with_cub_memory([peer](void* memory, std::size_t& bytes) {
-    return peer.reduce(memory, bytes, thrust::make_zip_iterator(as<u32>(peer.row_of), as<u32>(peer.keys[0])),
+    const auto entries = thrust::make_zip_iterator(as<u32>(peer.row_of), as<u32>(peer.keys[0]));
+    return peer.reduce(memory, bytes, thrust::make_transform_iterator(entries, entry_by_value{}),
                        as<double>(peer.sorted_values));
   });
   return [=] {

@@ -105,7 +105,9 @@ TEST_CASE_FIXTURE(fresh_start, "a call that can fit, fits, and one that fails ke
   around.streams_are_busy = true;
   sort_rows_of(on(1), 300);
   around.capacity = 1000;
-  CHECK(error_of([&] { sort_rows_of(on(0), 3000); }).starts_with("psort::sort_by_key: out of device memory"));
+  std::vector<int> many(need);
+  const auto sort_many = [&] { psort::sort(on(0), psort::device_span(many.data(), many.size())); };
+  CHECK(error_of(sort_many).starts_with("psort::sort: out of device memory"));
   CHECK(held_bytes == 0);
 }
 

@@ -160,7 +160,8 @@ PSORT_DEVICE void sort_leaves(const arrays& data, const short_range* list, const
   using word = typename Kind::word;
   if (first >= length) return;
   const auto& coder = data.coder<word>();
-  auto* slots = shared_at<volatile u64>(leaf_slots_offset);  // The current leaf and the next.
+  auto* slots = shared_at<u64>(leaf_slots_offset);  // The current leaf and the next.
+  const auto leaf_in = [&](u32 side) { return short_range{load_in_block(slots + side)}; };
   word keys[leaf_items] = {};
   const auto start_loading = [&](short_range where) {
     PSORT_UNROLL
@@ -174,8 +175,8 @@ PSORT_DEVICE void sort_leaves(const arrays& data, const short_range* list, const
   }
   sync_block();
 
-  for (u32 side = 0; short_range{slots[side]}.count() > 0; side ^= 1) {
-    const short_range current{slots[side]};
+  for (u32 side = 0; leaf_in(side).count() > 0; side ^= 1) {
+    const short_range current = leaf_in(side);
     PSORT_ASSERT(current.count() <= block_size() * leaf_items &&
                  current.first() + current.count() <= data.allowed.active().last);
     const leaf_share share{{current.count()}};
@@ -187,14 +188,12 @@ PSORT_DEVICE void sort_leaves(const arrays& data, const short_range* list, const
     const extremes<word> bounds = admit_keys<Kind>(share, coder, keys);
     if (thread_index() == 0) {
       slots[side ^ 1] = 0;
-      if (const u32 next = shares + ticket; next < length)
-        start_copy(shared_at<u64>(leaf_slots_offset) + (side ^ 1), &list[next].packed);
+      if (const u32 next = shares + ticket; next < length) start_copy(slots + (side ^ 1), &list[next].packed);
     }
     order_leaf<Kind>(share, keys, bounds.high - bounds.low, {coder, bounds.low});
     if (thread_index() == 0) finish_copies();
     sync_block();
-    write_leaf<Kind>(data, short_range{slots[side]}, static_cast<u32>(bounds.low),
-                     [&] { start_loading(short_range{slots[side ^ 1]}); });
+    write_leaf<Kind>(data, leaf_in(side), static_cast<u32>(bounds.low), [&] { start_loading(leaf_in(side ^ 1)); });
     sync_block();
   }
 }

@@ -17,8 +17,10 @@ PSORT_DEVICE range mark_listed(const segment_check& check, const begin_marks& ma
   const range part = check.parts.at(s);
   fault found = check_listed(s, part.first, part.last, check.count, check.bound);
   if (found.kind == fault_kind::none && part.size() > 0) {
-    u32* coarse = marks.coarse + part.first / 32768;
-    if ((load_relaxed(coarse) >> part.first / 1024 % 32 & 1) == 0) atomic_or(coarse, 1U << part.first / 1024 % 32);
+    // Few words hold the coarse marks, so of neighbours in the list only the first sets theirs.
+    const range before = s > 0 ? check.parts.at(s - 1) : range{0, 0};
+    if (before.size() == 0 || before.first / 1024 != part.first / 1024)
+      atomic_or(marks.coarse + part.first / 32768, 1U << part.first / 1024 % 32);
     if ((atomic_or(marks.fine + part.first / 32, 1U << part.first % 32) >> part.first % 32 & 1) != 0)
       found = segments_overlap(part.first);
   }
@@ -57,12 +59,12 @@ void classify_kernel(segment_check check, work_lists lists, begin_marks marks, c
   for (u64 s = grid_rank(); s < check.parts.count + (is_listed ? 0 : 1); s += grid_threads()) {
     const range part = is_listed ? mark_listed(check, marks, s) : check.segment_before(s);
     if (part.size() <= short_limit) continue;
-    if (part.size() <= class_limit(0)) {
+    if (part.size() <= class_limit(0) && lists.classes[0] != nullptr) {
       add_leaf(&lists.counts->classes[0], lists.classes[0], class_room(0, count), part);
-    } else if (part.size() <= class_limit(1)) {
+    } else if (part.size() <= class_limit(1) && lists.classes[1] != nullptr) {
       add_leaf(&lists.counts->classes[1], lists.classes[1], class_room(1, count), part);
     } else if (part.size() <= lists.capacity) {
-      add_leaf(&lists.counts->leaves, lists.leaves, class_room(block_classes, count), part);
+      add_leaf(&lists.counts->leaves, lists.leaves, lists.leaves_per_level, part);
     } else {
       lists.add_subarray(0, part.first, part.size(), count / (lists.capacity + 1));
     }

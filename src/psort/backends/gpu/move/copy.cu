@@ -1,6 +1,9 @@
-// Copies fields directly, with an order on one side or on none. The units of a field are numbered by column, row and
-// place in the row, and a block takes a tile of consecutive ones. So whatever the shape, neighbouring threads touch
-// neighbouring memory on the side that has no order.
+// Copies fields directly, with an order on one side or on none. A field is a box of columns, rows and units within a
+// row, and a block takes a smaller box. So whatever the shape, neighbouring threads touch neighbouring memory on the
+// side that has no order. If a block's box has all rows, it can work in place.
+//
+// A row of one column is a line. Each line is located once, by one thread. That thread copies it if it has one unit,
+// and otherwise leaves its addresses in shared memory.
 #include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/move/units.cuh>
@@ -9,188 +12,250 @@ namespace psort::detail::gpu {
 namespace {
 
 constexpr u32 threads = 256;
-constexpr u32 per_thread = 4;  // Loads in flight.
-constexpr u32 tile = threads * per_thread;
-constexpr u64 no_row = ~u64{0};
+constexpr u32 thread_lines = 4;
+constexpr u32 most_lines = threads * thread_lines;
+constexpr u32 flat_tile_bytes = most_lines * sizeof(quad);
+
+// The loads that a thread has in flight.
+PSORT_FUNCTION constexpr u32 thread_units(u32 unit) { return 64 / larger(unit, 4); }
 
 struct copied_field {
   field arrays;
-  u32 unit;
-  u64 units;     // In a row of one column.
-  u64 end_tile;  // In the grid.
+  u32 unit;  // It is 0 if the field is one range of bytes on both sides, with the same alignment.
+  // The sides of a tile, and how many tiles lie along the first two.
+  divider units = divider();
+  divider rows = divider();
+  u32 columns = 1;
+  u32 unit_tiles = 1;
+  u32 row_tiles = 1;
+  u32 end_tile = 0;  // In the grid.
 };
 
+// A larger table makes a launch take longer.
+template <u32 Capacity>
 struct copy_table {
-  static constexpr u32 capacity = 12;  // A larger table would make each launch take longer.
-
-  copied_field entries[capacity];
+  move_task task;
   tile_queue queue;
+  u64 limit;  // Of the indices.
+  copied_field entries[Capacity];
 };
 
-// Divides numbers that are less than a tile above the divisor.
-struct near_divider {
-  u64 divisor;
-  divider small;
-
-  PSORT_DEVICE explicit near_divider(u64 by) : divisor(by), small(static_cast<u32>(smaller(by, tile))) {}
-  PSORT_DEVICE u32 quotient(u64 number) const {
-    return divisor >= tile ? (number >= divisor ? 1 : 0) : small.quotient(static_cast<u32>(number));
-  }
+// It does not move if `from` is null.
+struct alignas(16) line {
+  std::byte* from;
+  std::byte* to;
 };
 
-// A thread's units of a tile. Those that do not move have no row.
-struct unit_places {
-  u64 rows[per_thread];
-  u64 others[per_thread];  // What the order makes of the rows.
-  std::ptrdiff_t from[per_thread];
-  std::ptrdiff_t to[per_thread];
-  u32 leading = 0;  // A bit for each that is the first of its row.
+PSORT_DEVICE void copy_flat(const field& arrays, range rows, u32 t) {
+  const u64 skew = reinterpret_cast<std::uintptr_t>(arrays.target.data) % sizeof(quad);
+  const range bytes{skew + rows.first * arrays.bytes, skew + rows.last * arrays.bytes};
+  const auto* from = in_global<const std::byte>(arrays.place.data - skew);
+  auto* to = in_global<std::byte>(arrays.target.data - skew);
+  const auto start = [&](u32 k) { return u64{t} * flat_tile_bytes + (k * threads + thread_rank()) * sizeof(quad); };
+  const auto is_whole = [&](u32 k) { return start(k) >= bytes.first && start(k) + sizeof(quad) <= bytes.last; };
+  quad held[thread_lines];
+  PSORT_UNROLL
+  for (u32 k = 0; k < thread_lines; ++k) {
+    if (is_whole(k)) held[k] = *reinterpret_cast<const quad*>(from + start(k));
+  }
+  PSORT_UNROLL
+  for (u32 k = 0; k < thread_lines; ++k) {
+    if (is_whole(k)) *reinterpret_cast<quad*>(to + start(k)) = held[k];
+  }
+  // Up to 15 bytes at each end.
+  const u64 edge = thread_rank() < sizeof(quad) ? bytes.first : bytes.last;
+  const u64 own = edge / sizeof(quad) * sizeof(quad) + thread_rank() % sizeof(quad);
+  if (t == 0 && thread_rank() < 2 * sizeof(quad) && edge % sizeof(quad) != 0 && own - bytes.first < bytes.size())
+    to[own] = from[own];
+}
 
-  PSORT_DEVICE unit_places(const copied_field& own, u64 first, u64 count, range active) {
-    const u64 left = count * own.units * own.arrays.columns - first;
-    if (own.units == 1 && own.arrays.columns == 1) {
-      leading = ~0U;
-      PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k) {
-        rows[k] = first + k * threads + thread_rank();
-        from[k] = to[k] = 0;
-      }
-    } else {
-      const near_divider units(own.units);
-      const near_divider lines(count);
-      const u64 first_line = first / own.units;
-      const u64 first_column = own.arrays.columns > 1 ? first_line / count : 0;
-      PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k) {
-        u64 unit = first - first_line * own.units + k * threads + thread_rank();
-        const u32 later_lines = units.quotient(unit);
-        unit -= later_lines * own.units;
-        rows[k] = first_line - first_column * count + later_lines;
-        from[k] = to[k] = static_cast<std::ptrdiff_t>(unit * own.unit);
-        u64 column = 0;
-        if (own.arrays.columns > 1) {
-          const u32 later_columns = lines.quotient(rows[k]);
-          rows[k] -= later_columns * count;
-          column = first_column + later_columns;
-          from[k] += static_cast<std::ptrdiff_t>(column) * own.arrays.place_pitch;
-          to[k] += static_cast<std::ptrdiff_t>(column) * own.arrays.target_pitch;
-        }
-        leading |= unit == 0 && column == 0 ? 1U << k : 0;
-      }
-    }
+// Finds this thread's lines of a tile, and checks their indices. `is_leading` says that the tile starts their rows.
+PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& own, u64 first_row, u64 first_column,
+                         bool is_leading, range active, line (&lines)[thread_lines]) {
+  const field& arrays = own.arrays;
+  const auto columns = static_cast<u32>(smaller(arrays.columns - first_column, own.columns));
+  const auto column_of = [&](u32 k) { return own.rows.quotient(k * threads + thread_rank()); };
+  const auto row_of = [&](u32 k) {
+    return first_row + (k * threads + thread_rank() - column_of(k) * own.rows.divisor);
+  };
+  u64 others[thread_lines];  // What the order makes of the rows.
+  u32 moving = 0;
+  PSORT_UNROLL
+  for (u32 k = 0; k < thread_lines; ++k) {
+    others[k] = row_of(k);
+    moving |= column_of(k) < columns && others[k] - active.first < active.size() ? 1U << k : 0;
+  }
+  const auto read_order = [&]<class Index>(Index /*type*/) {
     PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      if (k * threads + thread_rank() >= left || rows[k] - active.first >= active.size()) rows[k] = no_row;
-      others[k] = rows[k];
+    for (u32 k = 0; k < thread_lines; ++k) {
+      if ((moving >> k & 1) != 0)
+        others[k] = *in_global<const Index>(task.order.place.data +
+                                            static_cast<std::ptrdiff_t>(others[k]) * task.order.place.stride);
     }
+  };
+  if (task.order.exists()) task.order.bytes == sizeof(u32) ? read_order(u32{}) : read_order(u64{});
+
+  u32 bad = 0;
+  PSORT_UNROLL
+  for (u32 k = 0; k < thread_lines; ++k) bad |= others[k] >= limit ? moving & 1U << k : 0;
+  moving &= ~bad;
+  if (is_leading && task.check.seen != nullptr) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < thread_lines; ++k)
+      bad |= (moving >> k & 1) != 0 && column_of(k) == 0 && task.check.repeats(others[k]) ? 1U << k : 0;
+  }
+  if (bad != 0 && task.check.exists()) task.check.raise(task.order, row_of(lowest_bit(bad)));
+
+  const auto place = [&](auto address) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < thread_lines; ++k) {
+      lines[k] = {};
+      if ((moving >> k & 1) == 0) continue;
+      const auto column = static_cast<std::ptrdiff_t>(first_column + column_of(k));
+      lines[k] = {address(arrays.place, task.by == move_task::use::gather ? others[k] : row_of(k)) +
+                      column * arrays.place_pitch,
+                  address(arrays.target, task.by == move_task::use::scatter ? others[k] : row_of(k)) +
+                      column * arrays.target_pitch};
+    }
+  };
+  if (arrays.place.row_length > 0 || arrays.target.row_length > 0)
+    return place([](const flat_view& array, u64 row) { return array.address(row); });
+  place([](const flat_view& array, u64 row) { return array.data + static_cast<std::ptrdiff_t>(row) * array.stride; });
+}
+
+// `unit_at(k)` is the k-th unit of this thread, of which there are up to N.
+template <class Unit, u32 N, class UnitAt>
+PSORT_DEVICE void copy_units(u32 count, bool is_in_place, UnitAt unit_at) {
+  Unit held[N];
+  PSORT_UNROLL
+  for (u32 k = 0; k < N; ++k) {
+    if (k % 4 == 0 && k * threads >= count) break;
+    if (const line own = unit_at(k); own.from != nullptr) held[k] = *in_global<const Unit>(own.from);
+  }
+  if (is_in_place) sync_block();
+  PSORT_UNROLL
+  for (u32 k = 0; k < N; ++k) {
+    if (k % 4 == 0 && k * threads >= count) break;
+    if (const line own = unit_at(k); own.from != nullptr) *in_global<Unit>(own.to) = held[k];
+  }
+}
+
+PSORT_DEVICE void copy_tile(const move_task& task, u64 limit, const copied_field& own, bool is_first, u32 t,
+                            range active) {
+  const field& arrays = own.arrays;
+  u64 first_byte = 0;
+  u64 first_column = 0;
+  if (own.unit_tiles > 1) first_byte = u64{t % own.unit_tiles} * own.units.divisor * own.unit, t /= own.unit_tiles;
+  if (arrays.columns > 1) first_column = u64{t / own.row_tiles} * own.columns, t %= own.row_tiles;
+  line lines[thread_lines];
+  locate(task, limit, own, u64{t} * own.rows.divisor, first_column, is_first && first_byte + first_column == 0, active,
+         lines);
+  const auto with_type = [&](auto copy) { own.unit == sizeof(quad) ? copy(quad{}) : with_unit(own.unit, copy); };
+  if (arrays.bytes == own.unit) {
+    return with_type([&]<class Unit>(Unit /*type*/) {
+      copy_units<Unit, thread_lines>(most_lines, arrays.is_in_place(), [&](u32 k) { return lines[k]; });
+    });
   }
 
-  template <class Index>
-  PSORT_DEVICE void read_order(const flat_view& order) {
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      if (rows[k] != no_row)
-        others[k] = *in_global<const Index>(order.data + static_cast<std::ptrdiff_t>(rows[k]) * order.stride);
-    }
+  PSORT_SHARED(located, line[most_lines + 1]);
+  const u32 count = own.rows.divisor * own.columns;
+  PSORT_UNROLL
+  for (u32 k = 0; k < thread_lines; ++k) {
+    if (k * threads + thread_rank() < count && lines[k].from != nullptr)
+      lines[k] = {lines[k].from + first_byte, lines[k].to + first_byte};
+    if (k * threads + thread_rank() < count) located[k * threads + thread_rank()] = lines[k];
   }
-
-  // Drops the units whose index is outside, and returns the row of one.
-  PSORT_DEVICE u64 keep_below(u64 limit) {
-    u64 outside = no_row;
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      if (others[k] < limit) continue;
-      outside = smaller(outside, rows[k]);
-      rows[k] = no_row;
-    }
-    return outside;
-  }
-
-  PSORT_DEVICE u64 find_repeat(const index_check& check) const {
-    bool repeats[per_thread];
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k)
-      repeats[k] = rows[k] != no_row && (leading >> k & 1) != 0 && check.repeats(others[k]);
-    u64 found = no_row;
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) found = repeats[k] ? rows[k] : found;
-    return found;
-  }
-
-  PSORT_DEVICE void locate(const flat_view& array, bool by_order, std::ptrdiff_t (&offsets)[per_thread]) const {
-    if (array.row_length > 0) {
-      PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k)
-        offsets[k] += rows[k] == no_row ? 0 : array.address(by_order ? others[k] : rows[k]) - array.data;
-      return;
-    }
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k)
-      offsets[k] = static_cast<std::ptrdiff_t>(offsets[k] + (by_order ? others[k] : rows[k]) * array.stride);
-  }
-
-  template <class Unit>
-  PSORT_DEVICE void copy(const field& arrays) const {
-    Unit held[per_thread];
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      if (rows[k] != no_row) held[k] = *in_global<const Unit>(arrays.place.data + from[k]);
-    }
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      if (rows[k] != no_row) *in_global<Unit>(arrays.target.data + to[k]) = held[k];
-    }
-  }
-};
-
-PSORT_KERNEL(threads, up_to_blocks(5))
-void copy_kernel(PSORT_GRID_CONSTANT copy_table table, PSORT_GRID_CONSTANT move_task task, u64 limit, bool checks) {
-  await_previous_kernel();
-  const range active = task.allowed.active();
-  if (active.size() == 0) return;
-  table.queue.for_each([&](u64 t) {
-    u32 f = 0;
-    while (t >= table.entries[f].end_tile) ++f;
-    const copied_field& own = table.entries[f];
-    unit_places places(own, (t - (f > 0 ? table.entries[f - 1].end_tile : 0)) * tile, task.count, active);
-    u64 bad = no_row;
-    if (task.order.exists()) {
-      task.order.bytes == sizeof(u32) ? places.read_order<u32>(task.order.place)
-                                      : places.read_order<u64>(task.order.place);
-      bad = places.keep_below(limit);
-    }
-    places.locate(own.arrays.place, task.by == move_task::use::gather, places.from);
-    places.locate(own.arrays.target, task.by == move_task::use::scatter, places.to);
-    if (checks && f == 0 && task.check.seen != nullptr) bad = smaller(bad, places.find_repeat(task.check));
-    if (own.unit == sizeof(quad)) {
-      places.copy<quad>(own.arrays);
-    } else {
-      with_unit(own.unit, [&]<class Unit>(Unit /*type*/) { places.copy<Unit>(own.arrays); });
-    }
-    if (checks && bad != no_row) task.check.raise(task.order, bad);
+  if (thread_rank() == 0) located[count] = {};
+  sync_block();
+  const auto bytes = static_cast<u32>(smaller(arrays.bytes - first_byte, own.units.divisor * own.unit));
+  with_type([&]<class Unit>(Unit /*type*/) {
+    copy_units<Unit, thread_units(sizeof(Unit))>(count * own.units.divisor, arrays.is_in_place(), [&](u32 k) {
+      const u32 number = k * threads + thread_index();
+      const u32 which = own.units.quotient(number);
+      const u32 offset = (number - which * own.units.divisor) * sizeof(Unit);
+      const line start = located[offset < bytes ? smaller(which, count) : count];
+      return start.from != nullptr ? line{start.from + offset, start.to + offset} : line{};
+    });
   });
+}
+
+template <u32 Capacity>
+PSORT_KERNEL(threads, up_to_blocks(5))
+void copy_kernel(PSORT_GRID_CONSTANT copy_table<Capacity> table) {
+  await_previous_kernel();
+  const range active = table.task.allowed.active();
+  if (active.size() == 0) return;
+  table.queue.for_each([&](u64 number) {
+    u32 f = 0;
+    while (f + 1 < Capacity && number >= table.entries[f].end_tile) ++f;
+    const copied_field& own = table.entries[f];
+    const u32 t = static_cast<u32>(number) - (f > 0 ? table.entries[f - 1].end_tile : 0);
+    own.unit == 0 ? copy_flat(own.arrays, active, t) : copy_tile(table.task, table.limit, own, f == 0, t, active);
+  });
+}
+
+bool is_flat(const field& arrays) {
+  return arrays.columns == 1 && arrays.place.is_contiguous(arrays.bytes) && arrays.target.is_contiguous(arrays.bytes) &&
+         reinterpret_cast<std::uintptr_t>(arrays.place.data) % sizeof(quad) ==
+             reinterpret_cast<std::uintptr_t>(arrays.target.data) % sizeof(quad);
+}
+
+// `end_tile` counts only the field's own. A small field has smaller tiles, so that there are `enough`.
+copied_field tiles_of(const field& arrays, const move_task& task, u64 enough) {
+  const u64 count = task.count;
+  copied_field made{arrays, 0};
+  if (!task.order.exists() && is_flat(arrays)) {
+    made.end_tile = static_cast<u32>(divide_up(count * arrays.bytes + sizeof(quad), flat_tile_bytes));
+    return made;
+  }
+  made.unit = arrays.unit(sizeof(quad));
+  const u64 units = arrays.bytes / made.unit;
+  u64 room = threads * thread_units(made.unit);
+  if (!arrays.is_in_place()) room = smaller(room, round_up(count * units * arrays.columns / enough + 1, threads));
+  made.unit_tiles = static_cast<u32>(divide_up(units, arrays.is_in_place() ? room / count : room));
+  made.units = divider(static_cast<u32>(divide_up(units, made.unit_tiles)));
+  const auto lines = static_cast<u32>(smaller(room / made.units.divisor, most_lines));
+  // A multiple of 8 rows ends at the end of a sector.
+  made.rows = divider(lines >= count ? static_cast<u32>(count) : lines >= 64 ? lines / 8 * 8 : lines);
+  made.columns = static_cast<u32>(smaller(lines / made.rows.divisor, arrays.columns));
+  made.row_tiles = static_cast<u32>(divide_up(count, made.rows.divisor));
+  made.end_tile = made.unit_tiles * made.row_tiles * static_cast<u32>(divide_up(arrays.columns, made.columns));
+  return made;
+}
+
+template <u32 Capacity>
+void copy_some(const launcher& launch, std::span<const field> fields, const move_task& task, u64 limit) {
+  copy_table<Capacity> table{task, {0, task.tickets}, limit, {}};
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    table.entries[f] = tiles_of(fields[f], task, u64{2} * launch.device->processors);
+    table.queue.tiles = table.entries[f].end_tile += static_cast<u32>(table.queue.tiles);
+  }
+  launch.chained(copy_kernel<Capacity>, {table.queue.blocks(launch), threads}, table);
 }
 
 }  // namespace
 
+bool tile_holds_all_rows(const field& item, u64 count) {
+  constexpr std::size_t sector_bytes = 32;
+  const u32 unit = item.unit(sizeof(quad));
+  return count <= most_lines && threads * thread_units(unit) / count * unit >= smaller(item.bytes, sector_bytes);
+}
+
 void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& given) {
-  const bool checks = given.check.exists();
+  constexpr u32 capacity = 12;
+  PSORT_ASSERT(given.order.place.row_length == 0);
   move_task task = given;
   // Another block of the kernel may set the verdict while this one reads it.
-  if (checks) task.allowed.verdict = nullptr;
+  if (task.check.exists()) task.allowed.verdict = nullptr;
   // A negative index is read as a large one.
-  const u64 limit = smaller(checks                    ? task.check.limit
+  const u64 limit = smaller(task.check.exists()       ? task.check.limit
                             : task.allowed.has_gaps() ? task.count
-                                                      : no_row,
-                            task.order.is_signed ? u64{1} << (8 * task.order.bytes - 1) : no_row);
-  for (std::size_t first = 0; first < fields.size() && task.count > 0; first += copy_table::capacity) {
-    copy_table table{{}, {0, task.tickets}};
-    for (std::size_t f = first; f < smaller(first + copy_table::capacity, fields.size()); ++f) {
-      const u32 unit = fields[f].unit(sizeof(quad));
-      table.queue.tiles += divide_up(task.count * (fields[f].bytes / unit) * fields[f].columns, tile);
-      table.entries[f - first] = {fields[f], unit, fields[f].bytes / unit, table.queue.tiles};
-    }
-    launch.chained(copy_kernel, {table.queue.blocks(launch), threads}, table, task, limit, checks && first == 0);
+                                                      : ~u64{0},
+                            task.order.is_signed ? u64{1} << (8 * task.order.bytes - 1) : ~u64{0});
+  for (std::span rest(fields); !rest.empty() && task.count > 0; task.check = {}) {
+    const auto some = rest.first(smaller(rest.size(), capacity));
+    some.size() == 1 ? copy_some<1>(launch, some, task, limit) : copy_some<capacity>(launch, some, task, limit);
+    rest = rest.subspan(some.size());
   }
 }
 

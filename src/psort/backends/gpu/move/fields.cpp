@@ -63,6 +63,7 @@ std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t
         tables.emplace_back().in_place = in_place;
       }
       row_table& table = tables.back();
+      table.may_go_directly &= !in_place && rest.place.row_length == 0 && rest.target.row_length == 0;
       PSORT_ASSERT(table.bytes % unit == 0 && table.bytes + bytes <= widest_row);
       table.entries[table.count++] = {rest.place, rest.target, static_cast<u8>(table.bytes), static_cast<u8>(unit),
                                       static_cast<u8>(bytes / unit)};

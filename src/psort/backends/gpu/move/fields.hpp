@@ -25,7 +25,7 @@ struct field {
   bool is_payload() const {
     return columns == 1 && bytes >= 4 && unit() == bytes && place.is_contiguous(bytes) && target.is_contiguous(bytes);
   }
-  bool is_in_place() const { return place.data == target.data; }
+  PSORT_FUNCTION bool is_in_place() const { return place.data == target.data; }
   field on_target() const { return {target, target, bytes, columns, target_pitch, target_pitch}; }
   // Some of the columns, and some bytes of each.
   field slice(range of_columns, range of_bytes) const;
@@ -52,7 +52,8 @@ struct row_table {
   entry entries[capacity];
   int count = 0;
   u32 bytes = 0;
-  bool in_place = true;  // All its fields are, or none.
+  bool in_place = true;         // All its fields are, or none.
+  bool may_go_directly = true;  // None is in place, or consists of rows with gaps between them.
 };
 
 // Returns a row's size in memory. It is padded so that it touches as few 32-byte sectors as it can.

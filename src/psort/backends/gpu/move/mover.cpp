@@ -8,7 +8,10 @@ namespace {
 
 // Takes those out of `fields` that gain from being packed with each other.
 std::vector<field> take_narrow(std::vector<field>& fields, std::size_t widest) {
-  const auto is_narrow = [&](const field& item) { return item.bytes <= widest; };
+  // Rows of many small units are packed too slowly.
+  const auto is_narrow = [&](const field& item) {
+    return item.bytes <= widest && (item.unit() >= 4 || item.bytes <= 4);
+  };
   std::size_t columns = 0;
   for (const field& item : fields) columns += is_narrow(item) ? item.columns : 0;
   std::vector<field> narrow;
@@ -62,7 +65,10 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
     for_each_slice(whole, row_bytes, shared_room / task.count, [&](const field& slice) {
       const std::size_t column_bytes = task.count * slice.bytes;
       if (made.memory.mark() - mark + slice.columns * column_bytes > shared_room) add_both();
-      const flat_view buffer{made.memory.take(slice.columns * column_bytes), static_cast<std::ptrdiff_t>(slice.bytes)};
+      // With the alignment of its target, a contiguous slice is copied back in the widest units.
+      const std::size_t skew = reinterpret_cast<std::uintptr_t>(slice.target.data) % 16;
+      const flat_view buffer{made.memory.take(slice.columns * column_bytes + 16) + skew,
+                             static_cast<std::ptrdiff_t>(slice.bytes)};
       const auto pitch = static_cast<std::ptrdiff_t>(slice.columns > 1 ? column_bytes : 0);
       there.push_back({slice.place, buffer, slice.bytes, slice.columns, slice.place_pitch, pitch});
       back.push_back({buffer, slice.target, slice.bytes, slice.columns, pitch, slice.target_pitch});
@@ -73,10 +79,10 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
 
 // The verdict and the bits for the indices of a permutation or a scatter.
 index_check plan_distinct_indices(plan& made, u64 limit) {
-  const std::size_t words = index_check::seen_words(limit);
-  u32* seen = made.memory.take<u32>(words + 1);
-  made.add_clearing(seen, (words + 1) * sizeof(u32));
-  return {made.report_to(seen + words), limit, fault_kind::index_outside, seen};
+  const std::size_t bytes = sizeof(distinct_indices) + index_check::seen_words(limit) * sizeof(u32);
+  auto* state = reinterpret_cast<distinct_indices*>(made.memory.take(bytes));
+  made.add_clearing(state, bytes);
+  return {made.report_to(&state->verdict), limit, fault_kind::index_outside, reinterpret_cast<u32*>(state + 1)};
 }
 
 }  // namespace
@@ -84,7 +90,9 @@ index_check plan_distinct_indices(plan& made, u64 limit) {
 void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   std::vector<field> in_place;
   std::vector<field> copies;
-  for (const field& item : fields) (item.is_in_place() ? in_place : copies).push_back(item);
+  std::vector<field> few_rows;
+  for (const field& item : fields)
+    (!item.is_in_place() ? copies : tile_holds_all_rows(item, task.count) ? few_rows : in_place).push_back(item);
   const bool packs = task.count >= made.limits.least_to_pack;
   const std::vector<field> narrow_in_place = take_narrow(in_place, packs ? made.limits.widest_packed : 0);
   const std::vector<field> narrow_copies = take_narrow(copies, packs ? made.limits.widest_packed_copy : 0);
@@ -96,6 +104,8 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   }
   if (!in_place.empty()) plan_through_buffer(made, in_place, task);
   if (task.check.exists()) made.add("check the order", check_below, task.order, task.count, task.check);
+  task.check = {};
+  if (!few_rows.empty()) made.add("permute the values", copy_fields, few_rows, task);
   if (!narrow_in_place.empty()) plan_rows(made, narrow_in_place, task);
   if (!narrow_copies.empty()) plan_rows(made, narrow_copies, task);
 }
@@ -113,8 +123,12 @@ void permute(const request& wanted) {
   }
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
-    const index_check check = plan_distinct_indices(made, count);
-    plan_move(made, fields, {integers_of(order, false), count, whole(count, check.report.failed), nullptr, check});
+    const integer_view indices = integers_of(order, false);
+    index_check check = plan_distinct_indices(made, count);
+    const guard allowed = whole(count, check.report.failed);
+    if (count >= made.limits.least_to_hash_order)
+      made.add("check the order", check_permutation, indices, std::exchange(check, {}));
+    plan_move(made, fields, {indices, count, allowed, nullptr, check});
   });
 }
 

@@ -2,7 +2,7 @@
 //
 // A random read of a narrow value wastes most of a memory sector. So several narrow fields are first packed side by
 // side, and whole rows are then gathered (rows.cu). All other fields are gathered directly (copy.cu): into their
-// targets, or else into a buffer from which they are copied back, a slice at a time.
+// targets, in place if there are few rows, or else into a buffer from which they are copied back, a slice at a time.
 #pragma once
 
 #include <psort/backends/gpu/move/fields.hpp>
@@ -25,6 +25,9 @@ struct move_task {
 void plan_move(plan& made, const std::vector<field>& fields, move_task task);
 // Copies each field to its target as it is.
 void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed);
+
+// Whether copy_fields can permute the field in place.
+bool tile_holds_all_rows(const field& item, u64 count);
 
 // The two kernels.
 void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& task);

@@ -7,7 +7,8 @@
 // because a random read of one value wastes most of a memory sector. The first kernel has read every value before the
 // second writes one, and the order must map the guard's active range onto itself. This is the usual change from a
 // structure of arrays to an array of structures and back, with a gather between them. Fields that go to other arrays
-// skip the first step unless the order is scattered.
+// skip both steps if L2 can hold the rows that are in use at one time: a few of them at a time are then gathered
+// directly.
 #include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/move/units.cuh>
@@ -23,29 +24,96 @@ struct row_shape {
   u32 padded_words;
   u32 rows;  // The rows in a block's tile.
   u32 nearby_rows;
+  u32 window_bytes;  // So much of what a direct gather reads stays in L2.
   tile_queue queue;
 
   // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
   PSORT_FUNCTION u32 tile_pitch() const { return padded_words | 1; }
 };
 
-// Whether most rows come from nearby, as in nearly sorted input or short segments. All warps of both kernels sample the
-// same places of the order, so they agree.
-PSORT_DEVICE bool is_local(const row_shape& shape, const integer_view& order, range active) {
-  const u64 nearby = shape.nearby_rows;
+// How far a row comes. All warps of both kernels sample the same places of the order, so they agree.
+PSORT_DEVICE u64 sampled_distance(const integer_view& order, range active) {
   const u64 i = active.first + active.size() * (2 * lane_index() + 1) / (2 * warp_size);
-  return count_bits(ballot(order.load(i) - i + nearby <= 2 * nearby)) > warp_size / 2;
+  const u64 source = order.load(i);
+  return larger(source, i) - smaller(source, i);
+}
+
+// Whether most rows come from nearby, as in nearly sorted input or short segments.
+PSORT_DEVICE bool is_local(const row_shape& shape, u64 distance) {
+  return count_bits(ballot(distance <= shape.nearby_rows)) > warp_size / 2;
 }
 
 // Returns the words from one packed row to the next. Padding pays only where rows are read one by one. If their
 // neighbours are read too, it is wasted traffic.
 PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order, range active) {
-  return shape.words == shape.padded_words || is_local(shape, order, active) ? shape.words : shape.padded_words;
+  return shape.words == shape.padded_words || is_local(shape, sampled_distance(order, active)) ? shape.words
+                                                                                               : shape.padded_words;
 }
 
-PSORT_DEVICE bool gathers_directly(const row_table& table, const row_shape& shape, const integer_view& order,
-                                   range active) {
-  return !table.in_place && is_local(shape, order, active);
+// Returns how many pairs of fields a direct gather should take side by side, or 0 if the rows must be packed. With
+// more, it reads the order less often, but L2 must hold more.
+PSORT_DEVICE u32 direct_pairs(const row_table& table, const row_shape& shape, const integer_view& order, range active) {
+  if (!table.may_go_directly) return 0;
+  const u64 distance = sampled_distance(order, active);
+  const u32 pair_bytes = divide_up(2 * table.bytes, table.count);
+  const auto fits = [&](u32 bytes, u32 room) {
+    return count_bits(ballot(2 * distance * bytes > room)) <= warp_size / 16;
+  };
+  u32 pairs = divide_up(table.count, 2);
+  while (pairs > 1 && !fits(pairs * pair_bytes, shape.window_bytes)) pairs = divide_up(pairs, 2);
+  return pairs > 1 || fits(pair_bytes, 4 * shape.window_bytes) || is_local(shape, distance) ? pairs : 0;
+}
+
+constexpr u32 direct_rows = 4;  // Of a thread.
+
+// The first two of `fields`, or all if there are fewer.
+template <class Unit>
+PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u64 first, u64 last,
+                               const u64 (&sources)[direct_rows]) {
+  PSORT_NO_UNROLL
+  for (u32 offset = 0; offset < fields->units * sizeof(Unit); offset += sizeof(Unit)) {
+    Unit held[2][direct_rows];
+    PSORT_UNROLL
+    for (u32 k = 0; k < 2 * direct_rows; ++k) {
+      const flat_view& from = fields[smaller(k / direct_rows, count - 1)].place;
+      held[k / direct_rows][k % direct_rows] = *in_global<const Unit>(
+          from.data + static_cast<std::ptrdiff_t>(smaller(sources[k % direct_rows], last - 1)) * from.stride + offset);
+    }
+    PSORT_UNROLL
+    for (u32 k = 0; k < 2 * direct_rows; ++k) {
+      const flat_view& to = fields[smaller(k / direct_rows, count - 1)].target;
+      const auto row = static_cast<std::ptrdiff_t>(first + k % direct_rows * row_threads);
+      if (k / direct_rows < count && sources[k % direct_rows] < last)
+        store_streaming(in_global<Unit>(to.data + row * to.stride + offset), held[k / direct_rows][k % direct_rows]);
+    }
+  }
+}
+
+// An item of work is a pair of fields for some rows. Each tile of the queue stands for as many items as it takes.
+PSORT_DEVICE void gather_directly(const row_table& table, const row_shape& shape, const integer_view& order,
+                                  range active, u32 side_by_side) {
+  const auto row_tiles = static_cast<u32>(divide_up(active.size(), row_threads * direct_rows));
+  const u32 pairs = divide_up(table.count, 2);
+  const tile_queue items{u64{row_tiles} * round_up(pairs, side_by_side), shape.queue.tickets};
+  const auto gather_item = [&](u64 item) {
+    const auto step = static_cast<u32>(item) / side_by_side;
+    const u32 f = 2 * (step / row_tiles * side_by_side + static_cast<u32>(item) - step * side_by_side);
+    if (f >= static_cast<u32>(table.count)) return;
+    const u64 first = active.first + u64{step % row_tiles} * row_threads * direct_rows + thread_rank();
+    u64 sources[direct_rows];
+    PSORT_UNROLL
+    for (u32 k = 0; k < direct_rows; ++k)
+      sources[k] = first + k * row_threads < active.last ? order.load(first + k * row_threads) : active.last;
+    const row_table::entry* own = table.entries + f;
+    const u32 count = smaller(table.count - f, 2);
+    const u32 together = own[0].unit == own[count - 1].unit && own[0].units == own[count - 1].units ? count : 1;
+    PSORT_NO_UNROLL
+    for (u32 e = 0; e < count; e += together)
+      with_unit(own[e].unit,
+                [&]<class Unit>(Unit /*type*/) { gather_units<Unit>(own + e, together, first, active.last, sources); });
+  };
+  if (items.tickets != nullptr) return items.for_each(gather_item);
+  for (u64 item = block_index(); item < items.tiles; item += grid_blocks()) gather_item(item);
 }
 
 // Calls `copy(row, in the tile, in the array)` for this thread's share of the fields, or of their targets.
@@ -65,7 +133,7 @@ PSORT_KERNEL(row_threads)
 void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed, Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
-  if (active.size() == 0 || gathers_directly(table, shape, order, active)) return;
+  if (active.size() == 0 || direct_pairs(table, shape, order, active) > 0) return;
   shape.queue.for_each([&](u64 t) {
     const u64 first = active.first + t * shape.rows;
     if (first >= active.last) return;
@@ -85,13 +153,14 @@ void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_vie
 
 // The blocks start from the last tile, since the rows that were packed last are still in L2.
 template <class Word>
-PSORT_KERNEL(row_threads)
+PSORT_KERNEL(row_threads, up_to_blocks(5))
 void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
                  const Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
   if (active.size() == 0) return;
-  const bool directly = gathers_directly(table, shape, order, active);
+  if (const u32 pairs = direct_pairs(table, shape, order, active); pairs > 0)
+    return gather_directly(table, shape, order, active, pairs);
   shape.queue.for_each([&](u64 t) {
     const u64 first = active.first + (shape.queue.tiles - 1 - t) * shape.rows;
     if (first >= active.last) return;
@@ -101,16 +170,8 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
       sources[row] = smaller(order.load(first + row), active.last - 1);
     const u32 pitch = packed_pitch(shape, order, active);
     sync_block();
-    if (directly) {
-      for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-        for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
-          start_copy(shared_at<Unit>(row * shape.tile_pitch() * sizeof(Word) + field.offset) + unit,
-                     reinterpret_cast<const Unit*>(field.place.address(sources[row])) + unit);
-        });
-      });
-    }
     const divider words(shape.words);
-    for (u32 i = thread_rank(); !directly && i < rows * shape.words; i += row_threads) {
+    for (u32 i = thread_rank(); i < rows * shape.words; i += row_threads) {
       const u32 row = words.quotient(i);
       const u32 word = i - row * shape.words;
       PSORT_ASSERT(sources[row] >= active.first && sources[row] < active.last);
@@ -139,6 +200,7 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
                         padded / u32{sizeof(Word)},
                         row_threads * rows_per_thread,
                         launch.device->limits.nearby_rows,
+                        static_cast<u32>(launch.device->limits.cached_bytes / 4),
                         {divide_up(count, row_threads * rows_per_thread), task.tickets}};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
   const u64 blocks = shape.queue.blocks(launch);

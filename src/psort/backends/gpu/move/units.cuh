@@ -11,7 +11,7 @@ struct divider {
   u32 divisor;
   u32 inverse;
 
-  PSORT_DEVICE explicit divider(u32 by) : divisor(by), inverse(divide_up(1U << 31, by)) {}
+  PSORT_FUNCTION explicit divider(u32 by = 1) : divisor(by), inverse(divide_up(1U << 31, by)) {}
   PSORT_DEVICE u32 quotient(u32 number) const { return multiply_high(2 * number, inverse); }
 };
 

@@ -54,4 +54,15 @@ struct index_check {
 
 void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check);
 
+// It lies right before the words of `seen`, and is zero at first.
+struct alignas(128) distinct_indices {
+  u32 verdict;
+  u64 finished_blocks;
+  u64 difference;
+};
+
+// The same for an order that has as many indices as its limit, without an atomic for each. It compares the sum of their
+// hashes with that of all indices. The hash has 64 bits and a new seed in each call. Only a mismatch needs `seen`.
+void check_permutation(const launcher& launch, const integer_view& order, const index_check& check);
+
 }  // namespace psort::detail::gpu

@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = 1024 * kib;
-constexpr std::size_t reserved_shared_bytes = 512;         // HIP takes some for sync_block_any.
 constexpr device_size measured{132, 227 * kib, 50 * mib};  // The H100, for which `tuning` has its defaults.
 
 constexpr std::pair<std::string_view, device_size> known_devices[] = {

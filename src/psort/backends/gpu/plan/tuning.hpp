@@ -7,6 +7,9 @@
 
 namespace psort::detail::gpu {
 
+// The most static shared memory of a kernel that also has much dynamic one. HIP takes some for sync_block_any.
+inline constexpr std::size_t reserved_shared_bytes = 512;
+
 struct tuning {
   // A block of the sample sort has 512 threads if it then needs no more shared memory than this, and otherwise 256.
   std::size_t shared_bytes = 226 << 10;
@@ -27,6 +30,8 @@ struct tuning {
   u32 longest_lone_chunk = 1024;
   // The fewest keys for each block of the sample sort. More blocks would only make the ends of its phases slower.
   u32 least_block_share = 2048;
+  // Up to this many keys, segments of mixed lengths all get the largest block, since each class would cost a launch.
+  u64 longest_unclassed = 1 << 18;
   // From this length on, floats without values first try the unstable kernel, which costs a launch.
   u64 least_for_unstable = 1 << 22;
   // Keys that are known to need only so many passes get them also where the rank sort would do.
@@ -51,6 +56,11 @@ struct tuning {
   u64 least_weight_to_split = 250'000'000;
   // Binning is what a time step does, so it is worth a look at the order sooner.
   u64 least_weight_to_split_bins = 64'000'000;
+  // The near sort is queued for an array that weighs this much, and for all bins past the rank sort.
+  u64 least_weight_for_near = 40'000'000;
+  // The keys in one of its buckets, on average: at most so many by width, and about so many between splitters.
+  u32 near_bucket = 2250;
+  u32 near_leaf = 3072;
   // From these lengths on, one level of the sample sort no longer reaches its leaves with room to spare. Three radix
   // passes are then faster, and so is a prefix.
   u64 least_for_three_passes = 1'500'000;
@@ -69,8 +79,10 @@ struct tuning {
   u32 merge_tile_bytes = 16 << 10;
   // With fewer rows, a gather of each field finds its data in cache, and packing gains nothing.
   u64 least_to_pack = 1 << 15;
+  // A shorter order of the caller's is checked by an atomic for each index, which saves a launch.
+  u64 least_to_hash_order = 1 << 19;
   // The widest fields that are packed into rows. In place a field is copied once anyway, so packing costs nothing.
-  std::size_t widest_packed = 64;
+  std::size_t widest_packed = 32;
   std::size_t widest_packed_copy = 16;
   // Other fields move in place by slices of up to this many bytes a row, or of this many in all if that is more. Such a
   // slice stays in L2 until it is copied back.

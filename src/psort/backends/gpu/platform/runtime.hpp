@@ -60,7 +60,8 @@ u64 capture_of(stream_handle stream);
 // `drop` may not call the platform. It is called at most once, also if this throws, and never where the platform
 // cannot tell.
 void tie_to_graph(const char* operation, stream_handle stream, void* object, void (*drop)(void*));
-// Returns the stream's device, or any_device if the platform cannot tell.
+// These two may not be asked during a capture. The first returns the stream's device, or any_device if the platform
+// cannot tell.
 int device_of(const char* operation, stream_handle stream);
 // A number that no other stream has had, or 0 if it cannot be asked for.
 u64 identity_of(stream_handle stream);

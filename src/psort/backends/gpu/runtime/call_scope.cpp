@@ -24,12 +24,16 @@ void throw_default_faults(int device) {
   for (const bool per_thread : {false, true}) throw_stream_fault(device, default_stream(per_thread));
 }
 
-int device_for(const request& wanted) {
+// It also finds the stream's capture.
+int device_for(const request& wanted, u64& capture) {
   int device = wanted.where.device;
-  const current_device named(wanted.operation, device);  // Asking about a stream gives the current device a context.
-  if (device < 0 && wanted.where.asynchronous) device = platform::device_of(wanted.operation, wanted.where.stream());
+  // Asking about a stream gives the current device a context.
+  std::optional<current_device> named;
+  if (device >= 0) named.emplace(wanted.operation, device);
+  capture = wanted.where.asynchronous ? platform::capture_of(wanted.where.stream()) : 0;
   // Memory that a graph will allocate is unknown to the platform until the graph runs.
-  if (is_capturing(wanted.where)) return device;
+  if (capture != 0) return device;
+  if (device < 0 && wanted.where.asynchronous) device = platform::device_of(wanted.operation, wanted.where.stream());
   const auto locate = [&](const argument& item, const raw_array& array, const char* prefix) {
     if (array.elements() == 0) return;
     const int owner = owner_of(wanted.operation, array.data, [&] { return argument_name(item, prefix); });
@@ -56,7 +60,7 @@ int device_for(const request& wanted) {
 
 call_scope::call_scope(const request& wanted)
     : wanted_(wanted),
-      device_(wanted.operation, wanted.memory.query != nullptr ? wanted.where.device : device_for(wanted)),
+      device_(wanted.operation, wanted.memory.query != nullptr ? wanted.where.device : device_for(wanted, capture_)),
       launch_{wanted.operation, wanted.where.stream(), &facts_of(wanted.operation, device_.index()), false},
       era_(era_of_current_device(wanted.operation, device_.index())) {}
 
@@ -72,26 +76,26 @@ std::byte* call_scope::begin(std::size_t bytes) {
   const memory_source& source = wanted_.memory;
   if (wanted_.where.asynchronous && !source.is_step) throw_stream_fault(device_.index(), launch_.stream);
   admit(operation, source, bytes);
-  const u64 capture = wanted_.where.asynchronous ? platform::capture_of(launch_.stream) : 0;
-  launch_.starts_early = launch_.device->starts_kernels_early && capture == 0;
+  launch_.starts_early = launch_.device->starts_kernels_early && capture_ == 0;
   if (!wanted_.where.asynchronous) platform::wait_for_device(operation);
   if (!wanted_.where.asynchronous && !source.is_step) throw_default_faults(device_.index());
   if (source.has_scratch) return static_cast<std::byte*>(source.given.data);
   if (bytes == 0) return nullptr;
   // The application's pool would hand out the memory again while a graph still uses it.
-  if (source.allocator.exists() && capture == 0) {
+  if (source.allocator.exists() && capture_ == 0) {
     std::byte* data = supplied_.emplace(operation, source.allocator, bytes, launch_.stream).data();
     owner_of(operation, data, [] { return argument_name({{}, "the allocator's block", 0, {}, false}); });
     return data;
   }
-  block_.emplace(launch_, era_, capture, !wanted_.where.asynchronous, source, bytes);
-  if (capture != 0) turn_.emplace(launch_, block_->turn());
+  block_.emplace(launch_, era_, capture_, !wanted_.where.asynchronous, source, bytes);
+  if (capture_ != 0) turn_.emplace(launch_, block_->turn());
   return block_->data();
 }
 
 fault_report call_scope::report_to(u32* failed, std::size_t bytes) {
   if (!wanted_.where.asynchronous && borrowed_ == nullptr) borrowed_ = borrow_slot();
-  fault_slot* slot = wanted_.where.asynchronous ? stream_slot(device_.index(), launch_.stream) : borrowed_;
+  fault_slot* slot =
+      wanted_.where.asynchronous ? stream_slot(device_.index(), launch_.stream, capture_ != 0) : borrowed_;
   if (bytes > 0) launch_.clear(failed, bytes);
   return {failed, on_device(wanted_.operation, slot), wanted_.operation};
 }

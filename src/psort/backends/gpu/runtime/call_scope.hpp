@@ -52,6 +52,7 @@ class call_scope {
 
  private:
   const request& wanted_;
+  u64 capture_ = 0;
   current_device device_;
   launcher launch_;
   u64 era_;

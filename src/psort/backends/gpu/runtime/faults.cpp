@@ -61,8 +61,8 @@ struct registry {
 
   // A new stream may get the handle of a destroyed one, and must not inherit its fault. That may be yet to come, so the
   // old slot is the last to be used again.
-  void identify(stream_entry& entry, stream_handle stream) {
-    const u64 now = platform::identity_of(stream);
+  void identify(stream_entry& entry, stream_handle stream, bool is_captured) {
+    const u64 now = is_captured ? 0 : platform::identity_of(stream);
     if (entry.slot != nullptr && entry.identity != 0 && now != 0 && entry.identity != now)
       free.insert(free.begin(), std::exchange(entry.slot, nullptr));
     entry.identity = now;
@@ -91,11 +91,11 @@ void report_unheard_faults() {
 
 }  // namespace
 
-fault_slot* stream_slot(int device, stream_handle stream) {
+fault_slot* stream_slot(int device, stream_handle stream, bool is_captured) {
   auto& all = lasting<registry>();
   const std::scoped_lock lock(all.mutex);
   stream_entry& entry = all.streams[key_of(device, stream)];
-  all.identify(entry, stream);
+  all.identify(entry, stream, is_captured);
   if (entry.slot == nullptr) entry.slot = all.take();
   return entry.slot;
 }
@@ -113,7 +113,7 @@ void throw_stream_fault(int device, stream_handle stream) {
   if (found == all.streams.end()) return;
   stream_entry& entry = found->second;
   if (entry.slot == nullptr || !is_raised(*entry.slot)) return;
-  all.identify(entry, stream);
+  all.identify(entry, stream, platform::capture_of(stream) != 0);
   if (entry.slot == nullptr) return;
   const fault raised = entry.slot->found;
   std::atomic_ref(entry.slot->state).store(fault_slot::empty, std::memory_order_release);

@@ -18,7 +18,7 @@ struct fault_slot {
 };
 
 // A stream's slot never changes its address, since a captured graph may write to it at any time.
-fault_slot* stream_slot(int device, stream_handle stream);
+fault_slot* stream_slot(int device, stream_handle stream, bool is_captured);
 bool has_slot(int device, stream_handle stream);
 
 // Throws the stream's fault, if it has one by now, and clears it.

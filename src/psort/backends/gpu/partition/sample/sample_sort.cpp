@@ -30,7 +30,8 @@ planner::planner(const launcher& launch, const problem& given)
   threads_ = fits(kernels_) && fits(first_attempt_.value_or(kernels_)) ? most_threads : most_threads / 2;
   state_.whole = whole_;
   state_.lists.capacity = smaller(threads_ * leaf_items, tuning_.longest_leaf);
-  for (int c = 0; c < block_classes; ++c) {
+  const bool is_unclassed = given.parts.offsets.exists() && given.count <= tuning_.longest_unclassed && partitions();
+  for (int c = 0; c < block_classes && !is_unclassed; ++c) {
     if (!may_have(class_limit(c - 1), class_limit(c))) continue;
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.leaves), class_threads(c),
                                                 kernels_.leaf_bytes(class_threads(c)));
@@ -41,8 +42,9 @@ planner::planner(const launcher& launch, const problem& given)
       return launch.resident_blocks(reinterpret_cast<const void*>(kernels.partition), threads_,
                                     kernels.partition_bytes(threads_));
     };
-    state_.shares = static_cast<u32>(smaller(
-        divide_up(given.listed > 0 ? given.listed : given.count, tuning_.least_block_share), resident(kernels_)));
+    const u32 least_share = is_unclassed ? short_limit : tuning_.least_block_share;
+    state_.shares = static_cast<u32>(
+        smaller(divide_up(given.listed > 0 ? given.listed : given.count, least_share), resident(kernels_)));
     if (first_attempt_) state_.shares = smaller(state_.shares, resident(*first_attempt_));
     state_.lists.tile_length = smaller(tile_length_of(kernels_), tile_length_of(first_attempt_.value_or(kernels_)));
   } else if (ranks()) {
@@ -70,13 +72,13 @@ void planner::take_lists(arena& memory) {
   const u64 count = problem_.count;
   work_lists& lists = state_.lists;
   for (int c = 0; c < block_classes; ++c) {
-    if (may_have(class_limit(c - 1), class_limit(c))) lists.classes[c] = memory.take<short_range>(class_room(c, count));
+    if (class_blocks_[c] > 0) lists.classes[c] = memory.take<short_range>(class_room(c, count));
   }
   if (!partitions()) return;
   const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
   if (!classifies()) lists.counts = memory.take<counters>(1);
-  lists.leaves_per_level = static_cast<u32>(most.leaves);
-  lists.leaves = memory.take<short_range>(2 * most.leaves);
+  lists.leaves_per_level = static_cast<u32>(larger(most.leaves, classifies() ? class_room(0, count) : 0));
+  lists.leaves = memory.take<short_range>(2 * std::size_t{lists.leaves_per_level});
   for (subarray*& side : lists.subarrays) side = memory.take<subarray>(most.subarrays);
   if (problem_.longest <= lists.capacity) return;
   state_.rules = memory.take<bucket_rule>(most.subarrays);

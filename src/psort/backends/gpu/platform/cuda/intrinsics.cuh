@@ -185,6 +185,11 @@ PSORT_DEVICE void store_release(auto* word, u64 value) { device_atomic(word).sto
 PSORT_DEVICE u64 add_acquire_release(u64* word, u64 amount) {
   return device_atomic(word).fetch_add(amount, cuda::memory_order_acq_rel);
 }
+// The same for shared memory and the other threads of the block.
+template <class T>
+PSORT_DEVICE T load_in_block(const T* word) {
+  return *static_cast<const volatile T*>(word);  // An atomic_ref would go by a generic address.
+}
 PSORT_DEVICE void release_to_host(u32* word, u32 value) {
   cuda::atomic_ref<u32, cuda::thread_scope_system>(*word).store(value, cuda::memory_order_release);
 }
@@ -244,6 +249,12 @@ PSORT_DEVICE void finish_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+// A store that should not push what is still to be read out of L2.
+template <class T>
+PSORT_DEVICE void store_streaming(T* to, T value) {
+  __stcs(to, value);
 }
 
 // These start to bring a cache line, or an array, into L2. A block that computes and loads in turn keeps the memory

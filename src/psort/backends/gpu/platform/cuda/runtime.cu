@@ -50,7 +50,7 @@ device_facts describe_current_device(const char* operation) {
 
 void allow_all_shared_memory(const char* operation, const void* kernel, const device_facts& device) {
   constexpr cudaFuncAttribute limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
-  const int bytes = static_cast<int>(device.shared_bytes_per_block);
+  const int bytes = static_cast<int>(device.shared_bytes_per_block - reserved_shared_bytes);
   const outside_capture relaxed;
 #if CUDART_VERSION >= 13000
   // cudaFuncSetAttribute would clear an error that the caller left pending.
@@ -93,7 +93,6 @@ void tie_to_graph(const char* operation, stream_handle stream, void* object, voi
 int device_of(const char* operation, stream_handle stream) {
   if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) return current_device(operation);
 #if CUDART_VERSION >= 12080
-  if (capture_of(stream) != 0) return any_device;
   int device = any_device;
   const cudaError_t status = cudaStreamGetDevice(stream, &device);
   if (status != cudaErrorCallRequiresNewerDriver) check(operation, "finding the stream's device", status);
@@ -104,7 +103,7 @@ int device_of(const char* operation, stream_handle stream) {
 
 u64 identity_of(stream_handle stream) {
   unsigned long long identity = 0;
-  return capture_of(stream) == 0 && cudaStreamGetId(stream, &identity) == cudaSuccess ? identity : 0;
+  return cudaStreamGetId(stream, &identity) == cudaSuccess ? identity : 0;
 }
 
 void* create_event(const char* operation) {

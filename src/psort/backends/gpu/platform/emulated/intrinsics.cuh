@@ -89,6 +89,7 @@ auto atomic_or(auto* word, u32 bits) { return atomic_exchange(word, *word | bits
 auto atomic_claim(auto* word, u64 value) { return atomic_exchange(word, *word == 0 ? value : *word); }
 
 auto load_relaxed(const auto* word) { return *word; }
+auto load_in_block(const auto* word) { return *word; }
 auto load_acquire(const auto* word) { return *word; }
 void store_relaxed(auto* word, u64 value) { atomic_exchange(word, value); }
 void store_release(auto* word, u64 value) { atomic_exchange(word, value); }
@@ -125,6 +126,7 @@ void start_copy(T* shared, const T* global) {
 }
 using emulated::finish_copies;
 
+void store_streaming(auto* to, auto value) { *to = value; }
 inline void prefetch_line(const void* /*address*/) {}
 inline void prefetch(const void* /*first*/, u32 /*count*/, bool /*this_thread*/ = true) {}
 

@@ -136,6 +136,9 @@ PSORT_DEVICE void add_to_global(u64* word, u64 amount) { atomic_add(word, amount
 PSORT_DEVICE auto load_relaxed(const auto* word) {
   return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
+PSORT_DEVICE auto load_in_block(const auto* word) {
+  return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+}
 PSORT_DEVICE auto load_acquire(const auto* word) {
   return __hip_atomic_load(word, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
 }
@@ -180,6 +183,7 @@ PSORT_DEVICE void start_copy(T* shared, const T* global) {
 }
 PSORT_DEVICE void finish_copies() {}
 
+PSORT_DEVICE void store_streaming(auto* to, auto value) { __builtin_nontemporal_store(value, to); }
 PSORT_DEVICE void prefetch_line(const void* /*address*/) {}
 PSORT_DEVICE void prefetch(const void* /*first*/, u32 /*count*/, bool /*this_thread*/ = true) {}
 
