@@ -17,6 +17,8 @@ double time_on_stream(workload& input, const runner& sort) {
 }
 
 double time_beside_warp(workload& input, const runner& sort) {
+  // Without other pinned memory, the warp's flags would be mapped anew each time, which slows the next kernels.
+  [[maybe_unused]] static const auto* const pinned = new test::other_work(1, false, 0);
   const test::other_work warp(1, false, 0.02);
   return time_on_stream(input, sort);
 }

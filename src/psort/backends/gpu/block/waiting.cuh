@@ -20,8 +20,9 @@ PSORT_DEVICE bool blocks_all(const guard& allowed) {
                         !allowed.admits(load_relaxed(allowed.verdict)));
 }
 
-// Tiles of work for a grid. Without tickets, each has its block. With them, which must be 0, a few blocks draw all
-// tiles in turn, so that a kernel with nothing to do ends at once and neighbouring tiles still run at the same time.
+// Tiles of work for a grid. Without tickets, each block takes every so many. With them, which must be 0, a few blocks
+// draw all tiles in turn, so that a kernel with nothing to do ends at once and neighbouring tiles still run at the same
+// time.
 struct tile_queue {
   u64 tiles;
   u32* tickets;
@@ -36,11 +37,13 @@ struct tile_queue {
     PSORT_SHARED(drawn, u32[2]);
     const bool draws = grid_blocks() < tiles;
     for (u64 t = block_index(), side = 0; t < tiles; t = u64{grid_blocks()} + drawn[side], side ^= 1) {
-      const u32 ticket = draws && thread_rank() == 0 ? atomic_add(tickets, 1) : 0;
+      const u32 ticket = !draws || thread_rank() != 0 ? 0
+                         : tickets != nullptr         ? atomic_add(tickets, 1)
+                                                      : static_cast<u32>(t);
       work(t);
       if (!draws) return;
       if (thread_rank() == 0) drawn[side] = ticket;
-      if (thread_rank() == 0 && ticket + 1 == tiles) *tickets = 0;
+      if (thread_rank() == 0 && ticket + 1 == tiles && tickets != nullptr) *tickets = 0;
       sync_block();
     }
   }

@@ -32,7 +32,9 @@ key_word::part part_for(const sort_problem& given, const key_field& field, bool 
           codec<u64>::of(field.format),
           static_cast<u8>(std::countr_zero(counted)),
           static_cast<u8>(std::popcount(counted)),
-          place.unit(bytes) == static_cast<u32>(bytes)};
+          place.unit(bytes) == static_cast<u32>(bytes),
+          place.unit(bytes) == sizeof(u32) && bytes == sizeof(u32) && place.is_contiguous(bytes) &&
+              field.format.exponent == 0 && field.format.ignored == 0};
 }
 
 }  // namespace

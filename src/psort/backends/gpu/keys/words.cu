@@ -7,7 +7,7 @@ namespace psort::detail::gpu {
 namespace {
 
 constexpr u32 threads = 256;
-constexpr u32 per_thread = 4;  // Loads in flight.
+constexpr u32 per_thread = 6;  // Loads in flight.
 
 // How a part is stored in the word: as its code less `low`, in `bits` bits.
 struct bit_field {
@@ -38,6 +38,12 @@ PSORT_DEVICE u64 load_unaligned(const std::byte* from, int bytes) {
 
 template <u32 N>
 PSORT_DEVICE void load_codes(const key_word::part& part, const u64 (&positions)[N], u64 (&codes)[N]) {
+  if (part.is_plain_word) {
+    const u32* keys = in_global<const u32>(part.keys.place.data);
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) codes[k] = keys[positions[k]] ^ static_cast<u32>(part.coder.flip >> 32);
+    return;
+  }
   const int padding = 64 - 8 * part.keys.bytes;
   const auto load = [&](auto type) {
     PSORT_UNROLL
@@ -55,6 +61,17 @@ PSORT_DEVICE void load_codes(const key_word::part& part, const u64 (&positions)[
   }
   PSORT_UNROLL
   for (u64& code : codes) code = part.coder.encode(code << padding) >> (padding + part.shift) & low_bits(part.bits);
+}
+
+template <u32 N>
+PSORT_DEVICE void store_all(const integer_view& to, const u64 (&positions)[N], const u64 (&words)[N]) {
+  if (to.bytes == sizeof(u32) && to.place.is_contiguous(sizeof(u32))) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) in_global<u32>(to.place.data)[positions[k]] = static_cast<u32>(words[k]);
+  } else {
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) to.store(positions[k], words[k]);
+  }
 }
 
 template <u32 N>
@@ -85,7 +102,7 @@ PSORT_DEVICE void for_each_batch(range active, Work work) {
   }
 }
 
-PSORT_KERNEL(threads, up_to_blocks(5))
+PSORT_KERNEL(threads, up_to_blocks(4))
 void range_kernel(PSORT_GRID_CONSTANT key_word word, u64 count) {
   await_previous_kernel();
   PSORT_SHARED(storage, u64[2 * threads / warp_size]);
@@ -105,7 +122,7 @@ void range_kernel(PSORT_GRID_CONSTANT key_word word, u64 count) {
   }
 }
 
-PSORT_KERNEL(threads, up_to_blocks(5))
+PSORT_KERNEL(threads, up_to_blocks(4))
 void pack_kernel(PSORT_GRID_CONSTANT key_word word, integer_view to, guard allowed, integer_view order,
                  bool starts_order) {
   await_previous_kernel();
@@ -116,19 +133,18 @@ void pack_kernel(PSORT_GRID_CONSTANT key_word word, integer_view to, guard allow
     u64 sources[per_thread];
     u64 codes[per_thread] = {};
     PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      sources[k] = order.exists() && !starts_order ? order.load(positions[k]) : positions[k];
+    for (u32 k = 0; k < per_thread; ++k) sources[k] = positions[k];
+    if (order.exists() && !starts_order) {
+      PSORT_UNROLL
+      for (u64& source : sources) source = order.load(source);
     }
     load_words(word, sources, codes);
-    PSORT_UNROLL
-    for (u32 k = 0; k < per_thread; ++k) {
-      to.store(positions[k], codes[k]);
-      if (starts_order) order.store(positions[k], positions[k]);
-    }
+    store_all(to, positions, codes);
+    if (starts_order) store_all(order, positions, positions);
   });
 }
 
-PSORT_KERNEL(threads, up_to_blocks(5))
+PSORT_KERNEL(threads, up_to_blocks(4))
 void unpack_kernel(PSORT_GRID_CONSTANT key_word word, integer_view from, guard allowed, const u64* limit) {
   await_previous_kernel();
   from = as_stored(word, from);
@@ -142,9 +158,10 @@ void unpack_kernel(PSORT_GRID_CONSTANT key_word word, integer_view from, guard a
       const u64 flip = part.coder.flip >> (64 - 8 * part.keys.bytes);
       const bit_field place = bit_field_of(word, p);
       const u64 mask = low_bits(place.bits);
+      u64 keys[per_thread];
       PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k)
-        part.keys.store(positions[k], ((codes[k] >> shift & mask) + place.low) ^ flip);
+      for (u32 k = 0; k < per_thread; ++k) keys[k] = ((codes[k] >> shift & mask) + place.low) ^ flip;
+      store_all(part.keys, positions, keys);
       shift += place.bits;
     }
   });
@@ -167,7 +184,7 @@ void pack_word(const launcher& launch, const key_word& word, const integer_view&
                const integer_view& order, bool starts_order) {
   if (word.pack != nullptr)
     return word.pack(word.keys, {launch, count, allowed, codes, order, starts_order, word.low_byte, word.from_sources});
-  if (word.ranges != nullptr) launch.chained(range_kernel, {u64{5} * launch.device->processors, threads}, word, count);
+  if (word.ranges != nullptr) launch.chained(range_kernel, {u64{4} * launch.device->processors, threads}, word, count);
   launch.chained(pack_kernel, launch.cover(count, threads, per_thread), word, codes, allowed, order, starts_order);
 }
 

@@ -33,6 +33,7 @@ struct key_word {
     u8 shift;  // Of the code's bits that count.
     u8 bits;
     bool is_aligned;
+    bool is_plain_word;  // Whole integers of 4 bytes, side by side.
   };
 
   part parts[sizeof(u64)];  // The least significant first.

@@ -53,7 +53,7 @@ PSORT_DEVICE void copy_flat(const field& arrays, range rows, u32 t) {
   auto* to = in_global<std::byte>(arrays.target.data - skew);
   const auto start = [&](u32 k) { return u64{t} * flat_tile_bytes + (k * threads + thread_rank()) * sizeof(quad); };
   const auto is_whole = [&](u32 k) { return start(k) >= bytes.first && start(k) + sizeof(quad) <= bytes.last; };
-  quad held[thread_lines];
+  quad held[thread_lines] = {};
   PSORT_UNROLL
   for (u32 k = 0; k < thread_lines; ++k) {
     if (is_whole(k)) held[k] = *reinterpret_cast<const quad*>(from + start(k));
@@ -85,15 +85,17 @@ PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& o
     others[k] = row_of(k);
     moving |= column_of(k) < columns && others[k] - active.first < active.size() ? 1U << k : 0;
   }
-  const auto read_order = [&]<class Index>(Index /*type*/) {
+  const auto read_order = [&](auto index_at) {
     PSORT_UNROLL
     for (u32 k = 0; k < thread_lines; ++k) {
-      if ((moving >> k & 1) != 0)
-        others[k] = *in_global<const Index>(task.order.place.data +
-                                            static_cast<std::ptrdiff_t>(others[k]) * task.order.place.stride);
+      if ((moving >> k & 1) != 0) others[k] = index_at(others[k]);
     }
   };
-  if (task.order.exists()) task.order.bytes == sizeof(u32) ? read_order(u32{}) : read_order(u64{});
+  if (task.order.exists() && task.order.bytes == sizeof(u32) && task.order.place.is_contiguous(sizeof(u32))) {
+    read_order([&](u64 row) { return in_global<const u32>(task.order.place.data)[row]; });
+  } else if (task.order.exists()) {
+    read_order([&](u64 row) { return task.order.load(row); });
+  }
 
   u32 bad = 0;
   PSORT_UNROLL
@@ -126,7 +128,7 @@ PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& o
 // `unit_at(k)` is the k-th unit of this thread, of which there are up to N.
 template <class Unit, u32 N, class UnitAt>
 PSORT_DEVICE void copy_units(u32 count, bool is_in_place, UnitAt unit_at) {
-  Unit held[N];
+  Unit held[N] = {};
   PSORT_UNROLL
   for (u32 k = 0; k < N; ++k) {
     if (k % 4 == 0 && k * threads >= count) break;
@@ -243,7 +245,6 @@ bool tile_holds_all_rows(const field& item, u64 count) {
 
 void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& given) {
   constexpr u32 capacity = 12;
-  PSORT_ASSERT(given.order.place.row_length == 0);
   move_task task = given;
   // Another block of the kernel may set the verdict while this one reads it.
   if (task.check.exists()) task.allowed.verdict = nullptr;

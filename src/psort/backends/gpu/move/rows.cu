@@ -25,6 +25,7 @@ struct row_shape {
   u32 rows;  // The rows in a block's tile.
   u32 nearby_rows;
   u32 window_bytes;  // So much of what a direct gather reads stays in L2.
+  bool may_go_directly;
   tile_queue queue;
 
   // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
@@ -35,7 +36,7 @@ struct row_shape {
 PSORT_DEVICE u64 sampled_distance(const integer_view& order, range active) {
   const u64 i = active.first + active.size() * (2 * lane_index() + 1) / (2 * warp_size);
   const u64 source = order.load(i);
-  return larger(source, i) - smaller(source, i);
+  return source < active.last ? larger(source, i) - smaller(source, i) : 0;
 }
 
 // Whether most rows come from nearby, as in nearly sorted input or short segments.
@@ -50,46 +51,52 @@ PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order,
                                                                                                : shape.padded_words;
 }
 
+PSORT_FUNCTION u32 pair_bytes(const row_table& table) { return divide_up(2 * table.bytes, table.count); }
+
 // Returns how many pairs of fields a direct gather should take side by side, or 0 if the rows must be packed. With
 // more, it reads the order less often, but L2 must hold more.
 PSORT_DEVICE u32 direct_pairs(const row_table& table, const row_shape& shape, const integer_view& order, range active) {
-  if (!table.may_go_directly) return 0;
+  if (!shape.may_go_directly) return 0;
   const u64 distance = sampled_distance(order, active);
-  const u32 pair_bytes = divide_up(2 * table.bytes, table.count);
   const auto fits = [&](u32 bytes, u32 room) {
     return count_bits(ballot(2 * distance * bytes > room)) <= warp_size / 16;
   };
   u32 pairs = divide_up(table.count, 2);
-  while (pairs > 1 && !fits(pairs * pair_bytes, shape.window_bytes)) pairs = divide_up(pairs, 2);
-  return pairs > 1 || fits(pair_bytes, 4 * shape.window_bytes) || is_local(shape, distance) ? pairs : 0;
+  while (pairs > 1 && !fits(pairs * pair_bytes(table), shape.window_bytes)) pairs = divide_up(pairs, 2);
+  return pairs > 1 || fits(pair_bytes(table), 4 * shape.window_bytes) || is_local(shape, distance) ? pairs : 0;
 }
 
 constexpr u32 direct_rows = 4;  // Of a thread.
 
-// The first two of `fields`, or all if there are fewer.
+// One or two fields. A source that is not below `last` marks a row that does not move.
 template <class Unit>
-PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u64 first, u64 last,
-                               const u64 (&sources)[direct_rows]) {
+PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 first, u32 last,
+                               const u32 (&sources)[direct_rows]) {
   PSORT_NO_UNROLL
   for (u32 offset = 0; offset < fields->units * sizeof(Unit); offset += sizeof(Unit)) {
-    Unit held[2][direct_rows];
+    Unit held[2][direct_rows] = {};
     PSORT_UNROLL
-    for (u32 k = 0; k < 2 * direct_rows; ++k) {
-      const flat_view& from = fields[smaller(k / direct_rows, count - 1)].place;
-      held[k / direct_rows][k % direct_rows] = *in_global<const Unit>(
-          from.data + static_cast<std::ptrdiff_t>(smaller(sources[k % direct_rows], last - 1)) * from.stride + offset);
+    for (u32 f = 0; f < 2 && f < count; ++f) {
+      const flat_view& from = fields[f].place;
+      PSORT_UNROLL
+      for (u32 k = 0; k < direct_rows; ++k)
+        held[f][k] =
+            *in_global<const Unit>(from.data + offset + smaller(recomputed(sources[k]), last - 1) * from.stride);
     }
     PSORT_UNROLL
-    for (u32 k = 0; k < 2 * direct_rows; ++k) {
-      const flat_view& to = fields[smaller(k / direct_rows, count - 1)].target;
-      const auto row = static_cast<std::ptrdiff_t>(first + k % direct_rows * row_threads);
-      if (k / direct_rows < count && sources[k % direct_rows] < last)
-        store_streaming(in_global<Unit>(to.data + row * to.stride + offset), held[k / direct_rows][k % direct_rows]);
+    for (u32 f = 0; f < 2 && f < count; ++f) {
+      const flat_view& to = fields[f].target;
+      PSORT_UNROLL
+      for (u32 k = 0; k < direct_rows; ++k) {
+        if (sources[k] < last)
+          store_streaming(in_global<Unit>(to.data + offset + (recomputed(first) + k * row_threads) * to.stride),
+                          held[f][k]);
+      }
     }
   }
 }
 
-// An item of work is a pair of fields for some rows. Each tile of the queue stands for as many items as it takes.
+// An item of work is a pair of fields for some rows.
 PSORT_DEVICE void gather_directly(const row_table& table, const row_shape& shape, const integer_view& order,
                                   range active, u32 side_by_side) {
   const auto row_tiles = static_cast<u32>(divide_up(active.size(), row_threads * direct_rows));
@@ -99,21 +106,22 @@ PSORT_DEVICE void gather_directly(const row_table& table, const row_shape& shape
     const auto step = static_cast<u32>(item) / side_by_side;
     const u32 f = 2 * (step / row_tiles * side_by_side + static_cast<u32>(item) - step * side_by_side);
     if (f >= static_cast<u32>(table.count)) return;
-    const u64 first = active.first + u64{step % row_tiles} * row_threads * direct_rows + thread_rank();
-    u64 sources[direct_rows];
+    const u32 first = static_cast<u32>(active.first) + step % row_tiles * row_threads * direct_rows + thread_rank();
+    const auto last = static_cast<u32>(active.last);
+    u32 sources[direct_rows];
     PSORT_UNROLL
     for (u32 k = 0; k < direct_rows; ++k)
-      sources[k] = first + k * row_threads < active.last ? order.load(first + k * row_threads) : active.last;
+      sources[k] =
+          first + k * row_threads < last ? in_global<const u32>(order.place.data)[first + k * row_threads] : last;
     const row_table::entry* own = table.entries + f;
     const u32 count = smaller(table.count - f, 2);
     const u32 together = own[0].unit == own[count - 1].unit && own[0].units == own[count - 1].units ? count : 1;
     PSORT_NO_UNROLL
     for (u32 e = 0; e < count; e += together)
       with_unit(own[e].unit,
-                [&]<class Unit>(Unit /*type*/) { gather_units<Unit>(own + e, together, first, active.last, sources); });
+                [&]<class Unit>(Unit /*type*/) { gather_units<Unit>(own + e, together, first, last, sources); });
   };
-  if (items.tickets != nullptr) return items.for_each(gather_item);
-  for (u64 item = block_index(); item < items.tiles; item += grid_blocks()) gather_item(item);
+  items.for_each(gather_item);
 }
 
 // Calls `copy(row, in the tile, in the array)` for this thread's share of the fields, or of their targets.
@@ -201,10 +209,14 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
                         row_threads * rows_per_thread,
                         launch.device->limits.nearby_rows,
                         static_cast<u32>(launch.device->limits.cached_bytes / 4),
+                        table.may_go_directly && count < 1U << 31 && task.order.bytes == sizeof(u32) &&
+                            task.order.place.is_contiguous(sizeof(u32)),
                         {divide_up(count, row_threads * rows_per_thread), task.tickets}};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
   const u64 blocks = shape.queue.blocks(launch);
-  launch.chained(pack_rows<Word>, {blocks, row_threads, tile_bytes}, table, shape, task.order, task.allowed, packed);
+  // Any order of so few rows stays within the window.
+  if (!shape.may_go_directly || 2 * count * pair_bytes(table) > 4 * u64{shape.window_bytes})
+    launch.chained(pack_rows<Word>, {blocks, row_threads, tile_bytes}, table, shape, task.order, task.allowed, packed);
   launch.chained(gather_rows<Word>, {blocks, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape,
                  task.order, task.allowed, packed);
 }

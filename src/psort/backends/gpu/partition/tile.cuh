@@ -4,10 +4,10 @@
 //
 // Ranks come from atomics on each warp's own counters. That is stable if the hardware serves the lanes of an atomic in
 // order, which it does but does not promise. So the block checks the order as it writes, and if that is wrong, it ranks
-// the tile again by ballots and writes it again.
+// the tile again by matching digits, and writes it again.
 //
 // The format is known only at run time. Items are therefore handled in batches, with one branch for each batch and
-// step.
+// step. The last batch is filled up with the highest digit, so that no step tests each item.
 #pragma once
 
 #include <psort/backends/gpu/block/collectives.cuh>
@@ -91,20 +91,19 @@ struct staged_tile {
     });
   }
 
-  // The whole block sorts the tile by its digits, of which only the lowest `varying_bits` differ, and writes it. It
+  // The whole block sorts the tile by its digits, and writes it. It
   // calls these three once, in turn, and ends with a barrier:
   //
   //   counted(totals)    by the threads that have values
   //   place(totals)      by the same; it returns an array of where the runs of their two values go
   //   advance(is_written) by all, before the tile is written and after
   template <class Classify, class Counted, class Place, class Advance>
-  PSORT_DEVICE void partition(Classify classify, u32 varying_bits, const items& to, Counted counted, Place place,
-                              Advance advance) const {
+  PSORT_DEVICE void partition(Classify classify, const items& to, Counted counted, Place place, Advance advance) const {
     finish_copies();
     sync_warp();
     for (bool again = false, stable = false; !stable; again = true) {
       u32 entries[MostBatches][Batch] = {};
-      rank(classify, varying_bits, again, entries);
+      rank(classify, again, entries);
       sync_block();
       const u64 totals = sum_counts();
       if (has_values() && !again) counted(totals);
@@ -159,8 +158,7 @@ struct staged_tile {
 
   // Makes each entry rank << widest_digit | digit, and counts the warp's digits.
   template <class Classify>
-  PSORT_DEVICE void rank(Classify classify, u32 varying_bits, bool by_ballots,
-                         u32 (&entries)[MostBatches][Batch]) const {
+  PSORT_DEVICE void rank(Classify classify, bool by_matches, u32 (&entries)[MostBatches][Batch]) const {
     for_each_batch([&](u32 b, u32 own) {
       u32 positions[Batch];
       Word keys[Batch];
@@ -168,47 +166,55 @@ struct staged_tile {
       for (u32 i = 0; i < Batch; ++i) positions[i] = own + i * warp_size;
       keys_at(positions, keys);
       classify(keys, positions, entries[b]);
+      if (own - lane_index() + batch_length <= count) return;
+      PSORT_UNROLL
+      for (u32 i = 0; i < Batch; ++i) entries[b][i] = positions[i] < count ? entries[b][i] : (1U << bits) - 1;
     });
     if (warp_first() >= count) return;
-    // Atomics are slow where many lanes have the same digit. Few digits, or one frequent one, are ranked by ballots.
+    // Atomics are slow where many lanes have the same digit, and a match where few have.
     const u32 most = warp_max(count_bits(match_any(entries[0][1])) << widest_digit | entries[0][1]);
     const u32 frequent = most >> widest_digit >= warp_size / 4 ? most & digit_mask : ~0U;
     const u32 neighbour = shuffle_xor(entries[0][0], 1);
-    const u32 alike = count_bits(ballot(entries[0][0] == neighbour && neighbour != frequent));
-    if (by_ballots || varying_bits <= 4 || alike > warp_size * 3 / 8) {
-      for_each_batch([&](u32 b, u32 own) { rank_by_ballots(entries[b], own, varying_bits); });
+    const u32 alike = count_bits(
+        ballot(entries[0][0] == neighbour && (neighbour != frequent || most >> widest_digit > warp_size / 2)));
+    if (by_matches || alike > warp_size * 3 / 8) {
+      for_each_batch([&](u32 b, u32 /*own*/) { rank_by_matches(entries[b]); });
     } else if (frequent == ~0U) {
-      for_each_batch([&](u32 b, u32 own) { rank_by_atomics(entries[b], own); });
+      for_each_batch([&](u32 b, u32 /*own*/) { rank_by_atomics(entries[b]); });
     } else {
       u32 earlier = 0;
-      for_each_batch([&](u32 b, u32 own) { rank_beside(frequent, earlier, entries[b], own); });
+      for_each_batch([&](u32 b, u32 /*own*/) { rank_beside(frequent, earlier, entries[b]); });
       if (lane_index() == 0) atomic_add(own_counts() + frequent, earlier << own_half());
     }
   }
 
-  PSORT_DEVICE void rank_by_atomics(u32 (&entries)[Batch], u32 own) const {
+  // A lane that has nothing to add adds 0 to a word of its own. A predicate would cost a branch.
+  PSORT_DEVICE u32 add_if(bool condition, u32* counts, u32 digit, u32 amount) const {
+    return atomic_add(condition ? counts + digit : shared_at<u32>(layout.shifts) + lane_rank(), condition ? amount : 0);
+  }
+
+  PSORT_DEVICE void rank_by_atomics(u32 (&entries)[Batch]) const {
     u32* counts = own_counts();
     const u32 half = own_half();
     u32 before[Batch];
     PSORT_UNROLL
     for (u32 i = 0; i < Batch; ++i) {
-      before[i] = add_shared_if(own + i * warp_size < count, counts + entries[i], 1U << half);
+      before[i] = atomic_add(counts + entries[i], 1U << half);
       sync_warp();
     }
     PSORT_UNROLL
     for (u32 i = 0; i < Batch; ++i) entries[i] += (before[i] >> half & 0xffff) << widest_digit;
   }
 
-  PSORT_DEVICE void rank_beside(u32 frequent, u32& earlier, u32 (&entries)[Batch], u32 own) const {
+  PSORT_DEVICE void rank_beside(u32 frequent, u32& earlier, u32 (&entries)[Batch]) const {
     u32* counts = own_counts();
     const u32 half = own_half();
     const lane_mask lower = lower_lanes();
     u32 before[Batch];
     PSORT_UNROLL
     for (u32 i = 0; i < Batch; ++i) {
-      const bool is_real = own + i * warp_size < count;
-      const lane_mask peers = ballot(is_real && entries[i] == frequent);
-      const u32 unless_frequent = add_shared_if(is_real && entries[i] != frequent, counts + entries[i], 1U << half);
+      const lane_mask peers = ballot(entries[i] == frequent);
+      const u32 unless_frequent = add_if(entries[i] != frequent, counts, entries[i], 1U << half);
       before[i] = entries[i] == frequent ? (earlier + count_bits(peers & lower)) << half : unless_frequent;
       earlier += count_bits(peers);
     }
@@ -217,17 +223,17 @@ struct staged_tile {
   }
 
   // The last of the lanes with one digit counts for them all.
-  PSORT_DEVICE void rank_by_ballots(u32 (&entries)[Batch], u32 own, u32 varying_bits) const {
+  PSORT_DEVICE void rank_by_matches(u32 (&entries)[Batch]) const {
     u32* counts = own_counts();
     const u32 half = own_half();
     const u32 lane = lane_index();
     lane_mask peers[Batch];
     u32 before[Batch];
     PSORT_UNROLL
+    for (u32 i = 0; i < Batch; ++i) peers[i] = match_any(entries[i]);
+    PSORT_UNROLL
     for (u32 i = 0; i < Batch; ++i) {
-      peers[i] = match_digit(entries[i], ballot(own + i * warp_size < count), varying_bits > 4);
-      if (varying_bits > 8) peers[i] = match_digit(entries[i] >> 8, peers[i], false);
-      before[i] = add_shared_if(peers[i] >> lane == 1, counts + entries[i], count_bits(peers[i]) << half);
+      before[i] = add_if(peers[i] >> lane == 1, counts, entries[i], count_bits(peers[i]) << half);
       sync_warp();
     }
     PSORT_UNROLL
@@ -242,7 +248,8 @@ struct staged_tile {
     const u32 rows = has_values() ? warp_count() / 2 : 0;
     u64 sums = 0;
     for (u32 r = 0; r < rows; ++r) sums += column[r << (bits - 1)];
-    return (sums & 0xffff0000ffff) + (sums >> 16 & 0xffff0000ffff);
+    const u64 padding = thread_index() + 1 == 1U << (bits - 1) ? round_up(count, batch_length) - count : 0;
+    return (sums & 0xffff0000ffff) + (sums >> 16 & 0xffff0000ffff) - (padding << 32);
   }
 
   PSORT_DEVICE void turn_counts_into_starts(u32 low, u32 high) const {
@@ -266,10 +273,8 @@ struct staged_tile {
       for (u32 i = 0; i < Batch; ++i)
         slots[i] = (starts[entries[b][i] & digit_mask] >> half & 0xffff) + (entries[b][i] >> widest_digit);
       PSORT_UNROLL
-      for (u32 i = 0; i < Batch; ++i) {
-        if (own + i * warp_size < count)
-          shared_at<u16>(layout.positions)[slots[i]] = static_cast<u16>(own + i * warp_size);
-      }
+      for (u32 i = 0; i < Batch; ++i)
+        shared_at<u16>(layout.positions)[slots[i]] = static_cast<u16>(own + i * warp_size);
     });
   }
 

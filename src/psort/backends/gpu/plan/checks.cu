@@ -30,7 +30,7 @@ void check_permutation_kernel(integer_view order, index_check check, u64 seed) {
   await_previous_kernel();
   PSORT_SHARED(sums, u64[256 / warp_size]);
   distinct_indices* state = reinterpret_cast<distinct_indices*>(check.seen) - 1;
-  const auto hash = [&](u64 index) { return scramble(scramble(index + seed)); };
+  const auto hash = [&](u64 index) { return scramble(index + seed); };
   u64 difference = 0;
   for_each_integer(order, {0, check.limit}, [&](u64 i, u64 index) {
     if (index >= check.limit) check.raise(order, i);

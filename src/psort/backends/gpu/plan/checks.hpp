@@ -33,7 +33,7 @@ struct index_check {
   fault_kind otherwise = fault_kind::index_outside;
   u32* seen = nullptr;  // If it is set, an index that repeats is a fault too. Its words are zero at first.
 
-  bool exists() const { return report.operation != nullptr; }
+  PSORT_FUNCTION bool exists() const { return report.operation != nullptr; }
 
   // A warp's neighbouring indices lie in neighbouring words.
   static constexpr std::size_t seen_words(u64 limit) { return round_up(limit, 1024) / 32; }

@@ -218,7 +218,16 @@ class array_planner {
   // A key weighs its own bytes, three times those of its payload, and twice those of its other values.
   bool may_split() const {
     std::size_t weight = has_elements_ ? 3 * item_format::element_bytes : format_.bytes + 3 * load_.payload_bytes();
-    for (const field& value : load_.fields) weight += 2 * value.bytes * value.columns;
+    bool any_in_place = false;
+    for (const field& value : load_.fields) {
+      // The merge is slow on rows that it must cut, or move in many small units.
+      if (value.bytes > (value.unit() >= 4 ? widest_row : 4)) return false;
+      weight += 2 * value.bytes * value.columns;
+      any_in_place |= value.is_in_place();
+    }
+    // Beside a gather of wide rows, or one pass, there is little to save.
+    if ((!any_in_place && weight > 2 * widest_row) || (!has_levels() && known_.passes == 1 && !any_in_place))
+      return false;
     return given_.format.bytes != 1 && given_.format.bytes != 2 && !given_.is_often_skipped &&
            may_have_passes(given_) && given_.count > reach + probes && (format_.ignored == 0 || !has_elements_) &&
            given_.count * weight >=

@@ -30,8 +30,8 @@ struct tuning {
   u32 longest_lone_chunk = 1024;
   // The fewest keys for each block of the sample sort. More blocks would only make the ends of its phases slower.
   u32 least_block_share = 2048;
-  // Up to this many keys, segments of mixed lengths all get the largest block, since each class would cost a launch.
-  u64 longest_unclassed = 1 << 18;
+  // Up to this many segments that are too long for a warp all get the largest block, since each class costs a launch.
+  u32 most_unclassed = 800;
   // From this length on, floats without values first try the unstable kernel, which costs a launch.
   u64 least_for_unstable = 1 << 22;
   // Keys that are known to need only so many passes get them also where the rank sort would do.

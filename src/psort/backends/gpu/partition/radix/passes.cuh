@@ -85,8 +85,7 @@ PSORT_DEVICE void run_pass(const state& given, const digit_map& map, u32 number)
     const tile_type tile = tile_at(t);
     tile.start_loading();
     tile.partition(
-        classify, bit_width(head.work.varying >> shift & mask), to,
-        [&](u64 totals) { t == 0 ? sums.publish_sums(0, starts + totals) : sums.publish_own(t, totals); },
+        classify, to, [&](u64 totals) { t == 0 ? sums.publish_sums(0, starts + totals) : sums.publish_own(t, totals); },
         [&](u64 totals) {
           const u64 places = t == 0 || !is_used ? starts : sums.sums_before(t);
           sums.publish_sums(t, places + totals);

@@ -30,7 +30,9 @@ planner::planner(const launcher& launch, const problem& given)
   threads_ = fits(kernels_) && fits(first_attempt_.value_or(kernels_)) ? most_threads : most_threads / 2;
   state_.whole = whole_;
   state_.lists.capacity = smaller(threads_ * leaf_items, tuning_.longest_leaf);
-  const bool is_unclassed = given.parts.offsets.exists() && given.count <= tuning_.longest_unclassed && partitions();
+  const bool is_unclassed = given.parts.offsets.exists() &&
+                            smaller(given.parts.count, class_room(0, given.count)) <= tuning_.most_unclassed &&
+                            partitions();
   for (int c = 0; c < block_classes && !is_unclassed; ++c) {
     if (!may_have(class_limit(c - 1), class_limit(c))) continue;
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.leaves), class_threads(c),
@@ -77,7 +79,7 @@ void planner::take_lists(arena& memory) {
   if (!partitions()) return;
   const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
   if (!classifies()) lists.counts = memory.take<counters>(1);
-  lists.leaves_per_level = static_cast<u32>(larger(most.leaves, classifies() ? class_room(0, count) : 0));
+  lists.leaves_per_level = static_cast<u32>(larger(most.leaves, classifies() ? tuning_.most_unclassed : 0));
   lists.leaves = memory.take<short_range>(2 * std::size_t{lists.leaves_per_level});
   for (subarray*& side : lists.subarrays) side = memory.take<subarray>(most.subarrays);
   if (problem_.longest <= lists.capacity) return;
