@@ -42,6 +42,10 @@ psort_add_program(psort_bench_random random/arrays.cu random/calls.cpp random/ca
                   random/peer.cu)
 target_include_directories(psort_bench_random PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
+psort_add_program(psort_bench_steps steps/main.cu)
+target_include_directories(psort_bench_steps PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(psort_bench_steps PRIVATE PSORT_NO_VENDOR_IN_KERNELS)
+
 # A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
 add_library(psort_bench_rows STATIC array_rows.cpp comparator_rows.cu cub_merge.cu cub_radix.cu cub_segmented.cu
                                     cub_then_finish.cu device_arrays.cpp fold_rows.cpp gather_peers.cu harness.cpp

@@ -1,5 +1,5 @@
-// Sorting particles again after a time step (M), the sweep over the share that moved (MS), and inputs that mislead a
-// look at a sample of the keys (MX).
+// Sorting particles of which a share has moved to a neighbouring cell (M), and inputs that mislead a look at a sample
+// of the keys (MX).
 #include <memory>
 #include <psort/psort.hpp>
 #include <utility>
@@ -135,10 +135,6 @@ void add_time_step_rows(std::vector<row>& rows) {
   small.space = {32};
   rows.push_back(step_row("M7", small));
 
-  for (const u64 percent : {0, 1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100}) {
-    rows.push_back(step_row("MS/" + std::to_string(percent), moved(percent)));
-  }
-  rows.push_back(step_row("MS/shuffled", shuffled));
   add_misleading_rows(rows);
 }
 

@@ -1,17 +1,13 @@
 // Particles drift through a periodic grid, and are binned by cell after every time step, with all their attributes.
 // Lengths are in cells, and times in steps.
-#include <cstdio>
 #include <psort/kokkos.hpp>
 
 #include "kokkos_support.hpp"
-#include "particles_support.hpp"
 
-constexpr bool on_host = Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
-constexpr int side = on_host ? 24 : 64;
+constexpr int side = 24;
 constexpr int cells = side * side * side;
 constexpr int count = 64 * cells;
-constexpr int steps = 10;
-constexpr int checked_step = 2;
+constexpr int steps = 4;
 
 bool simulate() {
   const Kokkos::DefaultExecutionSpace exec;
@@ -25,17 +21,12 @@ bool simulate() {
       "create", count, KOKKOS_LAMBDA(int i) {
         for (int d = 0; d < 3; ++d) {
           position(i, d) = side * example::uniform(7 * i + d);
-          velocity(i, d) = example::velocity_range * (example::uniform(7 * i + 3 + d) - 0.5);
+          velocity(i, d) = example::uniform(7 * i + 3 + d) - 0.5;
         }
         mass(i) = example::uniform(7 * i + 6);
       });
 
-  std::printf("policy: par, on Kokkos::%s; %d particles with 7 doubles in %d cells\n",
-              Kokkos::DefaultExecutionSpace::name(), count, cells);
-  const Kokkos::View<double*> from("from", 7 * count), to("to", 7 * count);
-  const double copy_time = example::warm_milliseconds([&] { Kokkos::deep_copy(to, from); });
-
-  bool right = false;
+  bool right = true;
   for (int step = 0; step < steps; ++step) {
     Kokkos::parallel_for(
         "drift", count, KOKKOS_LAMBDA(int i) {
@@ -45,34 +36,21 @@ bool simulate() {
             x += velocity(i, d);
             if (x < 0) x += side;
             if (x >= side) x -= side;
-            cell(i) = cell(i) * side + static_cast<int>(x);
+            cell(i) = cell(i) * side + static_cast<int>(x) % side;
           }
         });
 
-    const auto bin = [&] {
-      exec.fence();
-      const double time = example::milliseconds([&] {
-        // Afterwards the particles of cell c are those from cell_start(c) up to cell_start(c + 1).
-        psort::bin_by_key(exec, cell_start, cell, position, velocity, mass);
-        psort::wait(exec);
-      });
-      example::report_step(step, time, copy_time);
-    };
-    if (step != checked_step) {
-      bin();
-      continue;
-    }
-
-    // In one step, the reference bins a copy of the particles too.
     const auto expected_start = example::host_copy(cell_start);
     const auto expected_cell = example::host_copy(cell);
     const auto expected_position = example::host_copy(position);
     const auto expected_velocity = example::host_copy(velocity);
     const auto expected_mass = example::host_copy(mass);
-    bin();
+    // Afterwards the particles of cell c are those from cell_start(c) up to cell_start(c + 1).
+    psort::bin_by_key(exec, cell_start, cell, position, velocity, mass);
+    psort::wait(exec);
     psort::bin_by_key(psort::reference, expected_start, expected_cell, expected_position, expected_velocity,
                       expected_mass);
-    right = example::same(cell, expected_cell) && example::same(cell_start, expected_start) &&
+    right = right && example::same(cell, expected_cell) && example::same(cell_start, expected_start) &&
             example::same(position, expected_position) && example::same(velocity, expected_velocity) &&
             example::same(mass, expected_mass);
   }

@@ -1,6 +1,6 @@
 """Draws the plots in docs/ from the output of scripts/bench.
 
-scripts/bench N L MS > results.txt && python3 scripts/plot.py results.txt docs
+(scripts/bench N L && scripts/bench steps sweep) > results.txt && python3 scripts/plot.py results.txt docs
 
 A plot whose rows are not in the results is left as it is.
 """
@@ -59,27 +59,30 @@ def plot_segments(rows: dict[str, Times], target: Path) -> None:
 
 
 def plot_time_step(rows: dict[str, Times], target: Path) -> None:
-    figure, panel = plt.subplots(figsize=(8, 4), layout="constrained")
-    shares = series(rows, "MS/")
-    ticks = {share: str(share) for share in range(0, 101, 10)}
-    # Shuffled input is no share of moves to a neighbouring cell, so it stands apart from the curves.
-    shuffled_at = 115
-    for name, label in [("psort", "psort"), ("cub", "CUB, a gather and a copy back"), ("copy", "one copy of the data")]:
-        (curve,) = panel.plot(list(shares), [times[name] for times in shares.values()], marker=".", label=label)
-        if "MS/shuffled" in rows:
-            panel.plot(shuffled_at, rows["MS/shuffled"][name], marker="o", color=curve.get_color())
-            ticks[shuffled_at] = "shuffled"
-    panel.set_xticks(list(ticks), list(ticks.values()))
-    panel.set(title="$2^{24}$ particles with 7 doubles each, binned again in place", ylim=(0, None))
-    panel.set(xlabel="percent that moved to a neighbouring cell", ylabel="microseconds")
-    panel.grid(alpha=0.3)
-    panel.legend()
+    figure, panels = plt.subplots(2, 3, figsize=(11, 6.5), sharex=True, sharey="row", layout="constrained")
+    labels = {"psort": "psort", "radix": "CUB's radix sort", "atomics": "counting by atomics", "copy": "one copy"}
+    shuffled_at = 50  # Shuffled input has no step, so it stands apart from the curves.
+    for line, (way, title) in zip(panels, [("order", "the order"), ("copy_into", "copy_into")], strict=True):
+        own = {name.removesuffix(f"/{way}"): times for name, times in rows.items()}
+        for panel, filling in zip(line, [8, 64, 1000], strict=True):
+            steps = series(own, f"sweep/{filling}/")
+            for name, label in labels.items():
+                sigmas = [hundredths / 100 for hundredths in steps]
+                (curve,) = panel.loglog(sigmas, [times[name] for times in steps.values()], marker=".", label=label)
+                panel.plot(shuffled_at, own[f"sweep/{filling}/shuffled"][name], marker="o", color=curve.get_color())
+            panel.set_xticks([0.01, 0.1, 1, 10, shuffled_at], ["0.01", "0.1", "1", "10", "shuffled"])
+            panel.set_title(f"{title}, {filling} a cell")
+            panel.grid(alpha=0.3, which="both")
+    figure.suptitle("$2^{24}$ particles with 8 doubles each")
+    figure.supxlabel("the deviation of a step along each axis, in cells")
+    figure.supylabel("microseconds")
+    panels[1, 0].legend()
     figure.savefig(target, dpi=100)
 
 
 if __name__ == "__main__":
     results = read_rows(Path(sys.argv[1]))
-    plots = [("N/", plot_sizes, "sizes"), ("L/", plot_segments, "segments"), ("MS/", plot_time_step, "time_step")]
+    plots = [("N/", plot_sizes, "sizes"), ("L/", plot_segments, "segments"), ("sweep/", plot_time_step, "time_step")]
     for family, plot, stem in plots:
         if any(name.startswith(family) for name in results):
             plot(results, Path(sys.argv[2]) / f"{stem}.png")

@@ -177,7 +177,7 @@ std::vector<host_row> host_rows() {
   }
   rows.push_back({"H5", structs_by_comparator});
   rows.push_back({"H6", pairs_against_vqsort});
-  rows.push_back({"H7", time_step});
+  add_time_steps(rows);
   for (const bool pairs : {false, true}) {
     for (const int length :
          {10, 30, 100, 300, 1000, 1024, 2000, 4000, 8000, 16384, 30000, 65536, 131072, 300000, 1000000}) {

@@ -25,7 +25,6 @@ struct host_row {
 
 std::vector<host_row> host_rows();
 
-// Returns the contenders of H7, which sorts particles again after a time step.
-std::vector<host_contender> time_step();
+void add_time_steps(std::vector<host_row>& rows);
 
 }  // namespace bench

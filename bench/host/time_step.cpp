@@ -1,105 +1,112 @@
-// The time step of row M1 on the host (H7).
+// Time steps on the host (H7): particles go by cell into a second set of arrays.
+#include <atomic>
+#include <memory>
+#include <numeric>
 #include <psort/psort.hpp>
 
-#include "grid.hpp"
-#include "host/input.hpp"
-#include "host/vqsort.hpp"
+#include "host/median.hpp"
+#include "host/rows.hpp"
+#include "scene.hpp"
 
 namespace bench {
 namespace {
 
-constexpr std::size_t count = 1 << 24;
-constexpr std::size_t doubles = 7;
-constexpr grid space{64};
+constexpr std::size_t doubles = 8;
 
-using cell_input = host_input<u32>;
-// These are the values, one array after another.
-using value_arrays = std::vector<double>;
+struct particles {
+  scene about;
+  std::size_t count = about.count;
+  std::size_t pitch = count + 8;  // Arrays that lie a power of two apart would share the sets of the cache.
+  std::vector<u32> cells = std::vector<u32>(count), next_cells = cells, order = cells, slots = cells;
+  std::vector<u32> starts = std::vector<u32>(about.cells() + 1);
+  std::vector<double> values = std::vector<double>(doubles * pitch), next = values;
 
-double value_of(std::size_t particle, std::size_t array) { return static_cast<double>(particle * doubles + array); }
-
-// `sort(cells, values)` must bring both into the order that the input expects.
-template <class Sort>
-host_timing time_particles(const cell_input& input, const Sort& sort) {
-  std::vector<u32> cells(count);
-  value_arrays values(doubles * count);
-  const auto restore = [&] {
-    cells = input.keys;
+  void create() {
 #pragma omp parallel for
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_of(i % count, i / count);
-  };
-  const double time = median_of(restore, [&] { sort(cells, values); });
-  bool right = std::ranges::equal(cells, input.expected, {}, {}, &cell_input::pair::first);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    right = right && values[i] == value_of(input.expected[i % count].second, i / count);
+    for (std::size_t i = 0; i < count; ++i) next_cells[i] = about.key<u32>(i, 0);
+    psort::argsort(psort::par_host, next_cells, order);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < count; ++i) cells[i] = about.key<u32>(order[i], about.sigma);
+    std::iota(values.begin(), values.end(), 0.0);
   }
-  return {time, right};
-}
 
-void copy_values(const value_arrays& from, value_arrays& to) {
-  constexpr std::size_t chunk = 1 << 20;
-  static_assert(count % chunk == 0);
-#pragma omp parallel for
-  for (std::size_t first = 0; first < doubles * count; first += chunk) std::copy_n(&from[first], chunk, &to[first]);
-}
-
-// Packs each cell above its index, sorts these words, gathers all values in one loop, and copies them back.
-template <class SortWords>
-host_timing time_peer(const cell_input& input, const SortWords& sort_words) {
-  std::vector<u64> packed(count);
-  value_arrays gathered(doubles * count);
-  return time_particles(input, [&](std::vector<u32>& cells, value_arrays& values) {
-#pragma omp parallel for
-    for (std::size_t i = 0; i < count; ++i) packed[i] = u64{cells[i]} << 32 | i;
-    sort_words(packed);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < count; ++i) {
-      cells[i] = static_cast<u32>(packed[i] >> 32);
-      const auto source = static_cast<u32>(packed[i]);
-      for (std::size_t a = 0; a < doubles; ++a) gathered[a * count + i] = values[a * count + source];
+  // Whether each cell has its own particles, whole and once each.
+  bool is_binned(bool stably) const {
+    std::vector<bool> seen(count);
+    bool right = starts.front() == 0 && starts.back() == count;
+    for (u32 cell = 0; cell < about.cells(); ++cell) {
+      for (std::size_t i = starts[cell]; right && i < starts[cell + 1]; ++i) {
+        const auto source = static_cast<std::size_t>(next[i]);
+        right = cells[source] == cell && !seen[source] && (!stably || i == starts[cell] || next[i - 1] < next[i]);
+        seen[source] = true;
+        for (std::size_t a = 0; a < doubles; ++a) right = right && next[a * pitch + i] == values[a * pitch + source];
+      }
     }
-    copy_values(gathered, values);
-  });
-}
-
-host_timing time_copy() {
-  const value_arrays from(doubles * count);
-  value_arrays to(doubles * count);
-  return {median_of([] {}, [&] { copy_values(from, to); }), true};
-}
-
-host_timing time_psort(const cell_input& input) {
-  std::vector<int> starts(space.cells() + 1, -1);
-  host_timing result = time_particles(input, [&](std::vector<u32>& cells, value_arrays& values) {
-    psort::view_list arrays;
-    for (std::size_t a = 0; a < doubles; ++a) arrays.push_back(psort::host_span(&values[a * count], count));
-    psort::bin_by_key(psort::par_host, starts, cells, arrays);
-  });
-  for (u32 cell = 0; cell < starts.size(); ++cell) {
-    const auto start = std::ranges::lower_bound(input.expected, cell, {}, &cell_input::pair::first);
-    result.right = result.right && starts[cell] == start - input.expected.begin();
+    return right;
   }
-  return result;
+
+  void count_by_atomics() {
+#pragma omp parallel for
+    for (u32& start : starts) start = 0;
+#pragma omp parallel for
+    for (std::size_t i = 0; i < count; ++i)
+      slots[i] = std::atomic_ref(starts[cells[i]]).fetch_add(1, std::memory_order_relaxed);
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < count; ++i) order[starts[cells[i]] + slots[i]] = static_cast<u32>(i);
+  }
+
+  // So many arrays at a time.
+  template <std::size_t Together>
+  void gather() {
+#pragma omp parallel
+    for (std::size_t first = 0; first < doubles; first += Together) {
+#pragma omp for nowait
+      for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t a = first; a < first + Together; ++a) next[a * pitch + i] = values[a * pitch + order[i]];
+      }
+    }
+  }
+
+  void by_psort() {
+    psort::view_list arrays;
+    for (std::size_t a = 0; a < doubles; ++a)
+      arrays.push_back(
+          psort::copy_into(psort::host_span(&values[a * pitch], count), psort::host_span(&next[a * pitch], count)));
+    psort::bin_by_key(psort::par_host, starts, psort::copy_into(cells, next_cells), arrays);
+  }
+
+  void copy() {
+#pragma omp parallel for
+    for (std::size_t i = 0; i < values.size(); ++i) next[i] = values[i];
+  }
+};
+
+std::vector<host_contender> contenders(const scene& about) {
+  const auto all = std::make_shared<particles>(particles{about});
+  all->create();
+  const auto timed = [all](auto run, bool stably) {
+    return [=] {
+      std::ranges::fill(all->next, 0);
+      const double time = median_of([] {}, run);
+      return host_timing{time, all->is_binned(stably)};
+    };
+  };
+  return {{"atomics", true, timed([all] { all->count_by_atomics(), all->gather<1>(); }, false)},
+          {"atomics_rows", true, timed([all] { all->count_by_atomics(), all->gather<doubles>(); }, false)},
+          {"copy", false, [all] { return host_timing{median_of([] {}, [&] { all->copy(); }), true}; }},
+          {"psort", false, timed([all] { all->by_psort(); }, true)}};
 }
 
 }  // namespace
 
-std::vector<host_contender> time_step() {
-  std::vector<u32> cells(count);
-  const u64 first_seed = seed();
-  for (u64 i = 0; i < count; ++i) {
-    cells[i] = static_cast<u32>(space.after_step(i * space.cells() / count, 5, mix(i + first_seed)));
+void add_time_steps(std::vector<host_row>& rows) {
+  for (const auto& [count, side] : {std::pair{100'000U, 18U}, {1'000'000, 40}, {1 << 22, 40}, {1 << 24, 128}}) {
+    for (const auto& [name, sigma] : {std::pair{"cold", 0.02}, {"warm", 0.3}, {"shuffled", 1e6}}) {
+      rows.push_back({std::string("H7/") + name + "/" + std::to_string(count),
+                      [about = scene{count, side, sigma}] { return contenders(about); }});
+    }
   }
-  const auto input = input_of(std::move(cells), {0, static_cast<int>(count)});
-  std::vector<host_contender> entrants;
-  const auto add_peer = [&](const char* name, auto sort_words) {
-    entrants.push_back({name, true, [=] { return time_peer(*input, sort_words); }});
-  };
-  add_peer("gnu_parallel", [](auto& words) { __gnu_parallel::sort(words.begin(), words.end()); });
-  if constexpr (has_vqsort) add_peer("vqsort", [](auto& words) { vqsort(words.data(), words.size()); });
-  entrants.push_back({"copy", false, time_copy});
-  entrants.push_back({"psort", false, [=] { return time_psort(*input); }});
-  return entrants;
 }
 
 }  // namespace bench

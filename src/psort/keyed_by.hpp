@@ -1,6 +1,7 @@
-// Keys that are a part or a function of each element. Whole elements move.
+// Keys that are a part or a function of each element, or a function of its index.
 #pragma once
 
+#include <concepts>
 #include <psort/base/prologue.hpp>
 //
 #include <cstddef>
@@ -87,6 +88,18 @@ PSORT_FUNCTION auto keyed_by(Items&& items, Given&& key) {
   } else {
     return detail::with_function<in, selector>(inner, key);
   }
+}
+
+// Stands for `length` keys that are function(i), of a built-in type. In a sort, only the values move. The function may
+// read them, and sees them as they were.
+template <std::integral Length, class Function>
+auto computed(Length length, const Function& function) {
+  using held = std::decay_t<Function>;
+  using key = std::remove_cvref_t<std::invoke_result_t<const held&, std::size_t>>;
+  static_assert(detail::built_in_key<key>,
+                "psort: the function of computed must take an index and give a built-in key, such as a number. A "
+                "__device__ lambda must state its return type.");
+  return detail::sort_keys<detail::function_of_index<key, held>>{{function, static_cast<std::size_t>(length)}, {}};
 }
 
 // Orders integer keys by their bits [begin, end), read as an unsigned number. Bit 0 is the least significant.

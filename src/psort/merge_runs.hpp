@@ -3,7 +3,7 @@
 
 #include <psort/base/prologue.hpp>
 //
-#include <psort/frontend/sort_in_place.hpp>
+#include <psort/frontend/start_sort.hpp>
 #include <psort/operations/merge_runs.hpp>
 
 namespace psort {

@@ -25,7 +25,11 @@ PSORT_FUNCTION auto held_for(const Function& function) {
 // The same array of keys with another ordering.
 template <class Keys, class Ordering>
 PSORT_FUNCTION auto reordered(const Keys& keys, const Ordering& ordering) {
-  return sort_keys<typename Keys::array_type, Ordering, Keys::descending, Keys::bound>{keys.array, ordering};
+  if constexpr (arrangement_of<Keys> != 0) {
+    return keys.around(detail::reordered(keys.bare(), ordering));
+  } else {
+    return sort_keys<typename Keys::array_type, Ordering, Keys::descending, Keys::bound>{keys.array, ordering};
+  }
 }
 
 template <class Keys, class Compare>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <psort/argsort.hpp>
+#include <psort/arrange.hpp>
 #include <psort/bin_by_key.hpp>
 #include <psort/copy_into.hpp>
 #include <psort/error.hpp>

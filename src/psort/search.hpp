@@ -70,7 +70,7 @@ PSORT_FUNCTION auto ordered_like(const Keys& keys, const Queries& queries) {
 template <class Given>
 inline constexpr bool is_called_ascending = false;
 template <class Array>
-inline constexpr bool is_called_ascending<sort_keys<Array>> = true;
+inline constexpr bool is_called_ascending<sort_keys<Array>> = !is_function_of_index<Array>;
 
 template <class Keys, class Given>
 PSORT_FUNCTION auto queries_in_call(Given& given) {

@@ -3,7 +3,7 @@
 
 #include <psort/base/prologue.hpp>
 //
-#include <psort/frontend/sort_in_place.hpp>
+#include <psort/frontend/start_sort.hpp>
 
 namespace psort {
 inline namespace PSORT_COMPILER {

@@ -55,6 +55,16 @@ struct sort_segments {
   }
 };
 
+struct order_living {
+  int begin;
+  int end;
+
+  template <class Policy, class Offsets, class Bins, class Order>
+  PSORT_FUNCTION void operator()(const Policy& policy, Offsets offsets, Bins bins, Order order) const {
+    psort::argsort_bins(policy, offsets, psort::within(psort::outside_last(bins), begin, end), order);
+  }
+};
+
 // Keys are positions in a table of ranks. A key that is not real, such as padding, would be far outside it.
 struct by_lookup {
   const int* ranks;

@@ -6,7 +6,7 @@
 #include <psort/backends/gpu/plan/route.hpp>
 #include <psort/backends/gpu/plan/tuning.hpp>
 
-#include "conformance/agree.hpp"
+#include "conformance/time_steps.hpp"
 
 namespace test {
 
@@ -29,8 +29,9 @@ struct route_reader {
         },
         memory, arrays...);
     const auto word = psort::detail::load_bits<u32>(memory.on_host().data() + start);
-    found = std::has_single_bit(word) && word <= route::levels ? psort::detail::gpu::route_names[std::countr_zero(word)]
-                                                               : "?";
+    found = std::has_single_bit(word) && word <= route::near_splitters
+                ? psort::detail::gpu::route_names[std::countr_zero(word)]
+                : "?";
   }
 };
 
@@ -90,8 +91,8 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
   SUBCASE("bits that the call knows") {
     CHECK(pairs(keys_by<signed char>(limits.longest_lone_chunk + 1, mix), 0.0) == "all digits");
     CHECK(route_of(backend, sort_all<true>{}, keys_by<short>(n, mix)) == "all digits");
-    CHECK(route_of(backend, sort_into_bins{}, array<int>({1001}),
-                   keys_by<std::int64_t>(n, [](u64 i) { return mix(i) % 1000; }),
+    CHECK(route_of(backend, sort_into_bins{}, array<int>({100001}),
+                   keys_by<std::int64_t>(n, [](u64 i) { return mix(i) % 100000; }),
                    array<double, 2>({n, 2})) == "all digits");
     const auto by_bits = [](const auto& policy, auto keys) { psort::sort(policy, psort::key_bits(keys, 37, 46)); };
     CHECK(route_of(backend, by_bits, keys_by<u64>(n, mix)) == "all digits");
@@ -113,6 +114,38 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
     const std::size_t enough = limits.least_weight_to_split / 16 + 1;
     CHECK(pairs(keys_by<u32>(enough, [](u64 i) { return i; })) == "sorted");
     CHECK(pairs(keys_by<u32>(enough, [](u64 i) { return mix(i) % 50 == 0 ? mix(~i) % 9999 : i; })) == "merge");
+  }
+  SUBCASE("keys that are near their places") {
+    const std::size_t many = std::max<std::size_t>(limits.least_weight_for_near / 16, 300000);
+    const auto side = [&](double each) { return static_cast<int>(std::cbrt(static_cast<double>(many) / each)); };
+    const auto living = [](const auto& policy, auto starts, auto cells, auto order) {
+      psort::argsort_bins(policy, starts, psort::outside_last(cells), order);
+    };
+    const auto order_of = [&](const time_step& step, const std::vector<int>& cells) {
+      return route_of(backend, living, array<int>({step.cells() + 1}), array_of(cells), array<int>({many}));
+    };
+    for (const time_step step : {time_step{many, side(8), 5, 1, 1},
+                                 {many, side(9), 5, 1, 4},
+                                 {many, side(60), 12, 0, 0, 3},
+                                 {many, side(20), 5, 40, 0, 0, true}}) {
+      CAPTURE(step.side);
+      CHECK(order_of(step, step.keys(1)) == "near, by widths");
+    }
+    const time_step warm{many, side(8), 5};
+    const auto order = [&](const auto& keys) { return route_of(backend, find_order{}, keys, array<int>({many})); };
+    CHECK(order(array_of(warm.keys(2))) == "near, by widths");
+    CHECK(order(keys_by<double>(many, [](u64 i) { return std::sqrt(i + mix(i) % 200); })) == "near, by splitters");
+    CHECK(order(keys_by<u64>(many, [](u64 i) {
+            return (mix(i) % 200 == 0 ? mix(~i) % 99999 : i + mix(i) % 200) << 30;
+          })) == "near, by splitters");
+
+    // A bucket overflows, and a key lies outside the range of the sample.
+    std::vector<int> cells = warm.keys(3);
+    for (std::size_t i = 0; i < many; i += 8) cells[i] = 5;
+    CHECK(order_of(warm, cells) == "all digits");
+    cells = warm.keys(4);
+    cells.back() = -999999;
+    CHECK(order(array_of(cells)) != "near, by widths");
   }
 }
 

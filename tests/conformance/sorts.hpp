@@ -103,6 +103,10 @@ void check_bins(const Backend& backend) {
     const std::size_t bins = 1 + (mix(seed) % (3 * n + 1) >> seed % 8);
     agree(backend, sort_into_bins{}, array<u64>({bins + 1}, layout_for(seed)),
           array_of(random_below<int>(n, bins, seed)), array<float>({n}));
+    if (n % 3 == 0) {
+      agree(backend, order_living{static_cast<int>(n / 5), static_cast<int>(n - n / 7)}, array<int>({bins / 2 + 1}),
+            array_of(random_below<int>(n, bins, seed)), array<int>({n}));
+    }
   });
 }
 

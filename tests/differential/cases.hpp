@@ -8,6 +8,7 @@
 
 #include "conformance/indices.hpp"
 #include "conformance/searches.hpp"
+#include "conformance/time_steps.hpp"
 #include "support/key_forms.hpp"
 #include "support/orderly_inputs.hpp"
 
@@ -199,6 +200,19 @@ void run_unkeyed_case(const Backend& backend, draws& draw) {
   agree(backend, copy_by_order{}, indices, array<short, 2>({others, width}, draw.strides()), values);
 }
 
+template <class Backend>
+void run_step_case(const Backend& backend, draws& draw) {
+  const auto number = [&](u64 most) { return static_cast<int>(draw.up_to(most)); };
+  // Most calls are too short for a GPU to look at their order.
+  const std::size_t n =
+      draw.below(4) == 0 ? draw.below(std::min<std::size_t>(backend.longest, 200000)) : draw.length(backend.longest);
+  const int side = 1 + static_cast<int>(std::cbrt(static_cast<double>(n >> draw.below(8))));
+  const time_step step{n, side, number(40), number(100), number(30), number(3), draw.below(4) == 0};
+  const u64 seed = draw.any();
+  CAPTURE(n);
+  step_agrees(backend, step, seed, draw.below(ways_of_a_step));
+}
+
 // `Backend::drawn(draw)` has a random policy.
 template <class Backend>
 void run_case(u64 seed) {
@@ -225,7 +239,9 @@ void run_case(u64 seed) {
                                                        run_companion_case<int, rising>,
                                                        run_companion_case<double, falling>,
                                                        run_companion_case<body, member_then_long, i128>,
-                                                       run_unkeyed_case};
+                                                       run_unkeyed_case,
+                                                       run_step_case,
+                                                       run_step_case};
   cases[draw.below(std::size(cases))](backend, draw);
 }
 

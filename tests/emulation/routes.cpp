@@ -25,7 +25,6 @@ TEST_CASE("explain lists the stages of each call, and touches nothing") {
                     " bytes of temporary memory\n"
                     "  survey: 1 launch\n"
                     "  radix sort: 1 launch, on route all digits\n"
-                    "  search the starts of the bins: 1 launch, on route all digits\n"
                     "gather on the device: 0 bytes of temporary memory\n"
                     "  check and gather: 1 launch\n"
                     "sort on the host: 0 bytes of temporary memory\n");

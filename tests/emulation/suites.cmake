@@ -18,7 +18,7 @@ endfunction()
 option(PSORT_SHORT_EMULATION "Emulate warps of 64 lanes in two suites only, and the groups in fewer cases" OFF)
 mark_as_advanced(PSORT_SHORT_EMULATION)
 
-set(main_suites routes conformance differential)
+set(main_suites routes time_steps conformance differential)
 set(kernel_suites comparators methods orderly ${main_suites})
 psort_add_emulated(test_emulated_gpu psort_emulated emulated defaults key_forms sharing surroundings
                    ${kernel_suites} calls)
@@ -29,7 +29,7 @@ else()
 endif()
 # These are linked last, and would take twice as long to compile with the sanitizers. The library's kernels that they run
 # have them.
-set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp
+set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp emulation/time_steps.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 # The algorithms of backends/group, on fibers.

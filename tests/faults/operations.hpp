@@ -12,7 +12,7 @@
 
 namespace test {
 
-inline constexpr int operations = 23;
+inline constexpr int operations = 26;
 
 // Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
 // are sorted in each of those.
@@ -50,6 +50,19 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
                        psort::run_ids_into(front(order, n / 2)));
   }
   if (which == 22) psort::scatter(policy, order, keys, values);
+  const auto last = static_cast<std::ptrdiff_t>(n);
+  if (which == 23) psort::argsort_bins(policy, offsets, psort::outside_last(values), order);
+  if (which == 24) {
+    const auto bins = psort::interleaved(psort::within(keys, last / 3, last), 3);
+    psort::bin_by_key(policy, offsets, bins, values, psort::order_into(order));
+  }
+  // On the device, computed keys would need a compiler for kernels.
+  if constexpr (std::is_same_v<Span, psort::host_span<int, 1>>) {
+    if (which == 25)
+      psort::sort_by_key(policy, psort::computed(n, [&](std::size_t i) { return keys.data()[i]; }), keys, values);
+  } else if (which == 25) {
+    psort::sort_by_key(policy, keys, values);
+  }
   psort::wait(policy);
 }
 

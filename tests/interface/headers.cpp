@@ -20,7 +20,9 @@ using psort::reference, psort::seq, psort::warp, psort::warp_of, psort::block, p
 using psort::descending, psort::ordered_by, psort::lexicographic, psort::at_most, psort::order_into,
     psort::inverse_into;
 #include <psort/keyed_by.hpp>
-using psort::keyed_by, psort::key_bits;
+using psort::keyed_by, psort::key_bits, psort::computed;
+#include <psort/arrange.hpp>
+using psort::within, psort::outside_last, psort::interleaved;
 #include <psort/copy_into.hpp>
 using psort::copy_into;
 #include <psort/outputs.hpp>
@@ -42,7 +44,7 @@ using psort::segmented_sort, psort::segments;
 #include <psort/sort_rows.hpp>
 using psort::sort_rows, psort::argsort_rows;
 #include <psort/bin_by_key.hpp>
-using psort::bin_by_key;
+using psort::bin_by_key, psort::argsort_bins;
 #include <psort/reduce_by_key.hpp>
 using psort::reduce_by_key, psort::sort_reduce_by_key, psort::segmented_sort_reduce_by_key, psort::sort_unique;
 #include <psort/select_k.hpp>

@@ -154,6 +154,20 @@ TEST_CASE("segments, rows and bins") {
   CHECK(keys.read() == ints{5, 0, 2, 4, 9, 3});
 }
 
+TEST_CASE("the order of bins, and how they are arranged") {
+  const array<int> offsets{ints(3)};
+  const array<int> bins{ints{1, 1, -1, 0, 0, 1}};
+  const array<int> order{ints(6)};
+  psort::argsort_bins(par, offsets.span(), psort::interleaved(psort::outside_last(bins.span()), 2), order.span());
+  CHECK(offsets.read() == ints{0, 2, 5});
+  CHECK(order.read() == ints{3, 0, 4, 1, 5, 2});
+  psort::sort(par, psort::within(bins.span(), 1, 4));
+  CHECK(bins.read() == ints{1, -1, 0, 1, 0, 1});
+#ifndef PSORT_TEST_ON_DEVICE
+  CHECK(order_of(psort::computed(4, [](int i) { return i % 2; }), 4) == ints{0, 2, 1, 3});
+#endif
+}
+
 TEST_CASE("folds") {
   const array<int> keys{ints{4, 4, 1, 4, 1, 1}};
   const array<int> values{ints{1, 2, 4, 8, 16, 32}};

@@ -1,5 +1,6 @@
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
+#include "conformance/time_steps.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the device", test::portable_backend<test::device_space>{300001})
@@ -17,4 +18,8 @@ TEST_CASE("portable on the device: bad comparators") {
 
 TEST_CASE("portable on the device: sums") {
   test::check_sums(test::portable_backend<test::device_space>{0}, test::many_floats());
+}
+
+TEST_CASE("portable on the device: time steps") {
+  test::check_time_steps(test::portable_backend<test::device_space>{50000});
 }

@@ -3,6 +3,7 @@
 
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
+#include "conformance/time_steps.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the host", test::portable_backend<test::host_space>{12000})
@@ -33,4 +34,8 @@ TEST_CASE("portable on the host: strings, and a comparator that throws") {
 
 TEST_CASE("portable on the host: sums") {
   test::check_sums(test::portable_backend<test::host_space>{0}, test::many_floats());
+}
+
+TEST_CASE("portable on the host: time steps") {
+  test::check_time_steps(test::portable_backend<test::host_space>{9000});
 }

@@ -159,6 +159,22 @@ struct bits_rule {
   }
 };
 
+// The number of a bin, or `bins` for any that is outside.
+template <class Bin>
+struct clamp_rule {
+  using key = unsigned_of<larger(sizeof(Bin), sizeof(u32))>;
+
+  template <class Inner, class T>
+  PSORT_CALLS_USER static key project(const Inner& inner, u64 bins, const T& element) {
+    return static_cast<key>(smaller(static_cast<u64>(+detail::key_of(inner, element)), bins));
+  }
+};
+
+template <class Ordering>
+inline constexpr bool is_clamped = false;
+template <class Bin, class Inner>
+inline constexpr bool is_clamped<composed<clamp_rule<Bin>, Inner, u64>> = true;
+
 // Two keys of the same element.
 template <class Pair>
 struct pair_rule {

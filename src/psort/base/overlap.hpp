@@ -110,7 +110,9 @@ PSORT_FEW_REGISTERS PSORT_COLD bool share_bytes(raw_array a, raw_array b) {
 
 // Whether two indices of one array name the same byte, as they do under a stride of 0.
 inline bool overlaps_itself(raw_array array) {
-  if (array.elements() == 0) return false;
+  const bool is_spaced_line =
+      array.elements() == array.extent[0] && array.stride[0] >= static_cast<std::ptrdiff_t>(array.element_bytes);
+  if (array.elements() == 0 || is_spaced_line) return false;
   for (int d = 0; d < raw_array::max_rank; ++d) {
     if (array.extent[d] == 1) continue;
     raw_array others = array;

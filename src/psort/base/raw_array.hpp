@@ -84,7 +84,8 @@ struct argument {
   int number;  // Counts the values or the parts of the keys from 1, and is 0 for other arrays.
   role purpose;
   bool is_signed;
-  raw_array source{};  // What a copy_into reads. It does not exist if the array is changed in place.
+  raw_array source{};       // What a copy_into reads. It does not exist if the array is changed in place.
+  const char* prefix = "";  // Of its name.
 };
 
 // The first argument that has a role. There must be one.

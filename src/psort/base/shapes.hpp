@@ -47,17 +47,30 @@ inline constexpr bool is_listed<listed_segments<Begins, Ends>> = true;
 template <class Shape>
 inline constexpr bool is_merged = is_instance_of<Shape, merged_runs>;
 
-// The shapes that every backend sorts by itself. The defaults reduce the other two to these.
-template <class Shape>
-concept basic_shape = !is_listed<Shape> && !is_merged<Shape>;
-
 // The whole array, whose keys are bin numbers; `offsets` receives where each bin starts.
 template <class Offsets>
 struct into_bins {
   static constexpr space where = Offsets::where;
   using offsets_type = Offsets;
   Offsets offsets;
+  bool keeps_outside = false;  // The keys may then also be the number of bins, which stands for any bin outside.
+
+  // The keys must lie below this.
+  PSORT_FUNCTION std::size_t limit() const { return offsets.size() - (keeps_outside ? 0 : 1); }
 };
+
+// The same, but the elements of each `group` of bins then take turns.
+template <class Offsets>
+struct interleaved_bins : into_bins<Offsets> {
+  std::size_t group;
+};
+
+template <class Shape>
+inline constexpr bool is_interleaved = is_instance_of<Shape, interleaved_bins>;
+
+// The shapes that every backend sorts by itself. The defaults reduce the others to these.
+template <class Shape>
+concept basic_shape = !is_listed<Shape> && !is_merged<Shape> && !is_interleaved<Shape>;
 
 enum class division : u8 { whole, rows, segments, bins };
 
@@ -73,6 +86,8 @@ template <class Offsets>
 inline constexpr division division_of<merged_runs<Offsets>> = division::segments;
 template <class Offsets>
 inline constexpr division division_of<into_bins<Offsets>> = division::bins;
+template <class Offsets>
+inline constexpr division division_of<interleaved_bins<Offsets>> = division::bins;
 
 // One segment of a call, which is the elements [first, first + count) of the array or, under division::rows, of row
 // `row`.

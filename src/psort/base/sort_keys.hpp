@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <psort/base/computed.hpp>
 #include <psort/base/copied.hpp>
 #include <psort/base/ordering.hpp>
 #include <psort/base/shapes.hpp>
@@ -105,9 +106,49 @@ struct tuple_keys : Head {
   }
 };
 
+// What `within`, `outside_last` and `interleaved` say. The frontend takes it off before it builds an operation.
+struct arrangement {
+  enum : unsigned { ranged = 1, keeps_outside = 2, interleaves = 4 };  // NOLINT(performance-enum-size): flags
+
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t group = 1;
+};
+
+template <class Keys, unsigned Flags>
+struct arranged_keys : Keys {
+  using bare_type = Keys;
+
+  arrangement asked;
+
+  PSORT_FUNCTION const Keys& bare() const { return *this; }
+
+  template <class Other>
+  PSORT_FUNCTION arranged_keys<Other, Flags> around(const Other& other) const {
+    return {other, asked};
+  }
+
+  template <class Convert>
+  PSORT_FUNCTION auto map(const Convert& convert) const {
+    return around(bare().map(convert));
+  }
+
+  template <bool Reverse, std::size_t Limit>
+  PSORT_FUNCTION auto adjusted() const {
+    return around(bare().template adjusted<Reverse, Limit>());
+  }
+};
+
+template <class>
+inline constexpr unsigned arrangement_of = 0;
+template <class Keys, unsigned Flags>
+inline constexpr unsigned arrangement_of<arranged_keys<Keys, Flags>> = Flags;
+
 template <class First, class Second>
   requires(First::parts > 0)
 PSORT_FUNCTION auto join(const First& first, const Second& second) {
+  static_assert(arrangement_of<First> == 0 && arrangement_of<Second> == 0,
+                "psort: within applies to all parts of the keys; put it around lexicographic.");
   if constexpr (First::parts == 1) {
     return tuple_keys<First, Second>{first, second};
   } else {
@@ -121,6 +162,8 @@ template <class Array, class Compare, bool Descending, std::size_t Bound>
 inline constexpr bool is_sort_keys<sort_keys<Array, Compare, Descending, Bound>> = true;
 template <class Head, class Rest>
 inline constexpr bool is_sort_keys<tuple_keys<Head, Rest>> = true;
+template <class Keys, unsigned Flags>
+inline constexpr bool is_sort_keys<arranged_keys<Keys, Flags>> = true;
 
 template <class Keys>
 PSORT_FUNCTION auto read_only_keys(const Keys& keys) {

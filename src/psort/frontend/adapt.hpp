@@ -141,9 +141,9 @@ PSORT_FUNCTION auto adapted([[maybe_unused]] Given& given) {
   } else if constexpr (is_listed<plain>) {
     static_assert(never<Given>, "psort: segments(begins, ends) stands only for the offsets of segmented_sort.");
   } else if constexpr (is_sort_keys<plain>) {
-    static_assert(
-        never<Given>,
-        "psort: descending, ordered_by, keyed_by, key_bits, lexicographic and at_most apply only to the keys.");
+    static_assert(never<Given>,
+                  "psort: descending, ordered_by, keyed_by, key_bits, lexicographic and at_most apply only to the "
+                  "keys, and so do computed, within, outside_last and interleaved.");
   } else if constexpr (std::is_pointer_v<plain> || std::is_array_v<plain> || wrapped_pointer<plain>) {
     static_assert(never<Given>, "psort: wrap a pointer or a C array in psort::host_span or psort::device_span.");
   } else if constexpr (is_standard_vector<plain>) {
@@ -190,8 +190,11 @@ PSORT_FUNCTION auto keys_of(Given& given) {
 
 // Returns the keys for an operation, which the caller's keys outlive. It allocates nothing, and so cannot fail on one
 // MPI rank alone.
-template <int Rank = 1, class Given>
+template <int Rank = 1, bool MayBeArranged = false, class Given>
 PSORT_FUNCTION auto keys_in_call(Given& given) {
+  static_assert(MayBeArranged || arrangement_of<std::remove_const_t<Given>> == 0,
+                "psort: within is only for sort, sort_by_key, argsort, bin_by_key and argsort_bins, and outside_last "
+                "and interleaved only for the last two.");
   if constexpr (is_sort_keys<std::remove_const_t<Given>>) {
     return given.map([](const auto& array) { return detail::with_rank<Rank>(array); });
   } else {

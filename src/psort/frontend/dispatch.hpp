@@ -2,6 +2,7 @@
 // public header includes this one, and gets the policies and the wrappers of keys with it.
 #pragma once
 
+#include <psort/arrange.hpp>
 #include <psort/copy_into.hpp>
 #include <psort/frontend/from_host.hpp>
 #include <psort/frontend/host_team.hpp>
@@ -30,7 +31,13 @@ auto host_path() {
 
 template <class Policy, operation_type Operation>
 PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Operation& operation) {
-  if constexpr (check_call<Policy, Operation>()) {
+  if constexpr (has_computed_keys<typename Operation::operands> && !is_computing<Operation>) {
+    static_assert(!Policy::in_team, "psort: computed keys work only from host code.");
+    static_assert(!names_no_side<Policy, Operation>,
+                  "psort: no array says where these computed keys are to be computed; use par_host, par_device or an "
+                  "execution space.");
+    detail::dispatch(policy, computing_operation<Operation>{operation.name, operation});
+  } else if constexpr (check_call<Policy, Operation>()) {
 #if PSORT_DEVICE_PASS
     // A kernel that only the host's branch launches is compiled for the device only if this pass sees it too.
     if constexpr (!Policy::in_team && !takes_registers<Operation> && runs_on_device<Policy, Operation>) {
@@ -43,7 +50,9 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
 #endif
       }
     }
-    if constexpr (!Policy::is_group || Policy::template has<flag::host_only | flag::host_instance>) {
+    if constexpr (is_computing<Operation> || interleaves<typename Operation::operands>) {
+      psort_error_computed_and_interleaved_work_only_from_host_code();
+    } else if constexpr (!Policy::is_group || Policy::template has<flag::host_only | flag::host_instance>) {
       psort_error_only_seq_warp_and_block_can_be_called_in_a_kernel();
     } else if constexpr (has_data_in<Operation, space::host> || Operation::operands::has_list) {
       psort_error_a_kernel_cannot_use_host_data_or_a_host_container();

@@ -29,11 +29,14 @@ template <class Head, class Rest>
 inline constexpr int known_rank<tuple_keys<Head, Rest>> = larger(Head::rank, known_rank<Rest>);
 
 // Gives an array of dynamic rank the rank Rank, which pads it. Its own must be from Lowest to Rank, and that of an
-// order_into or inverse_into must be Lowest. Any other array stays as it is.
+// order_into or inverse_into must be Lowest. Computed keys become a span, and any other array stays as it is.
 template <int Rank, int Lowest = Rank, class Array>
 PSORT_FUNCTION auto with_rank(const Array& array) {
   using element = typename Array::element;
-  if constexpr (Array::rank != dynamic_rank || Rank == dynamic_rank) {
+  if constexpr (is_function_of_index<Array>) {
+    auto* mark = static_cast<element*>(const_cast<void*>(static_cast<const void*>(&array)));
+    return computed_array<element, decltype(Array::function)>{{mark, {array.length}, {1}}, &array.function, 0};
+  } else if constexpr (Array::rank != dynamic_rank || Rank == dynamic_rank) {
     return array;
   } else if constexpr (is_instance_of<Array, inverse_sink>) {
     return inverse_sink<decltype(with_rank<Lowest>(array.indices))>{{with_rank<Lowest>(array.indices)}};

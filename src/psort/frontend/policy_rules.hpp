@@ -23,6 +23,12 @@ inline constexpr bool runs_on_device =
     insists_on_device<Policy> || (!insists_on_host<Policy> && !has_data_in<Operation, space::host> &&
                                   (has_data_in<Operation, space::device> || has_data_in<Operation, space::managed>));
 
+template <class Policy, class Operation>
+inline constexpr bool names_no_side =
+    !insists_on_device<Policy> && !insists_on_host<Policy> && !Operation::operands::has_list &&
+    !has_data_in<Operation, space::host> && !has_data_in<Operation, space::device> &&
+    !has_data_in<Operation, space::managed> && !has_data_in<Operation, space::pinned>;
+
 template <class Operation>
 inline constexpr bool takes_registers = requires { requires in_registers<decltype(Operation::keys.array)>; };
 

@@ -60,4 +60,10 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
   if (index != no_difference) throw_error(call.operation, "the result differs from the reference at index %zu", index);
 }
 
+// The function may read what only the device can, so the reference gets its results.
+template <backend_type Backend, operation_type Inner>
+void execute_validated(Backend& backend, const computing_operation<Inner>& operation, const call_context& /*call*/) {
+  operation.run_by(backend, [](auto& own, const Inner& placed) { detail::execute_validated(own, placed, own.call); });
+}
+
 }  // namespace psort::detail

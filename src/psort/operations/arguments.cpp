@@ -8,12 +8,27 @@
 namespace psort::detail {
 namespace {
 
-inline void check_apart(const char* operation, const argument& a, const argument& b) {
-  if ((is_written(a.purpose) || is_written(b.purpose)) && share_bytes(a.array, b.array)) {
-    throw_error(operation, "%s (%zu elements) and %s (%zu elements) share memory", argument_name(a).text,
-                a.array.elements(), argument_name(b).text, b.array.elements());
-  }
+[[gnu::cold]] void check_interleaved(const char* operation, const argument& a, const argument& b) {
+  if (!share_bytes(a.array, b.array)) return;
+  throw_error(operation, "%s (%zu elements) and %s (%zu elements) share memory", argument_name(a).text,
+              a.array.elements(), argument_name(b).text, b.array.elements());
 }
+
+// The bounds of the first arguments, so that most pairs take two comparisons.
+class known_bounds {
+ public:
+  explicit known_bounds(std::span<const argument> arguments) : arguments_(arguments) {
+    for (std::size_t a = 0; a < smaller(arguments.size(), capacity); ++a) bounds_[a] = bounds_of(arguments[a].array);
+  }
+
+  byte_range operator[](std::size_t a) const { return a < capacity ? bounds_[a] : bounds_of(arguments_[a].array); }
+
+ private:
+  static constexpr std::size_t capacity = 32;
+
+  std::span<const argument> arguments_;
+  byte_range bounds_[capacity];
+};
 
 void check_not_refused(const char* operation, const argument& item) {
   const auto [kind, found, wanted] = refusal_at(item.array.data);
@@ -30,16 +45,19 @@ void check_not_refused(const char* operation, const argument& item) {
 
 }  // namespace
 
+void check_extents_of(const char* operation, const argument& item) {
+  for (const std::size_t extent : item.array.extent) {
+    if (extent > std::size_t{std::numeric_limits<std::ptrdiff_t>::max()}) {
+      throw_error(operation, "%s has a negative length, %td", argument_name(item).text,
+                  static_cast<std::ptrdiff_t>(extent));
+    }
+  }
+}
+
 void check_addresses(const char* operation, bool on_device, std::span<const argument> arguments) {
-  constexpr std::size_t longest = std::numeric_limits<std::ptrdiff_t>::max();
   for (const argument& item : arguments) {
     const raw_array& array = item.array;
-    for (const std::size_t extent : array.extent) {
-      if (extent > longest) {
-        throw_error(operation, "%s has a negative length, %td", argument_name(item).text,
-                    static_cast<std::ptrdiff_t>(extent));
-      }
-    }
+    check_extents_of(operation, item);
     if (array.data == nullptr && array.elements() > 0) {
       throw_error(operation, "%s is a null pointer with %zu elements", argument_name(item).text, array.elements());
     }
@@ -52,25 +70,34 @@ void check_addresses(const char* operation, bool on_device, std::span<const argu
 }
 
 void check_disjoint(const char* operation, std::span<const argument> arguments) {
+  const known_bounds bounds(arguments);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const argument& a = arguments[i];
     if (is_written(a.purpose) && overlaps_itself(a.array)) {
       throw_error(operation, "the strides of %s make its %zu elements overlap", argument_name(a).text,
                   a.array.elements());
     }
-    for (const argument& earlier : arguments.first(i)) check_apart(operation, earlier, a);
+    for (std::size_t e = 0; e < i; ++e) {
+      const argument& earlier = arguments[e];
+      if (intersect(bounds[e], bounds[i]) && (is_written(earlier.purpose) || is_written(a.purpose)))
+        check_interleaved(operation, earlier, a);
+    }
   }
 }
 
 void check_sources(const char* operation, bool on_device, std::span<const argument> arguments, source_length length) {
+  const known_bounds bounds(arguments);
   for (const argument& item : arguments) {
     if (!item.source.exists()) continue;
-    const argument_name name(item, "the source of ");
-    const argument source{item.source, name.text, 0, role::source, item.is_signed};
+    const argument source{item.source, item.name, item.number, role::source, item.is_signed, {}, "the source of "};
     check_addresses(operation, on_device, {&source, 1});
     for (int d = length == source_length::any ? 1 : 0; d < raw_array::max_rank; ++d)
       check_extent(operation, source, item, d);
-    for (const argument& other : arguments) check_apart(operation, source, other);
+    const byte_range own = bounds_of(item.source);
+    for (std::size_t a = 0; a < arguments.size(); ++a) {
+      if (intersect(own, bounds[a]) && is_written(arguments[a].purpose))
+        check_interleaved(operation, source, arguments[a]);
+    }
   }
 }
 
@@ -96,7 +123,8 @@ void check_single(const char* operation, const argument& item) {
 }
 
 argument_name::argument_name(const argument& named, const char* prefix) : text{} {
-  std::snprintf(text, sizeof text, named.number > 0 ? "%s%s %d" : "%s%s", prefix, named.name, named.number);
+  std::snprintf(text, sizeof text, named.number > 0 ? "%s%s%s %d" : "%s%s%s", prefix, named.prefix, named.name,
+                named.number);
 }
 
 void check_holds(const char* operation, const argument& item, std::size_t largest) {

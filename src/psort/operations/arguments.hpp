@@ -15,6 +15,8 @@ struct argument_name {
 // Across ranks, the source of a copy_into may be longer or shorter than its target.
 enum class source_length : u8 { same, any };
 
+// Checks that none was negative.
+void check_extents_of(const char* operation, const argument& item);
 void check_addresses(const char* operation, bool on_device, std::span<const argument> arguments);
 void check_disjoint(const char* operation, std::span<const argument> arguments);
 // Checks the address and the extents of the source of each copy_into, and that the call does not write to it.

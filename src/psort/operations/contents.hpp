@@ -29,17 +29,18 @@ struct is_below {
   Integers values;
   u64 limit;
   fault_kind otherwise;
+  u64 origin = 0;  // A message counts positions from there.
 
   PSORT_FUNCTION fault operator()(u64 i) const {
     const u64 value = values.load(i);
-    return value < limit ? fault{} : fault{otherwise, values.is_signed, nullptr, i, value, limit};
+    return value < limit ? fault{} : fault{otherwise, values.is_signed, nullptr, origin + i, value, limit};
   }
 };
 
 template <class Backend, class Array>
-void check_below(Backend& backend, const Array& array, u64 limit, fault_kind otherwise) {
+void check_below(Backend& backend, const Array& array, u64 limit, fault_kind otherwise, u64 origin = 0) {
   const auto values = integers_for<Backend>(array);
-  backend.check(array.size(), is_below<std::remove_const_t<decltype(values)>>{values, limit, otherwise});
+  backend.check(array.size(), is_below<std::remove_const_t<decltype(values)>>{values, limit, otherwise, origin});
 }
 
 template <class Integers>

@@ -13,10 +13,11 @@ struct invert_order {
   integer_view places;
   u64 length;
   u64 row_length;
+  u64 origin;
 
   PSORT_FUNCTION void operator()(u64 i) const {
     const u64 place = row_length == 0 ? i : i % row_length;
-    if (const u64 source = order.load(i); source < length) places.store(i - place + source, place);
+    if (const u64 source = order.load(i) - origin; source < length) places.store(i - place + source, origin + place);
   }
 };
 
@@ -50,7 +51,7 @@ struct inverting_operation {
   void check_sizes(std::span<const argument> arguments) const {
     sort.check_sizes(arguments);
     for (const argument& item : arguments) {
-      if (may_leave_gaps && item.purpose == role::indices) check_holds(name, item, sort.length());
+      if (may_leave_gaps && item.purpose == role::indices) check_holds(name, item, sort.origin + sort.length());
     }
   }
 
@@ -70,7 +71,7 @@ struct inverting_operation {
       if (may_leave_gaps) backend.for_each(count, fill_integers{order, ~u64{0}});
       inner.run(backend);
       const u64 row_length = Sort::kind == division::rows ? sort.length() : 0;
-      backend.for_each(count, invert_order{order, integers_in(places()), sort.length(), row_length});
+      backend.for_each(count, invert_order{order, integers_in(places()), sort.length(), row_length, sort.origin});
     });
   }
 };

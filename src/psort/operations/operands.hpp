@@ -163,6 +163,7 @@ template <operation_type Operation>
 class argument_list {
  public:
   explicit argument_list(const Operation& operation, sequence wanted = sequence::any) {
+    if constexpr (!operands::has_known_count) items_.reserve(16);
     operation.for_each_array([&]<class Array>(const Array& array, label named) {
       const auto add = [&](const raw_array& view, const raw_array& source) {
         if constexpr (!operands::has_known_count) items_.emplace_back();

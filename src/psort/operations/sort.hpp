@@ -1,8 +1,9 @@
-// The operation behind sort, sort_by_key, argsort, segmented_sort, sort_rows, argsort_rows and bin_by_key.
+// The operation behind sort, sort_by_key, argsort, segmented_sort, sort_rows, argsort_rows, bin_by_key and
+// argsort_bins.
 //
 // The default checks the offsets or the bins, asks the backend for the order of the keys, and applies that order to
 // every array. Nothing of the caller's is written before the order is complete, so bad contents or a comparator that
-// throws lose nothing. listed_segments.hpp and merge_runs.hpp have the defaults for their shapes.
+// throws lose nothing. listed_segments.hpp, merge_runs.hpp and interleave.hpp have the defaults for their shapes.
 #pragma once
 
 #include <psort/operations/arguments.hpp>
@@ -30,16 +31,28 @@ auto lay_out_sort(Backend& backend, arena& memory, const Shape& shape, const Key
   return sort_memory<decltype(find_order)>{order, std::move(find_order), memory.take(buffer_bytes)};
 }
 
-// Finds where a bin starts among the sorted keys.
+template <class Keys>
+concept are_bins = Keys::parts == 1 && std::is_integral_v<typename Keys::compared> && Keys::coded && !Keys::descending;
+
+// Finds where a bin starts among keys that are sorted, or that an order sorts.
 template <class Integers>
 struct write_start {
   Integers bins;
   u64 count;
   integer_view starts;
+  integer_view order = {};
 
   PSORT_FUNCTION void operator()(u64 bin) const {
-    starts.store(bin, partition_point(u64{0}, count, [&](u64 i) { return bins.load(i) < bin; }));
+    const auto is_before = [&](u64 i) { return bins.load(order.exists() ? order.load(i) : i) < bin; };
+    starts.store(bin, partition_point(u64{0}, count, is_before));
   }
+};
+
+struct add_to_each {
+  integer_view integers;
+  u64 amount;
+
+  PSORT_FUNCTION void operator()(u64 i) const { integers.store(i, integers.load(i) + amount); }
 };
 
 // Segments whose offsets are in temporary memory.
@@ -55,6 +68,7 @@ struct sort_operation {
   Shape shape;
   Keys keys;
   value_pack<Values...> values;
+  std::size_t origin = 0;  // What `within` has cut off the front of the arrays. Orders and offsets count it too.
 
   template <bool OnDevice, bool CallsOnHost>
   PSORT_FUNCTION static constexpr bool check_types() {
@@ -62,9 +76,7 @@ struct sort_operation {
     PSORT_RULE(kind == division::rows || Keys::rank == 1, "psort: the keys must have rank 1.");
     PSORT_RULE(kind != division::rows || Keys::rank == 2,
                "psort: the keys of sort_rows must have rank 2, and so must those of argsort_rows.");
-    PSORT_RULE(kind != division::bins || (Keys::parts == 1 && std::is_integral_v<typename Keys::compared> &&
-                                          Keys::coded && !Keys::descending),
-               "psort: the bins of bin_by_key must be plain integers.");
+    PSORT_RULE(kind != division::bins || are_bins<Keys>, "psort: the bins of bin_by_key must be plain integers.");
     if constexpr (is_listed<Shape>) {
       if (!check_indices<decltype(Shape::begins)>() || !check_indices<decltype(Shape::ends)>()) return false;
     } else if constexpr (kind == division::segments || kind == division::bins) {
@@ -94,7 +106,7 @@ struct sort_operation {
   auto map(const Convert& convert) const {
     return values.apply([&](const Values&... each) {
       using result = sort_operation<Shape, decltype(keys.map(convert)), decltype(convert(each))...>;
-      return result{name, shape, keys.map(convert), {convert(each)...}};
+      return result{name, shape, keys.map(convert), {convert(each)...}, origin};
     });
   }
 
@@ -114,10 +126,10 @@ struct sort_operation {
     for (const argument& item : arguments) {
       if (item.purpose == role::starts) {
         if (item.array.extent[0] == 0) throw_error(name, "offsets is empty, but needs the number of bins plus one");
-        check_holds(name, item, length());
+        check_holds(name, item, origin + length());
       } else if (item.purpose != role::input && &item != &model) {
         for (int d = 0; d < Keys::rank; ++d) check_extent(name, item, model, d);
-        if (item.purpose == role::indices && length() > 0) check_holds(name, item, length() - 1);
+        if (item.purpose == role::indices && length() > 0) check_holds(name, item, origin + length() - 1);
       }
     }
   }
@@ -131,18 +143,31 @@ struct sort_operation {
       using test = is_good_offset<decltype(integers_for<Backend>(shape.offsets))>;
       backend.check(shape.offsets.size(), test{integers_for<Backend>(shape.offsets), length(), Keys::bound});
     } else if constexpr (kind == division::bins) {
-      detail::check_below(backend, bins_in<Backend::on_device>(detail::source_keys(keys)), shape.offsets.size() - 1,
-                          fault_kind::bin_outside);
+      detail::check_below(backend, bins_in<Backend::on_device>(detail::source_keys(keys)), shape.limit(),
+                          fault_kind::bin_outside, origin);
     }
   }
 
-  // The last step of bin_by_key, once the keys are sorted.
   template <class Backend>
-  void write_starts([[maybe_unused]] Backend& backend) const {
+  void count_from_origin(Backend& backend) const {
+    if (origin == 0) return;
+    for_each_array([&]<class Array>([[maybe_unused]] const Array& array, [[maybe_unused]] label named) {
+      if constexpr (index_type<typename Array::element> && Array::rank == 1) {
+        if (named.purpose == role::indices || named.purpose == role::starts)
+          backend.for_each(array.size(), add_to_each{integers_in(array), origin});
+      }
+    });
+  }
+
+  // The last steps, once everything has moved by `order`. Keys that are not only read need none.
+  template <class Backend>
+  void finish(Backend& backend, [[maybe_unused]] const integer_view& order = {}) const {
     if constexpr (kind == division::bins) {
       auto bins = integers_for<Backend>(bins_in<Backend::on_device>(keys));
-      backend.for_each(shape.offsets.size(), write_start<decltype(bins)>{bins, length(), integers_in(shape.offsets)});
+      backend.for_each(shape.offsets.size(), write_start<decltype(bins)>{bins, length(), integers_in(shape.offsets),
+                                                                         Keys::moved ? integer_view{} : order});
     }
+    count_from_origin(backend);
   }
 
   template <backend_type Backend>
@@ -169,7 +194,7 @@ struct sort_operation {
       }
       if (active.size() > 0) memory.find_order(active);
       detail::permute_arrays(backend, *this, memory.order, active, Keys::rank == 2 ? length() : 0, memory.buffer);
-      write_starts(backend);
+      finish(backend, memory.order);
     });
   }
 };

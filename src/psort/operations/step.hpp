@@ -18,10 +18,15 @@ struct step {
 
   template <class Backend>
   void run(Backend& outer) const {
+    run(outer, [](auto& backend, const Operation& own) { detail::execute(backend, own); });
+  }
+
+  template <class Backend, class Execute>
+  void run(Backend& outer, const Execute& carry_out) const {
     const argument_list arguments(operation);
     const call_context call{outer.call.operation, outer.call.where, memory, arguments.view()};
     auto backend = outer.with_call(call);
-    detail::execute(backend, operation);
+    carry_out(backend, operation);
   }
 };
 

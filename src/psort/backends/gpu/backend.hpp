@@ -6,6 +6,7 @@
 
 #include <array>
 #include <psort/backends/gpu/compiled_bodies.hpp>
+#include <psort/operations/computing.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/permute.hpp>
 #include <psort/operations/scatter.hpp>
@@ -43,6 +44,8 @@ inline constexpr bool may_launch_callers_kernels =
     brings_kernels<typename Operation::operands> || requires { requires !has_few_fields<decltype(Operation::keys)>; };
 template <class Sort, int Index>
 inline constexpr bool may_launch_callers_kernels<inverting_operation<Sort, Index>> = may_launch_callers_kernels<Sort>;
+template <class Inner>
+inline constexpr bool may_launch_callers_kernels<computing_operation<Inner>> = true;
 
 inline namespace PSORT_COMPILER {
 
@@ -128,9 +131,30 @@ class backend {
     }
   }
 
-  template <basic_shape Shape, class Keys, class... Values>
+  template <class Shape, class Keys, class... Values>
+    requires(basic_shape<Shape> || is_interleaved<Shape>)
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
-    gpu::sort(request_for(operation.kind, operation.keys, field_list(operation.keys)));
+    const field_list fields(operation.keys);
+    sort_request wanted = request_for(operation.kind, operation.keys, fields);
+    wanted.origin = operation.origin;
+    if constexpr (is_interleaved<Shape>) wanted.group = operation.shape.group;
+    if constexpr (division_of<Shape> == division::bins) wanted.keeps_outside = operation.shape.keeps_outside;
+    gpu::sort(wanted);
+  }
+
+  template <class Inner>
+  void run(const computing_operation<Inner>& operation) {
+#ifdef PSORT_COMPILES_KERNELS
+    operation.for_each_computed(operation.inner, [&]<class T, class Function>(
+                                                     const computed_array<T, Function>& /*keys*/) {
+      static_assert(can_launch<Function>,
+                    "psort: the function of computed keys on the device must be a functor, a __device__ lambda or a "
+                    "KOKKOS_LAMBDA.");
+    });
+    operation.run_default(*this);
+#else
+    static_assert(never<Inner>, "psort: computed keys need nvcc or hipcc to run on the device.");
+#endif
   }
 
   template <class Begins, class Ends, class Keys, class... Values>

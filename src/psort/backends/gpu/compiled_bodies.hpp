@@ -3,15 +3,18 @@
 
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/keys/field_comparer.hpp>
+#include <psort/operations/interleave.hpp>
 #include <psort/operations/invert.hpp>
 #include <psort/operations/listed_segments.hpp>
 #include <psort/operations/merge_runs.hpp>
 #include <psort/operations/scan.hpp>
 #include <psort/operations/search.hpp>
 
-// src/primitives.cu gives this no prefix.
+// primitives.cu gives this no prefix.
 // NOLINTBEGIN(bugprone-macro-parentheses): the prefix is a keyword
 #define PSORT_COMPILED_BODIES(prefix)                                                                   \
+  prefix template void for_each(const launcher&, const u32*, u64, const add_to_each&);                  \
+  prefix template void for_each(const launcher&, const u32*, u64, const deal_out_group&);               \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_indices&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_packed&);                  \
   prefix template void for_each(const launcher&, const u32*, u64, const fill_integers&);                \

@@ -43,12 +43,15 @@ struct key_field {
 
 struct word_task;
 
+inline constexpr u64 no_ceiling = ~u64{0};
+
 // Built-in keys other than one array of scalars. The library packs them into words, and sorts those.
 struct key_fields {
   std::span<const key_field> list;  // The most significant first.
   bool fill_elements = false;       // Whether the elements consist of their fields and nothing else.
   // If a function of the caller's gives the keys, the list has only their formats, and this kernel packs them.
   void (*pack)(const void* keys, const word_task& task) = nullptr;
+  u64 ceiling = no_ceiling;  // A lone integer that is negative or above this counts as this.
 };
 
 // The arguments stand in the order in which the operation visits them. The parts of the keys come first.
@@ -63,6 +66,9 @@ struct sort_request {
   key_format format = {};  // Of keys that are one array of scalars. Others have `fields` or a `comparison`.
   order_kernels comparison = {};
   key_fields fields = {};
+  u64 origin = 0;
+  u64 group = 1;  // Of bins that are interleaved.
+  bool keeps_outside = false;
 };
 
 struct run_marks;

@@ -34,6 +34,7 @@ std::function<void(range)> plan_index_sort(const call_state& state, arena& memor
   given.orders = {order};
   given.numbers_flat = true;
   given.starts = {};
+  given.origin = 0;
   if (given.kind == division::bins) given.kind = division::whole;
   const auto purpose = order.exists() ? plan::purpose::queue : plan::purpose::measure;
   const auto made = std::make_shared<plan>(*state.scope, purpose, nullptr, memory_limit(wanted.call.memory));

@@ -40,25 +40,42 @@ PSORT_DEVICE void sort_segment(const Group& group, Scratch memory, [[maybe_unuse
   group.sync();
 }
 
-template <class Group, class Offsets, class Bins>
-PSORT_DEVICE void write_starts(const Group& group, const Offsets& offsets, const Bins& sorted) {
+template <class Group, class Sort>
+PSORT_DEVICE void write_starts(const Group& group, const Sort& sort) {
+  const auto& offsets = sort.shape.offsets;
+  const auto bins = bins_in<true>(sort.keys);
   for (std::size_t bin = group.rank(); bin < offsets.size(); bin += group.size()) {
-    const auto is_before = [&](std::size_t i) { return static_cast<std::size_t>(+sorted[i]) < bin; };
-    offsets[bin] = static_cast<typename Offsets::element>(partition_point(std::size_t{0}, sorted.size(), is_before));
+    const auto is_before = [&](std::size_t i) {
+      if constexpr (!decltype(Sort::keys)::moved)
+        i = static_cast<std::size_t>(sort.values.array.indices[i]) - sort.origin;
+      return static_cast<std::size_t>(+bins[i]) < bin;
+    };
+    offsets[bin] = static_cast<typename decltype(Sort::shape)::offsets_type::element>(
+        sort.origin + partition_point(std::size_t{0}, bins.size(), is_before));
   }
   group.sync();
 }
 
+template <class Group, class Value>
+PSORT_DEVICE void count_from([[maybe_unused]] const Group& group, [[maybe_unused]] std::size_t origin,
+                             [[maybe_unused]] const Value& value) {
+  if constexpr (is_order_sink<Value>) {
+    for (std::size_t i = group.rank(); i < value.indices.size(); i += group.size())
+      value.indices[i] += static_cast<typename Value::element>(origin);
+    group.sync();
+  }
+}
+
 template <class Group, class Shape, class Keys, class... Values>
 PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_unused]] const Shape& shape,
-                             const Keys& keys, const Values&... values) {
+                             [[maybe_unused]] std::size_t origin, const Keys& keys, const Values&... values) {
   constexpr division kind = division_of<Shape>;
   const std::size_t length = keys.array.extent[Keys::array_type::rank - 1];
   check_bound(operation, length, kind == division::segments && !is_merged<Shape> ? unbounded : Keys::bound);
   check_part_extents(operation, keys);
   (check_extents(operation, keys.array, storage_of(values)), ...);
-  (check_holds<std::conditional_t<is_order_sink<Values>, typename Values::element, u64>>(operation,
-                                                                                         larger(length, 1) - 1),
+  (check_holds<std::conditional_t<is_order_sink<Values>, typename Values::element, u64>>(
+       operation, larger(origin + length, 1) - 1),
    ...);
   if constexpr (is_listed<Shape>) {
     check_parts_disjoint(operation, keys, shape.begins, shape.ends, storage_of(values)...);
@@ -74,8 +91,8 @@ PSORT_DEVICE void check_sort(const char* operation, const Group& group, [[maybe_
       }
     } else {
       require(shape.offsets.size() > 0, operation, "the offsets have length", 0, "but need at least", 1);
-      check_holds<typename decltype(shape.offsets)::element>(operation, length);
-      check_below(operation, group, "the bin", bins_in<true>(source_keys(keys)), shape.offsets.size() - 1);
+      check_holds<typename decltype(shape.offsets)::element>(operation, origin + length);
+      check_below(operation, group, "the bin", bins_in<true>(source_keys(keys)), shape.limit());
     }
     group.sync();
   } else {
@@ -94,7 +111,7 @@ PSORT_DEVICE void run(const Group& group, [[maybe_unused]] Scratch memory,
     } else {
       using own = own_algorithm<kind == division::segments || kind == division::rows>;
       group.sync();
-      check_sort(operation.name, group, operation.shape, keys, values...);
+      check_sort(operation.name, group, operation.shape, operation.origin, keys, values...);
       PSORT_NO_UNROLL
       for (std::size_t p = 0; p < count_segments(operation.shape, keys.array); ++p) {
         const segment part = segment_at(operation.shape, keys.array, p);
@@ -102,9 +119,12 @@ PSORT_DEVICE void run(const Group& group, [[maybe_unused]] Scratch memory,
         sort_segment<std::conditional_t<std::is_void_v<Algorithm>, own, Algorithm>>(
             group, memory, part.first, keys_in<kind>(keys, part), part_of<kind>(values, part)...);
       }
+      if constexpr (kind == division::whole || kind == division::bins) {
+        if (operation.origin > 0) (count_from(group, operation.origin, values), ...);
+      }
     }
   });
-  if constexpr (kind == division::bins) write_starts(group, operation.shape.offsets, bins_in<true>(keys));
+  if constexpr (kind == division::bins) write_starts(group, operation);
 }
 
 template <class Algorithm, class Group, class Scratch, class Sort, int Index>
@@ -117,9 +137,9 @@ PSORT_DEVICE void run(const Group& group, Scratch memory, const inverting_operat
   PSORT_NO_UNROLL
   for (std::size_t p = 0; p < count_segments(sort.shape, sort.keys.array); ++p) {
     const segment part = segment_at(sort.shape, sort.keys.array, p);
-    const scatter places(group, memory, part_of<Sort::kind>(operation.places(), part), part.first);
+    const scatter places(group, memory, part_of<Sort::kind>(operation.places(), part), sort.origin + part.first);
     for (std::size_t i = group.rank(); i < part.count; i += group.size()) places.put(i, i);
-    places.finish(group, part.first);
+    places.finish(group, sort.origin + part.first);
   }
 }
 

@@ -94,6 +94,18 @@ struct backend {
 
   template <basic_shape Shape, class Keys, class... Values>
   void run(const sort_operation<Shape, Keys, Values...>& operation) const {
+    if constexpr (division_of<Shape> == division::bins) {
+      const counted_bins<Shape, Keys, Values...> counted{team, operation.shape, operation.keys};
+      if (operation.values.apply([&](const Values&... values) {
+            if (!counted.suits(values...)) return false;
+            with_bytes(counted.bytes(values...), [&](std::byte* block) {
+              counted.run(block, [&] { operation.check_contents(*this); }, values...);
+              operation.count_from_origin(*this);
+            });
+            return true;
+          }))
+        return;
+    }
     std::size_t longest = operation.length();
     if (call.memory.query == nullptr) {
       if constexpr (division_of<Shape> == division::segments) {
@@ -103,7 +115,7 @@ struct backend {
         operation.check_contents(*this);
       }
     }
-    sort_and_then(operation, longest, [](std::byte* /*block*/) {});
+    sort_and_then(operation, longest, [&](std::byte* /*block*/) { operation.count_from_origin(*this); });
   }
 
   template <class Offsets, class Keys, class... Values>

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <psort/backends/host/bins.hpp>
 #include <psort/backends/host/order.hpp>
 #include <psort/backends/host/permute.hpp>
 #include <psort/backends/host/schedule.hpp>
@@ -62,6 +63,11 @@ bool carries_values([[maybe_unused]] const Keys& keys, [[maybe_unused]] const Va
   }
 }
 
+template <division Division, class Keys>
+std::size_t widest_of(const Keys& keys) {
+  return keys.apply([&](const auto&... parts) { return widest_buffer<Division>(parts.array...); });
+}
+
 template <division Division, class Keys, class... Values>
 std::size_t widest_moved(const Keys& keys, const Values&... values) {
   return keys.apply(
@@ -87,6 +93,25 @@ schedule plan_sort(thread_team all, std::size_t longest, const Keys& keys, const
           }};
 }
 
+// Moves the values, and the keys unless they have moved. `bytes` is the size of the buffer.
+template <division Division, class Index, class Keys, class... Values>
+void move_by_order(thread_team team, const segment& part, const Index* sources, std::byte* buffer,
+                   [[maybe_unused]] std::size_t bytes, bool keys_moved, const Keys& keys, const Values&... values) {
+  found_order<Index> order{sources, nullptr};
+  std::optional<local_moves> local;
+  if constexpr (sizeof(Index) == sizeof(u32) && Keys::built_in && Keys::is_bitwise &&
+                (bitwise<typename Values::element> && ...)) {
+    const std::size_t widest = larger(widest_buffer<Division>(values...), keys_moved ? 0 : widest_of<Division>(keys));
+    if (part.count >= local_moves::shortest && widest > 0) {
+      local.emplace(team, sources, part.count, widest, buffer, bytes);
+      if (local->is_planned()) order.local = &*local;
+    }
+  }
+  if (!keys_moved)
+    keys.apply([&](const auto&... parts) { (host::permute<Division>(team, order, part, buffer, parts.array), ...); });
+  (host::permute<Division>(team, order, part, buffer, values), ...);
+}
+
 template <class Index, division Division, class Keys, class... Values>
 void sort_by_order(thread_team team, const segment& part, std::byte* memory, const Keys& keys,
                    const Values&... values) {
@@ -105,26 +130,64 @@ void sort_by_order(thread_team team, const segment& part, std::byte* memory, con
   } else if (!keys_moved) {
     order_by<Index>(team, own, part.count, memory);
   }
-
-  found_order<Index> order{sources, nullptr};
-  std::optional<local_moves> local;
-  if constexpr (sizeof(Index) == sizeof(u32) && Keys::built_in && Keys::is_bitwise &&
-                (bitwise<typename Values::element> && ...)) {
-    if (part.count >= local_moves::shortest) {
-      const std::size_t widest =
-          keys_moved ? widest_buffer<Division>(values...) : widest_moved<Division>(keys, values...);
-      const std::size_t bytes = bytes_to_sort_by_order<Keys>({}, part.count, sizeof(Index), widest);
-      local.emplace(team, sources, part.count, widest, buffer, bytes - aligned(part.count * sizeof(Index)));
-      if (local->is_planned()) order.local = &*local;
-    }
-  }
-  if (!keys_moved) {
-    keys.apply([&](const auto&... parts) {
-      (host::permute<Division>(team, order, part, buffer, target_of(parts.array)), ...);
-    });
-  }
-  (host::permute<Division>(team, order, part, buffer, values), ...);
+  const std::size_t widest = keys_moved ? widest_buffer<Division>(values...) : widest_moved<Division>(keys, values...);
+  const std::size_t bytes = bytes_to_sort_by_order<Keys>({}, part.count, sizeof(Index), widest);
+  host::move_by_order<Division>(team, part, sources, buffer, bytes - aligned(part.count * sizeof(Index)), keys_moved,
+                                keys.map([](const auto& array) { return target_of(array); }), values...);
 }
+
+// The bins as they lie in memory, if they do. Under outside_last these are the numbers before it.
+template <class Array, class Ordering>
+integer_view stored_bins(const Array& array, [[maybe_unused]] const Ordering& ordering) {
+  using bin = typename key_type<Ordering, std::remove_const_t<typename Array::element>>::type;
+  const flat_view elements = flat_view_of(raw_array_of(source_of(array)), false);
+  if constexpr (std::is_same_v<Ordering, natural>) {
+    return {elements, sizeof(bin), std::is_signed_v<bin>};
+  } else if constexpr (std::is_same_v<Ordering, composed<member_rule<bin>, std::size_t>>) {
+    return {{elements.data + ordering.first, elements.stride}, sizeof(bin), std::is_signed_v<bin>};
+  } else if constexpr (is_clamped<Ordering>) {
+    return host::stored_bins(array, ordering.first);
+  } else {
+    return {};
+  }
+}
+
+// bin_by_key by counting. `report()` throws for a bin that is outside.
+template <class Shape, class Keys, class... Values>
+struct counted_bins {
+  thread_team team;
+  const Shape& shape;
+  const Keys& keys;
+  std::size_t count = keys.array.size();
+  std::size_t bins = shape.offsets.size() - 1;
+  integer_view stored = host::stored_bins(keys.array, keys.compare);
+
+  // A lone value that travels with its key needs no gather.
+  bool suits(const Values&... values) const { return suits_counting(count, bins) && !carries_values(keys, values...); }
+
+  std::size_t buffer_bytes(const Values&... values) const {
+    const std::size_t widest = larger(widest_of<division::bins>(keys), widest_buffer<division::bins>(values...));
+    return larger(counting_bytes(team, count, bins) + (stored.exists() ? 0 : aligned(count * sizeof(u32))),
+                  aligned(count * widest));
+  }
+  std::size_t bytes(const Values&... values) const { return aligned(count * sizeof(u32)) + buffer_bytes(values...); }
+
+  template <class Report>
+  void run(std::byte* memory, const Report& report, const Values&... values) const {
+    u32* order = take<u32>(memory, count);
+    bins_task task{stored, static_cast<u32>(count), static_cast<u32>(bins), integers_in(shape.offsets), order};
+    std::byte* rest = memory;
+    if (!stored.exists()) {
+      task.bins = dense_integers(take(rest, count * sizeof(u32)), sizeof(u32));
+      team.for_each(count, [&, given = bins_in<false>(source_keys(keys))](std::size_t i) {
+        task.bins.store(i, smaller(static_cast<u64>(+given[i]), bins));
+      });
+    }
+    if (!order_bins(team, task, shape.keeps_outside, rest)) return report();
+    host::move_by_order<division::bins>(team, {0, 0, count}, order, memory, buffer_bytes(values...), false, keys,
+                                        values...);
+  }
+};
 
 // It is not inlined, so that the loop over short rows stays tight.
 template <division Division, class Keys, class... Values>
@@ -151,10 +214,13 @@ template <division Division, class Keys, class... Values>
   }
 }
 
-template <class Offsets, class Bins>
-void write_starts(thread_team team, const Offsets& offsets, const Bins& sorted) {
+// `order` sorts the bins.
+template <class Offsets, class Bins, class Order>
+void write_starts(thread_team team, const Offsets& offsets, const Bins& sorted, const Order& order) {
   team.share(offsets.size(), [&](std::size_t first, std::size_t last) {
-    const auto bin_at = [&](std::size_t i) { return static_cast<std::size_t>(+sorted[i]); };
+    const auto bin_at = [&](std::size_t i) {
+      return static_cast<std::size_t>(+sorted[static_cast<std::size_t>(order[i])]);
+    };
     std::size_t start = 0;
     for (std::size_t bin = first; bin < last; ++bin) {
       // The search gallops, since the next bin mostly starts nearby.
@@ -206,7 +272,11 @@ void sort(const schedule& plan, std::byte* memory, const Shape& shape, const Key
           return false;
         }
       });
-  if constexpr (division_of<Shape> == division::bins) write_starts(plan.team(), shape.offsets, bins_in<false>(keys));
+  if constexpr (division_of<Shape> == division::bins && Keys::moved) {
+    write_starts(plan.team(), shape.offsets, bins_in<false>(keys), identity{});
+  } else if constexpr (division_of<Shape> == division::bins) {
+    write_starts(plan.team(), shape.offsets, bins_in<false>(keys), values.indices...);
+  }
 }
 
 }  // namespace psort::detail::host

@@ -10,8 +10,9 @@ namespace psort::detail::kokkos {
 inline namespace PSORT_COMPILER {
 
 template <class Shape, class Keys, class... Values>
-concept suits_array_sort = (division_of<Shape> == division::whole || division_of<Shape> == division::bins) &&
-                           Keys::built_in && Keys::is_bitwise && (bitwise<typename Values::element> && ...);
+concept suits_array_sort =
+    (division_of<Shape> == division::whole || division_of<Shape> == division::bins) && basic_shape<Shape> &&
+    Keys::built_in && Keys::is_bitwise && (bitwise<typename Values::element> && ...);
 
 // Whether the first column is all of the keys, and the radix sort can move it and the other as they are.
 inline bool can_carry(std::span<const argument> arguments, std::span<const column> columns) {
@@ -53,7 +54,8 @@ void sort_array(const Backend& backend, const sort_operation<Shape, Keys, Values
     backend.with_memory(lay_out, [&](auto memory) {
       operation.check_contents(backend);
       if (count > 0) sort(memory);
-      operation.write_starts(backend);
+      if constexpr (requires { memory.order; }) return operation.finish(backend, memory.order);
+      operation.finish(backend);
     });
   };
 

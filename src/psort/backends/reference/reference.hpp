@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <psort/backends/reference/order.hpp>
 #include <psort/base/compare.hpp>
+#include <psort/operations/computing.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/gather.hpp>
 #include <psort/operations/invert.hpp>
@@ -115,11 +117,28 @@ void store(const Array& integers, std::size_t i, std::size_t value) {
 
 // Writes the order of a segment to an order_into.
 template <division Division, class Value>
-void record(const std::vector<std::size_t>& order, const segment& part, const Value& value) {
+void record(const std::vector<std::size_t>& order, const segment& part, std::size_t origin, const Value& value) {
   if constexpr (is_order_sink<Value>) {
     for (std::size_t i = 0; i < order.size(); ++i)
-      part_of<Division>(value.indices, part)[i] = static_cast<typename Value::element>(part.first + order[i]);
+      part_of<Division>(value.indices, part)[i] = static_cast<typename Value::element>(origin + part.first + order[i]);
   }
+}
+
+template <class Keys>
+std::size_t bin_at(const Keys& keys, std::size_t i) {
+  return static_cast<std::size_t>(+detail::key_of(keys.compare, keys.array[i]));
+}
+
+// Sorts the order of some bins again: by group, then by the place within a bin, and then by bin.
+template <class Keys, class Shape>
+void interleave(const Keys& keys, const Shape& shape, std::vector<std::size_t>& order) {
+  std::vector<std::array<std::size_t, 4>> items;
+  for (std::size_t i = 0; i < order.size() && reference::bin_at(keys, order[i]) + 1 < shape.offsets.size(); ++i) {
+    const std::size_t bin = reference::bin_at(keys, order[i]);
+    items.push_back({bin / shape.group, i > 0 && items.back()[2] == bin ? items.back()[1] + 1 : 0, bin, order[i]});
+  }
+  std::sort(items.begin(), items.end());
+  for (std::size_t i = 0; i < items.size(); ++i) order[i] = items[i][3];
 }
 
 // A pairwise sum. The first half is a power of two of the shortest ranges, which are added from left to right.
@@ -177,14 +196,18 @@ struct backend {
       const segment part = segment_at(operation.shape, keys.array, p);
       fill_targets<kind == division::rows>(operation, part);
       find_order(keys_in<kind>(keys, part), order, spare);
-      operation.values.apply([&](const Values&... values) { (record<kind>(order, part, values), ...); });
+      if constexpr (is_interleaved<Shape>) reference::interleave(keys, operation.shape, order);
+      operation.values.apply(
+          [&](const Values&... values) { (record<kind>(order, part, operation.origin, values), ...); });
       rearrange<kind == division::rows>(operation, part, order);
     }
     if constexpr (kind == division::bins) {
       const auto& offsets = operation.shape.offsets;
       for (std::size_t bin = 0; bin < offsets.size(); ++bin) offsets[bin] = 0;
-      for (std::size_t i = 0; i < keys.array.size(); ++i)
-        ++offsets[static_cast<std::size_t>(+detail::key_of(keys.compare, keys.array[i])) + 1];
+      reference::store(offsets, 0, operation.origin);
+      for (std::size_t i = 0; i < keys.array.size(); ++i) {
+        if (reference::bin_at(keys, i) + 1 < offsets.size()) ++offsets[reference::bin_at(keys, i) + 1];
+      }
       for (std::size_t bin = 1; bin < offsets.size(); ++bin) offsets[bin] += offsets[bin - 1];
     }
   }
@@ -198,8 +221,23 @@ struct backend {
       const segment part = segment_at(sort.shape, sort.keys.array, p);
       const auto places = part_of<Sort::kind>(operation.places(), part);
       for (std::size_t i = 0; i < part.count; ++i) order[i] = static_cast<std::size_t>(places[i]);
-      for (std::size_t i = 0; i < part.count; ++i) reference::store(places, order[i] - part.first, part.first + i);
+      const std::size_t first = sort.origin + part.first;
+      for (std::size_t i = 0; i < part.count; ++i) reference::store(places, order[i] - first, first + i);
     }
+  }
+
+  template <class Inner>
+  void run(const computing_operation<Inner>& operation) const {
+    Inner placed = operation.inner;  // NOLINT(performance-unnecessary-copy-initialization): its keys are redirected
+    std::vector<std::shared_ptr<void>> arrays;
+    operation.for_each_computed(placed, [&]<class Array>(Array& keys) {
+      using key = std::remove_const_t<typename Array::element>;
+      const auto values = std::make_shared<key[]>(keys.size());
+      for (std::size_t i = 0; i < keys.size(); ++i) values.get()[i] = (*keys.function)(keys.first + i);
+      keys.data = values.get();
+      arrays.push_back(values);
+    });
+    run(placed);
   }
 
   template <class Order, class... Values>

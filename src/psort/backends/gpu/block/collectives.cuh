@@ -50,6 +50,21 @@ PSORT_DEVICE T warp_inclusive_sum(T value) {
   return value;
 }
 
+// It chooses one bit after another, from the highest in which the lanes differ.
+template <class Word>
+PSORT_DEVICE Word warp_median(Word value) {
+  const Word varying = warp_max(static_cast<Word>(value ^ shuffle_from(value, 0)));
+  lane_mask candidates = all_lanes;
+  u32 wanted = warp_size / 2;
+  for (int bit = bit_width(varying) - 1; bit >= 0 && count_bits(candidates) > 1; --bit) {
+    const lane_mask lower = candidates & ballot((value >> bit & 1) == 0);
+    const bool is_lower = wanted < count_bits(lower);
+    wanted -= is_lower ? 0 : count_bits(lower);
+    candidates = is_lower ? lower : candidates & ~lower;
+  }
+  return shuffle_from(value, lowest_bit(candidates));
+}
+
 // Each of the block's scans and reductions below contains one barrier. `slots` has an entry for each warp, and no
 // thread may still be reading it from an earlier call.
 

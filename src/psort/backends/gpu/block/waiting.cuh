@@ -38,12 +38,11 @@ struct tile_queue {
     const bool draws = grid_blocks() < tiles;
     for (u64 t = block_index(), side = 0; t < tiles; t = u64{grid_blocks()} + drawn[side], side ^= 1) {
       const u32 ticket = !draws || thread_rank() != 0 ? 0
-                         : tickets != nullptr         ? atomic_add(tickets, 1)
+                         : tickets != nullptr         ? count_round(tickets, static_cast<u32>(tiles - 1))
                                                       : static_cast<u32>(t);
       work(t);
       if (!draws) return;
       if (thread_rank() == 0) drawn[side] = ticket;
-      if (thread_rank() == 0 && ticket + 1 == tiles && tickets != nullptr) *tickets = 0;
       sync_block();
     }
   }

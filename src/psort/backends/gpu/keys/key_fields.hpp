@@ -31,7 +31,7 @@ class field_list<Keys> {
     keys.apply([&](const auto&... parts) { (add_part(parts), ...); });
   }
 
-  key_fields view() const { return {fields_, fill_elements_}; }
+  key_fields view() const { return {fields_, fill_elements_, nullptr, ceiling_}; }
 
  private:
   template <class Part>
@@ -66,6 +66,12 @@ class field_list<Keys> {
     add_scalars<Member, Descending>(member.first);
   }
 
+  template <class T, bool Descending, class Bin, class Inner>
+  void add(const composed<clamp_rule<Bin>, Inner, u64>& clamped) {
+    add<T, Descending>(clamped.first);
+    ceiling_ = clamped.second;
+  }
+
   // The key has one scalar, or two if it has 128 bits.
   template <class T, bool Descending, std::size_t Bytes, class Inner>
   void add(const composed<bits_rule<Bytes>, Inner, bit_range>& bits) {
@@ -92,6 +98,7 @@ class field_list<Keys> {
   std::size_t count_ = 0;
   int part_ = 0;
   bool fill_elements_ = true;
+  u64 ceiling_ = no_ceiling;
 };
 
 }  // namespace psort::detail::gpu

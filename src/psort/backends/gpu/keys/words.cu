@@ -7,7 +7,7 @@ namespace psort::detail::gpu {
 namespace {
 
 constexpr u32 threads = 256;
-constexpr u32 per_thread = 6;  // Loads in flight.
+constexpr u32 per_thread = 5;  // Loads in flight.
 
 // How a part is stored in the word: as its code less `low`, in `bits` bits.
 struct bit_field {

@@ -41,7 +41,6 @@ PSORT_DEVICE void sort_leaf(const state& given, sample_sort::short_range where) 
 
 PSORT_KERNEL(leaf_threads, 4)
 void element_leaves_kernel(PSORT_GRID_CONSTANT state given) {
-  await_previous_kernel();
   if (*given.route != route::prefix) return;
   const sample_sort::work_lists& lists = given.lists;
   u32& next = *shared_at<u32>(sample_sort::leaf_slots_offset);
@@ -59,7 +58,7 @@ void element_leaves_kernel(PSORT_GRID_CONSTANT state given) {
 void sort_element_leaves(const launcher& launch, const state& given) {
   const std::size_t bytes = sample_sort::leaf_layout{leaf_threads}.bytes<kind>();
   const u32 blocks = launch.resident_blocks(reinterpret_cast<const void*>(element_leaves_kernel), leaf_threads, bytes);
-  launch.chained(element_leaves_kernel, {blocks, leaf_threads, bytes}, given);
+  launch(element_leaves_kernel, {blocks, leaf_threads, bytes}, given);
 }
 
 }  // namespace psort::detail::gpu::radix_sort

@@ -45,12 +45,13 @@ void add_fields(std::vector<field>& fields, const raw_array& from, const raw_arr
 
 std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t row_limit) {
   std::vector<field> fields;
+  fields.reserve(given.size());
   for (const field& item : given) {
     for (u64 c = 0; c < item.columns; ++c) fields.push_back(item.slice({c, c + 1}, {0, item.bytes}));
   }
   // Fields in place go first. Then those with wide units do, so that every field is aligned within its row.
-  std::ranges::stable_sort(fields, std::greater{},
-                           [](const field& item) { return std::pair(item.is_in_place(), item.unit()); });
+  const auto rank = [](const field& item) { return std::pair(item.is_in_place(), item.unit()); };
+  if (!std::ranges::is_sorted(fields, std::greater{}, rank)) std::ranges::stable_sort(fields, std::greater{}, rank);
   std::vector<row_table> tables;
   for (field rest : fields) {
     const bool in_place = rest.is_in_place();

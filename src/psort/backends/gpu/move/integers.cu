@@ -24,7 +24,23 @@ void copy_order_kernel(integer_view from, integer_view to, guard allowed, u64 ro
   });
 }
 
+PSORT_KERNEL(256)
+void adjust_kernel(integer_view from, integer_view to, u64 count, guard allowed, u64 ceiling, u64 amount) {
+  await_previous_kernel();
+  if (allowed.blocks()) return;
+  for_each_integer(from, {0, count}, [&](u64 i, u64 number) { to.store(i, smaller(number, ceiling) + amount); });
+}
+
 }  // namespace
+
+void clamp_integers(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
+                    const guard& allowed, u64 ceiling) {
+  launch.chained(adjust_kernel, launch.cover(count, 256, loads_in_flight), from, to, count, allowed, ceiling, 0);
+}
+
+void add_to_integers(const launcher& launch, const integer_view& all, u64 count, const guard& allowed, u64 amount) {
+  launch.chained(adjust_kernel, launch.cover(count, 256, loads_in_flight), all, all, count, allowed, ~u64{0}, amount);
+}
 
 void convert_keys(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
                   const guard& allowed, codec<u64> coder, const integer_view& numbers) {

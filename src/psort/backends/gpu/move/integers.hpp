@@ -13,6 +13,12 @@ namespace psort::detail::gpu {
 void convert_keys(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
                   const guard& allowed, codec<u64> coder, const integer_view& numbers);
 
+// Copies integers, of which those that are negative or above `ceiling` become that.
+void clamp_integers(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
+                    const guard& allowed, u64 ceiling);
+
+void add_to_integers(const launcher& launch, const integer_view& all, u64 count, const guard& allowed, u64 amount);
+
 // With a `row_length`, flat indices become indices within their rows. If `from` does not exist, it is the identity.
 void copy_order(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
                 const guard& allowed, u64 row_length);

@@ -16,6 +16,7 @@ std::vector<field> take_narrow(std::vector<field>& fields, std::size_t widest) {
   for (const field& item : fields) columns += is_narrow(item) ? item.columns : 0;
   std::vector<field> narrow;
   if (columns < 2) return narrow;
+  if (std::ranges::all_of(fields, is_narrow)) return std::exchange(fields, {});
   std::ranges::copy_if(fields, std::back_inserter(narrow), is_narrow);
   std::erase_if(fields, is_narrow);
   return narrow;
@@ -91,6 +92,7 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   std::vector<field> in_place;
   std::vector<field> copies;
   std::vector<field> few_rows;
+  if (!fields.empty()) (fields[0].is_in_place() ? in_place : copies).reserve(fields.size());
   for (const field& item : fields)
     (!item.is_in_place() ? copies : tile_holds_all_rows(item, task.count) ? few_rows : in_place).push_back(item);
   const bool packs = task.count >= made.limits.least_to_pack;

@@ -213,12 +213,18 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
                             task.order.place.is_contiguous(sizeof(u32)),
                         {divide_up(count, row_threads * rows_per_thread), task.tickets}};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
-  const u64 blocks = shape.queue.blocks(launch);
+  const std::size_t gather_bytes = tile_bytes + shape.rows * sizeof(u64);
+  // A block's look at the order should serve many tiles.
+  const u64 blocks =
+      shape.may_go_directly
+          ? smaller(shape.queue.tiles,
+                    launch.resident_blocks(reinterpret_cast<const void*>(gather_rows<Word>), row_threads, gather_bytes))
+          : shape.queue.blocks(launch);
   // Any order of so few rows stays within the window.
   if (!shape.may_go_directly || 2 * count * pair_bytes(table) > 4 * u64{shape.window_bytes})
     launch.chained(pack_rows<Word>, {blocks, row_threads, tile_bytes}, table, shape, task.order, task.allowed, packed);
-  launch.chained(gather_rows<Word>, {blocks, row_threads, tile_bytes + shape.rows * sizeof(u64)}, table, shape,
-                 task.order, task.allowed, packed);
+  launch.chained(gather_rows<Word>, {blocks, row_threads, gather_bytes}, table, shape, task.order, task.allowed,
+                 packed);
 }
 
 }  // namespace

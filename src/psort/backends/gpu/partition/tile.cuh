@@ -91,8 +91,8 @@ struct staged_tile {
     });
   }
 
-  // The whole block sorts the tile by its digits, and writes it. It
-  // calls these three once, in turn, and ends with a barrier:
+  // The whole block sorts the tile by its digits, and writes it. It calls these three once, in turn, and ends with a
+  // barrier:
   //
   //   counted(totals)    by the threads that have values
   //   place(totals)      by the same; it returns an array of where the runs of their two values go
@@ -177,7 +177,9 @@ struct staged_tile {
     const u32 neighbour = shuffle_xor(entries[0][0], 1);
     const u32 alike = count_bits(
         ballot(entries[0][0] == neighbour && (neighbour != frequent || most >> widest_digit > warp_size / 2)));
-    if (by_matches || alike > warp_size * 3 / 8) {
+    // Filling that came out of order could take the place of an item.
+    const bool has_filling = count - warp_first() < layout.batches * batch_length && count % batch_length != 0;
+    if (by_matches || has_filling || alike > warp_size * 3 / 8) {
       for_each_batch([&](u32 b, u32 /*own*/) { rank_by_matches(entries[b]); });
     } else if (frequent == ~0U) {
       for_each_batch([&](u32 b, u32 /*own*/) { rank_by_atomics(entries[b]); });

@@ -12,6 +12,7 @@ bool is_dense(const integer_view& array, int bytes) { return array.bytes == byte
 }  // namespace
 
 cargo::cargo(const sort_problem& given, terms asked) : given_(given) {
+  if (given.values.size() > 1) fields.reserve(given.values.size() + given.keys.size());
   for (const operand& value : given.values) add_fields(fields, value.from, value.to, given.in_rows());
   if (asked.moves_keys && given.writes_keys()) {
     for (const operand& part : given.keys) add_fields(fields, part.from, part.to, given.in_rows());
@@ -77,16 +78,21 @@ void dense_keys::write_back(plan& made, const guard& allowed) const {
 guard plan_checks(plan& made, const sort_problem& given) {
   if (given.skip != nullptr || (!given.parts.offsets.exists() && !given.starts.exists()))
     return {given.skip, given.parts};
-  u32* verdict = made.memory.take<u32>(1);
+  u32* verdict = given.decided != nullptr ? &given.decided->route : made.memory.take<u32>(1);
   const fault_report report = made.report_to(verdict);
   made.add_clearing(verdict, sizeof *verdict);
   if (given.parts.offsets.exists()) {
     made.add("check the offsets", check_offsets, segment_check{given.parts, given.count, given.bound, report});
   } else if (given.count > 0) {
-    made.add("check the bins", check_below, given.integers(given.keys[0].from), given.count,
-             index_check{report, given.bins, fault_kind::bin_outside});
+    made.add("check the bins", check_below, given.integers(given.keys[0].from), given.count, given.bin_check(report));
   }
   return {verdict, given.parts};
+}
+
+void plan_raw_keys(plan& made, const sort_problem& given, const guard& allowed) {
+  if (given.raw_keys.exists())
+    made.add("read the bins out", clamp_integers, given.raw_keys, given.integers(given.keys[0].from), given.count,
+             allowed, given.ceiling);
 }
 
 void plan_starts(plan& made, const sort_problem& given, const integer_view& sorted, const guard& allowed) {

@@ -60,6 +60,9 @@ class dense_keys {
 // Adds the check of the offsets or the bins, if there are any, and returns the guard of all later stages.
 guard plan_checks(plan& made, const sort_problem& given);
 
+// Adds the stage that makes the keys from raw ones, if there are any.
+void plan_raw_keys(plan& made, const sort_problem& given, const guard& allowed);
+
 // Adds the stage that finds where each bin starts, if there are bins.
 void plan_starts(plan& made, const sort_problem& given, const integer_view& sorted, const guard& allowed);
 

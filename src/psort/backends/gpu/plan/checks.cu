@@ -70,7 +70,7 @@ void check(call_state& state, u64 count, const Test& test) {
   // Only the first check clears the verdict. A later one must not read what an earlier one has rejected.
   const fault_report report = state.scope->report_to(state.verdict, state.failed == nullptr ? sizeof(u32) : 0);
   if constexpr (std::is_same_v<Test, is_below<integer_view>>) {
-    check_below(*state.launch, test.values, count, {report, test.limit, test.otherwise});
+    check_below(*state.launch, test.values, count, {report, test.limit, test.otherwise, nullptr, test.origin});
   } else {
     (*state.launch)(check_kernel<Test>, state.launch->cover(count), report, count, test);
   }

@@ -32,6 +32,7 @@ struct index_check {
   u64 limit = 0;
   fault_kind otherwise = fault_kind::index_outside;
   u32* seen = nullptr;  // If it is set, an index that repeats is a fault too. Its words are zero at first.
+  u64 origin = 0;       // A message counts positions from there.
 
   PSORT_FUNCTION bool exists() const { return report.operation != nullptr; }
 
@@ -46,7 +47,7 @@ struct index_check {
   // For an index that is outside or repeats.
   PSORT_DEVICE void raise(const integer_view& indices, u64 i) const {
     const u64 index = indices.load(i);
-    report.raise({index < limit ? fault_kind::index_repeats : otherwise, false, nullptr, i, index, limit},
+    report.raise({index < limit ? fault_kind::index_repeats : otherwise, false, nullptr, origin + i, index, limit},
                  indices.is_signed);
   }
 #endif

@@ -11,6 +11,8 @@ namespace psort::detail::gpu {
 inline constexpr u32 probes = 512;
 // Disorder that does not reach this far is mostly within a tile of the split sort.
 inline constexpr u32 reach = 256;
+// For the near sort, each warp also looks at a key for each lane within one tile, in so many tiles.
+inline constexpr u32 looks_per_warp = 4;
 
 struct findings {
   // The probes that found each relation.
@@ -26,6 +28,10 @@ struct findings {
   // Shuffled keys rise as often as they fall, however few values they have.
   PSORT_FUNCTION bool rises() const { return 2 * far_descents <= far_ascents || far_descents <= probes / 16; }
   PSORT_FUNCTION bool is_local() const { return descents >= probes / 8 && near_descents <= descents / 8; }
+  // Few keys come from far away, and none has so many copies that it would overfill a leaf.
+  PSORT_FUNCTION bool suits_splitters() const {
+    return far_descents <= probes / 24 && distinct >= probes - probes / 16;
+  }
   // A small share of outliers makes about as many descents.
   PSORT_FUNCTION bool may_fit(u64 capacity, u64 count) const { return descents * count <= capacity * (probes * 3 / 4); }
   // The sample sort needs only one level for few values. Keys in a regular order cause bank conflicts in the passes.
@@ -36,6 +42,17 @@ struct findings {
   PSORT_FUNCTION bool has_clusters() const { return collisions > 11; }
   // An eighth of evenly spread keys is five standard deviations short of this.
   PSORT_FUNCTION bool is_skewed() const { return fullest_eighth > probes / 8 * 13 / 8; }
+};
+
+// If a tile feeds few buckets of the near sort, many keys of a look share their bucket with another.
+struct tile_findings {
+  u32 looks;
+  u32 scattered;  // The looks in which hardly any do, as among appended keys.
+  u32 spread;     // Those in which less than half do. Such a tile feeds some 200 buckets or more, if there are so many.
+
+  PSORT_FUNCTION bool suit(u32 buckets) const {
+    return buckets > 0 && 12 * scattered <= looks && (2 * spread <= looks || buckets <= 192);
+  }
 };
 
 // What the planner has queued, and where each route pays. The spans are those of digit_map.
@@ -49,6 +66,7 @@ struct candidates {
   u32 widest_span_if_clustered;
   u32 buckets[2];  // For a prefix in one pass and in two, or 0.
   u32 narrowest_span_for_prefix[2];
+  u32 most_descents_to_split;  // If the near sort would do too.
 };
 
 struct full_sort {

@@ -7,6 +7,7 @@
 #include <bit>
 #include <psort/backends/gpu/keys/words.hpp>
 #include <psort/backends/gpu/merge/split/split_sort.hpp>
+#include <psort/backends/gpu/partition/near/near_sort.hpp>
 #include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/plan/survey.hpp>
 
@@ -37,7 +38,7 @@ digit_map known_window(const sort_problem& given, u32 digit_bits) {
   const u64 counted = (~format.ignored >> (64 - word_bits)) >> padding << padding;
   if (!given.starts.exists())
     return digit_map::over_bits(counted == 0 ? 0 : std::countr_zero(counted), std::popcount(counted), digit_bits);
-  const u64 last_bin = smaller(given.bins - 1, digit_map::ones(8 * format.bytes - (format.is_signed ? 1 : 0)));
+  const u64 last_bin = smaller(given.bin_limit() - 1, digit_map::ones(8 * format.bytes - (format.is_signed ? 1 : 0)));
   digit_map map = digit_map::over_bits(padding, bit_width(last_bin), digit_bits);
   map.base = format.is_signed ? u64{1} << (word_bits - 1) : 0;
   map.top = last_bin << padding;
@@ -45,7 +46,7 @@ digit_map known_window(const sort_problem& given, u32 digit_bits) {
 }
 
 bool may_have_passes(const sort_problem& given) {
-  return given.count <= radix_sort::longest && (!given.starts.exists() || given.bins > 0);
+  return given.count <= radix_sort::longest && (!given.starts.exists() || given.bin_limit() > 0);
 }
 
 class array_planner {
@@ -72,37 +73,53 @@ class array_planner {
   }
 
   void add_stages() {
-    auto* decided = made_.memory.take<decision>(1);
+    auto* decided = given_.decided != nullptr ? given_.decided : made_.memory.take<decision>(1);
     const guard allowed = whole(given_.count, &decided->route);
     const guard before = whole(given_.count, given_.skip);
     load_.prepare(made_, before);
     values_mark_ = made_.memory.mark();
+    if (!reads_raw_keys()) plan_raw_keys(made_, given_, before);
     const std::optional<dense_keys> keys =
         has_elements_ ? std::nullopt : std::optional(dense_keys(made_, given_, format_.bytes, before));
     aim(keys, decided);
     take_memory();
 
     made_.add("survey", survey, task_);
+    const u32 near_routes = near_ ? near_->routes() : 0;
+    // The likelier routes go first, since the device would wait while the host launches the others.
+    const bool is_full_sort_first = (split_ || near_) && !given_.starts.exists();
+    if (is_full_sort_first) add_full_sorts(&decided->route);
     if (split_) add_split(allowed);
-    if (given_.starts.exists() && has_levels())
-      made_.add("check the bins", check_below, given_.integers(given_.keys[0].from), given_.count,
-                index_check{made_.report_to(&decided->route), given_.bins, fault_kind::bin_outside});
     if (split_) made_.part({route::merge}, [&] { split_->add_merge(made_); });
-    add_full_sorts(allowed);
+    if (near_) add_near(made_);
+    if (reads_raw_keys())
+      made_.part({route::all_digits}, [&] { plan_raw_keys(made_, given_, allowed.on(route::full_sort)); });
+    if (given_.starts.exists() && has_levels()) {
+      made_.add("check the bins", check_below, given_.integers(given_.keys[0].from), given_.count,
+                given_.bin_check(made_.report_to(&decided->route)));
+    }
+    made_.part({.condition = is_full_sort_first ? "if another route has given up" : nullptr},
+               [&] { add_full_sorts(is_full_sort_first ? &decided->late_route : &decided->route); });
 
     const u32 full_sorts = task_.may.fallback | (task_.may.has_passes ? route::digits | route::prefix : 0);
     if (keys) keys->write_back(made_, allowed.on(~u32{route::none}));
-    made_.part({full_sorts | (split_ ? u32{route::sorted} : 0)},
-               [&] { plan_starts(made_, given_, sorted_, allowed.on(route::full_sort | route::sorted)); });
+    // The passes over all digits search the starts themselves.
+    if (const u32 routes = (full_sorts & ~route::all_digits) | (split_ ? u32{route::sorted} : 0); routes != 0)
+      made_.part({routes}, [&] { plan_starts(made_, given_, sorted_, allowed.on(routes)); });
     made_.memory.rewind(values_mark_);
-    made_.part({full_sorts}, [&] {
-      load_.deliver(made_, allowed.on(route::full_sort),
-                    split_ || given_.skip != nullptr ? &decided->mover_tickets : nullptr);
+    made_.part({full_sorts | near_routes}, [&] {
+      load_.deliver(made_, allowed.on(route::full_sort | route::near),
+                    split_ || near_ || given_.skip != nullptr ? &decided->mover_tickets : nullptr);
     });
   }
 
  private:
   bool has_levels() const { return task_.may.fallback == route::levels; }
+
+  // Whether the survey and the near sort can do without the keys that are made from raw ones.
+  bool reads_raw_keys() const {
+    return given_.raw_keys.exists() && !has_levels() && given_.raw_keys.bytes == format_.bytes && format_.bytes >= 4;
+  }
 
   void shape_passes() {
     const item_format items =
@@ -122,6 +139,8 @@ class array_planner {
     task_.keys = keys ? keys->from : members(callers.from);
     sorted_ = keys ? given_.integers(callers.to) : members(callers.to);
     task_.keys.is_signed = format_.is_signed;
+    task_.ceiling = reads_raw_keys() ? given_.ceiling : no_ceiling;
+    if (reads_raw_keys()) task_.keys = given_.raw_keys;
     wants_keys_ = keys && keys->are_wanted;
     input_ = keys ? buffer{keys->from.place.data, load_.input()} : buffer{nullptr, callers.from.data};
     home_ = keys ? buffer{keys->to.place.data, load_.home()} : buffer{nullptr, callers.to.data};
@@ -135,6 +154,7 @@ class array_planner {
     shared.decided = decided;
     shared.starts = given_.starts;
     shared.bins = given_.bins;
+    shared.keeps_outside = given_.keeps_outside;
   }
 
   void take_memory() {
@@ -151,7 +171,11 @@ class array_planner {
       statuses = memory.take<u64>(has_passes ? std::size_t{passes_.tiles} << (passes_.digit_bits - 1) : 0);
     if (has_elements_ && task_.may.has_passes) take_element_lists();
 
-    const std::size_t mark = memory.mark();
+    if (may_be_near()) near_.emplace(made_, given_, task_.keys, task_.split.decided);
+    // The sort of tiles reads its counts on every route.
+    if (has_levels()) task_.tile_counts = memory.take<sample_sort::list_counters>(1);
+
+    const std::size_t mark = buffers_mark_ = memory.mark();
     if (has_passes) take_spare_buffers();
     memory.rewind(mark);
     if (levels_) {
@@ -166,6 +190,9 @@ class array_planner {
     }
     memory.rewind(mark);
     if (task_.may.has_passes) weigh_passes();
+    if (near_ && !made_.has_room_for([&](plan& trial) { add_near(trial); })) near_.reset();
+    if (near_) task_.near = near_->to_prepare();
+    task_.near_bucket = limits_.near_bucket;
     if (may_split()) take_split();
   }
 
@@ -216,22 +243,55 @@ class array_planner {
   }
 
   // A key weighs its own bytes, three times those of its payload, and twice those of its other values.
-  bool may_split() const {
-    std::size_t weight = has_elements_ ? 3 * item_format::element_bytes : format_.bytes + 3 * load_.payload_bytes();
-    bool any_in_place = false;
-    for (const field& value : load_.fields) {
-      // The merge is slow on rows that it must cut, or move in many small units.
-      if (value.bytes > (value.unit() >= 4 ? widest_row : 4)) return false;
-      weight += 2 * value.bytes * value.columns;
-      any_in_place |= value.is_in_place();
-    }
-    // Beside a gather of wide rows, or one pass, there is little to save.
-    if ((!any_in_place && weight > 2 * widest_row) || (!has_levels() && known_.passes == 1 && !any_in_place))
-      return false;
+  u64 weight_of_key() const {
+    u64 weight = has_elements_ ? 3 * item_format::element_bytes : format_.bytes + 3 * load_.payload_bytes();
+    for (const field& value : load_.fields) weight += 2 * value.bytes * value.columns;
+    return weight;
+  }
+
+  bool may_look_at_order() const {
     return given_.format.bytes != 1 && given_.format.bytes != 2 && !given_.is_often_skipped &&
-           may_have_passes(given_) && given_.count > reach + probes && (format_.ignored == 0 || !has_elements_) &&
-           given_.count * weight >=
+           may_have_passes(given_) && given_.count > 2 * probes;
+  }
+
+  bool is_one_pass() const { return !has_levels() && !task_.may.has_passes && known_.passes == 1; }
+
+  // Other keys than bins gain too little where a lone value travels with them.
+  bool may_be_near() const {
+    return may_look_at_order() && !is_one_pass() && load_.payload_bytes() > 0 &&
+           near_sort::planner::suits(given_, limits_) &&
+           (given_.starts.exists() ||
+            (!load_.carried && given_.count * weight_of_key() >= limits_.least_weight_for_near));
+  }
+
+  // Whether most of what moves does so in place, which the split sort does in one step.
+  bool is_mostly_in_place() const {
+    std::ptrdiff_t balance = has_elements_ && input_.payload == home_.payload ? 1 : 0;
+    if (load_.carried) return load_.carried->is_in_place();
+    if (load_.payload_bytes() == 0) return input_.keys == home_.keys;
+    for (const field& value : load_.fields)
+      balance += (value.is_in_place() ? 1 : -1) * static_cast<std::ptrdiff_t>(value.bytes * value.columns);
+    return balance > 0;
+  }
+
+  bool may_split() const {
+    // The merge is slow on rows that it must cut, or move in many small units.
+    const auto is_awkward = [](const field& value) { return value.bytes > (value.unit() >= 4 ? widest_row : 4); };
+    // Into other arrays, there is little to save beside a gather of wide rows, one pass or the counting of bins.
+    const bool saves_little = weight_of_key() > 2 * widest_row || is_one_pass() || (near_ && given_.starts.exists());
+    return may_look_at_order() && (format_.ignored == 0 || !has_elements_) &&
+           std::ranges::none_of(load_.fields, is_awkward) && (is_mostly_in_place() || !saves_little) &&
+           given_.count * weight_of_key() >=
                (given_.starts.exists() ? limits_.least_weight_to_split_bins : limits_.least_weight_to_split);
+  }
+
+  void add_near(plan& made) const {
+    const std::size_t mark = made.memory.mark();
+    made.memory.rewind(buffers_mark_);
+    // The near sort finds the starts of bins without sorted keys.
+    near_->add_stages(made, input_, {wants_keys_ && !given_.drops_keys ? home_.keys : nullptr, home_.payload},
+                      load_.payload_bytes());
+    made.memory.rewind(mark);
   }
 
   void take_split() {
@@ -251,13 +311,13 @@ class array_planner {
       load_.deliver(trial, whole(given_.count));
     });
     if (has_elements_) task_.split.keys = memory.take<u32>(given_.count);
-    task_.tile_counts = memory.take<sample_sort::list_counters>(1);
     split_.emplace(made_.launch, moved, task_.split, memory);
     task_.split = split_->to_prepare();
     // Nothing may move before the bins have been checked.
     const bool is_all_carried_in_place = levels_ && !given_.starts.exists() && load_.order.bytes == 0 &&
                                          input_.keys == home_.keys && input_.payload == home_.payload;
     task_.tiles = is_all_carried_in_place ? split_->tiles() : nullptr;
+    task_.may.most_descents_to_split = is_mostly_in_place() ? probes * limits_.most_percent_moved / 100 : 1;
   }
 
   void add_split(const guard& allowed) {
@@ -267,15 +327,17 @@ class array_planner {
                   dense_integers(static_cast<std::byte*>(const_cast<void*>(task_.split.keys)), sizeof(u32)),
                   given_.count, allowed.on(route::split), integer_view{}, false);
       }
+      if (reads_raw_keys()) plan_raw_keys(made_, given_, allowed.on(route::split));
       if (task_.tiles != nullptr) levels_->add_ranges(made_, task_.tiles, task_.tile_counts);
       split_->add_split(made_);
     });
   }
 
-  void add_full_sorts(const guard& allowed) {
+  void add_full_sorts(u32* chosen) {
+    const guard allowed = whole(given_.count, chosen);
     passes_.input = input_;
     passes_.home = {wants_keys_ ? home_.keys : nullptr, home_.payload};
-    passes_.route = &task_.split.decided->route;
+    passes_.route = chosen;
     passes_.fallback = task_.may.fallback;
     const auto add_passes = [&](u32 routes, radix_sort::control* totals) {
       passes_.routes = routes;
@@ -293,8 +355,10 @@ class array_planner {
     if (has_prefix)
       made_.part({route::prefix},
                  [&] { made_.add("sort the buckets as leaves", radix_sort::sort_element_leaves, passes_); });
-    if (given_.starts.exists()) passes_.bins = {made_.report_to(passes_.route), given_.bins, fault_kind::bin_outside};
+    if (given_.starts.exists()) passes_.bins = given_.bin_check(made_.report_to(passes_.route));
     passes_.has_signed_bins = format_.is_signed;
+    passes_.starts = given_.starts;
+    passes_.bin_count = given_.bins;
     add_passes(route::all_digits, task_.of_all_digits);
   }
 
@@ -308,12 +372,14 @@ class array_planner {
   buffer home_{};
   integer_view sorted_;
   bool wants_keys_ = false;
-  std::size_t values_mark_ = 0;  // From here on, the memory is free again when the values move.
+  std::size_t values_mark_ = 0;   // From here on, the memory is free again when the values move.
+  std::size_t buffers_mark_ = 0;  // From here on, each route has the memory to itself.
   digit_map known_{};
   survey_task task_{};
   radix_sort::state passes_{};
   std::optional<sample_sort::planner> levels_;
   std::optional<split_sort::planner> split_;
+  std::optional<near_sort::planner> near_;
 };
 
 bool has_room_for_passes(const plan& made, const sort_problem& given) {

@@ -16,7 +16,7 @@ operand take_like_keys(plan& made, const sort_problem& given, std::size_t bytes)
 }
 
 void plan_one_word(plan& made, const sort_problem& given, key_word word, const guard& allowed) {
-  const bool unpacks = word.decodes && given.writes_keys() && !given.has_gaps();
+  const bool unpacks = word.decodes && given.ceiling == no_ceiling && given.writes_keys() && !given.has_gaps();
   if (word.may_narrow(given, made.limits)) {
     word.ranges = made.memory.take<word_ranges>(1);
     made.add_clearing(word.ranges, sizeof(word_ranges));

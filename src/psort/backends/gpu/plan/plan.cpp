@@ -21,7 +21,7 @@ plan::plan(call_scope& scope, purpose wanted, std::byte* block, std::size_t most
       limit(most_bytes),
       scope_(scope),
       purpose_(wanted) {
-  if (wanted != purpose::measure) stages_.reserve(16);
+  if (wanted != purpose::measure) stages_.reserve(24);
 }
 
 fault_report plan::report_to(u32* failed) const {
@@ -56,14 +56,23 @@ void plan::describe(std::string& text) const {
 u64 carry_out(const request& wanted, const std::function<void(plan&)>& planner) {
   call_scope scope(wanted);
   std::string* text = wanted.memory.stages;
-  plan measured(scope, text != nullptr ? plan::purpose::explain : plan::purpose::measure, nullptr,
-                memory_limit(wanted.memory));
-  planner(measured);
-  if (text != nullptr) measured.describe(*text);
-  if (answers_query(wanted.memory, measured.memory.bytes())) return 0;
-  plan made(scope, plan::purpose::queue, scope.begin(measured.memory.bytes()), measured.limit);
-  planner(made);
-  made.queue();
+  const std::size_t limit = memory_limit(wanted.memory);
+  if (wanted.memory.query != nullptr) {
+    plan asked(scope, text != nullptr ? plan::purpose::explain : plan::purpose::measure, nullptr, limit);
+    planner(asked);
+    if (text != nullptr) asked.describe(*text);
+    answers_query(wanted.memory, asked.memory.bytes());
+    return 0;
+  }
+  // A call mostly gets the block that the last one had, and then needs only one plan.
+  thread_local std::byte* last_block = nullptr;
+  std::byte* guess = wanted.memory.has_scratch ? static_cast<std::byte*>(wanted.memory.given.data) : last_block;
+  std::optional<plan> made(std::in_place, scope, plan::purpose::queue, guess, limit);
+  planner(*made);
+  const std::size_t bytes = made->memory.bytes();
+  if (std::byte* block = scope.begin(bytes); bytes > 0 && block != guess)
+    planner(made.emplace(scope, plan::purpose::queue, last_block = block, limit));
+  made->queue();
   scope.finish();
   return scope.result();
 }

@@ -1,6 +1,6 @@
 // A call as a list of stages. A planner is a function of a problem and a device: it takes memory from the plan and adds
-// stages to it, but reads no array and queues nothing. It runs once to find the size of the call's memory, and again
-// with that memory. Only then are the stages queued, so a call that fails has changed nothing.
+// stages to it, but reads no array and queues nothing. It runs again if the call's memory does not lie where it
+// was expected. Only then are the stages queued, so a call that fails has changed nothing.
 #pragma once
 
 #include <functional>

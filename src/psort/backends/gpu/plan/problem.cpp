@@ -23,6 +23,10 @@ sort_problem problem_of(const sort_request& wanted) {
                              : segments{{}, wanted.kind == division::segments ? 0U : 1U, keys.extent[0]};
   sort_problem given{wanted.method, wanted.kind,      parts, keys.elements(), wanted.bound, {}, wanted.format,
                      wanted.fields, wanted.comparison};
+  given.keeps_outside = wanted.keeps_outside;
+  given.origin = wanted.origin;
+  given.ceiling = wanted.fields.ceiling;
+  if (wanted.call.arguments.size() > 2) given.values.reserve(wanted.call.arguments.size());
   bool has_begins = false;
   for (const argument& item : wanted.call.arguments) {
     const u64 length = item.array.extent[0];

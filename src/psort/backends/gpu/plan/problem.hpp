@@ -1,7 +1,9 @@
 // A sort as its planner sees it: the operands by name, whether they are the caller's or temporary.
 #pragma once
 
+#include <psort/backends/gpu/plan/checks.hpp>
 #include <psort/backends/gpu/plan/plan.hpp>
+#include <psort/backends/gpu/plan/route.hpp>
 #include <vector>
 
 namespace psort::detail::gpu {
@@ -30,6 +32,12 @@ struct sort_problem {
   std::vector<integer_view> orders = {};
   integer_view starts = {};  // Of the bins.
   u64 bins = 0;
+  bool keeps_outside = false;  // The keys may then also be `bins`.
+  u64 origin = 0;              // Only for messages: the plan of the whole call adds it to the results.
+  // As in key_fields. If `raw_keys` exist, a stage must still make the keys from them.
+  u64 ceiling = no_ceiling;
+  integer_view raw_keys = {};
+  decision* decided = nullptr;  // If it is set, the plan leaves the verdict on the bins there.
 
   bool drops_keys = false;    // The keys are temporary, and need not end up in order.
   bool numbers_flat = false;  // An order of rows receives flat indices instead of indices within each row.
@@ -41,6 +49,11 @@ struct sort_problem {
   bool has_gaps() const { return parts.ends.exists(); }
   bool writes_keys() const { return keys[0].to.exists(); }
   bool is_own_method() const { return method.who == scope::device && !(method.vendor && platform::has_vendor_sorts); }
+
+  u64 bin_limit() const { return bins + (keeps_outside ? 1 : 0); }
+  index_check bin_check(const fault_report& report) const {
+    return {report, bin_limit(), fault_kind::bin_outside, nullptr, origin};
+  }
 
   integer_view integers(const raw_array& array) const {
     return {flat_view_of(array, in_rows()), static_cast<int>(array.element_bytes), format.is_signed};
@@ -60,6 +73,8 @@ inline operand take_array(arena& memory, std::size_t rows, std::size_t columns, 
 
 // The planners. The memory that they take is free again afterwards.
 void plan_sort(plan& made, const sort_problem& given);
+// Also interleaves the bins of a group, and counts orders and offsets from the origin.
+void plan_arranged_sort(plan& made, const sort_problem& given, u64 group);
 // For built-in keys other than one array of scalars.
 void plan_packed_sort(plan& made, const sort_problem& given);
 // For one array of scalars, or of structures that move whole, which `is_long_array`.

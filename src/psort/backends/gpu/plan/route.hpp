@@ -4,6 +4,10 @@
 
 #include <psort/base/arithmetic.hpp>
 
+#ifdef PSORT_COMPILES_KERNELS
+#include <psort/backends/gpu/platform/intrinsics.cuh>
+#endif
+
 namespace psort::detail::gpu {
 
 struct route {
@@ -16,20 +20,34 @@ struct route {
     prefix = 32,  // Radix passes into buckets of equal width, which are then sorted as leaves.
     all_digits = 64,  // Radix passes over all bits that can vary.
     levels = 128,     // The sample sort.
+    // The keys look near their places. These become a full sort if a bucket overflows.
+    near_widths = 256,
+    near_splitters = 512,
 
+    near = near_widths | near_splitters,
     full_sort = digits | prefix | all_digits | levels,
   };
 };
 
-inline constexpr const char* route_names[] = {"none",   "split",  "sorted",     "merge",
-                                              "digits", "prefix", "all digits", "levels"};
+inline constexpr const char* route_names[] = {
+    "none",   "split",      "sorted", "merge",           "digits",
+    "prefix", "all digits", "levels", "near, by widths", "near, by splitters"};
 
 // What the device has decided. It is the first thing in the memory of the sort.
 struct decision {
   u32 route;
-  u32 full_sort;  // The route to take if the split finds too many outliers.
+  u32 after_split;  // The route to take if the split finds too many outliers.
+  u32 full_sort;
   u32 outliers;
   u32 mover_tickets;
+  u32 late_route = gpu::route::none;  // For a full sort that is queued again, after the routes that may give up.
+
+#ifdef PSORT_COMPILES_KERNELS
+  PSORT_DEVICE void turn_to(u32 next) {
+    store_relaxed(&route, next);
+    store_relaxed(&late_route, next);
+  }
+#endif
 };
 
 }  // namespace psort::detail::gpu

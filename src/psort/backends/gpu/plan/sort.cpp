@@ -141,11 +141,47 @@ void plan_merge_sort(plan& made, const sort_problem& asked) {
 // A range of bits is a scalar whose code ignores the others.
 bool are_bits_of_scalars(const sort_problem& given) {
   return given.fields.list.size() == 1 && given.fields.fill_elements && given.fields.pack == nullptr &&
-         !given.starts.exists() && given.is_own_method() && given.keys.size() == 1 &&
+         !given.starts.exists() && given.ceiling == no_ceiling && given.is_own_method() && given.keys.size() == 1 &&
          flat_view_of(given.keys[0].from, false).unit(given.fields.list[0].format.bytes) ==
              given.keys[0].from.element_bytes &&
          (!given.writes_keys() || flat_view_of(given.keys[0].to, false).unit(given.fields.list[0].format.bytes) ==
                                       given.keys[0].to.element_bytes);
+}
+
+// Bins that are a member, or that may lie outside, are read where they are.
+std::optional<integer_view> raw_keys_of(const sort_problem& given) {
+  if (given.raw_keys.exists() || given.keys.size() != 1) return {};
+  if (given.format.bytes > 0)
+    return given.ceiling != no_ceiling ? std::optional(given.integers(given.keys[0].from)) : std::nullopt;
+  if (!given.starts.exists() || given.fields.pack != nullptr || given.fields.list[0].format.ignored != 0) return {};
+  const key_field& member = given.fields.list[0];
+  const integer_view bins{{given.keys[0].from.data + member.offset, given.keys[0].from.stride[0]},
+                          member.format.bytes,
+                          member.format.is_signed};
+  if (bins.place.unit(bins.bytes) != static_cast<u32>(bins.bytes) || (bins.bytes < 4 && given.ceiling == no_ceiling))
+    return {};
+  return bins;
+}
+
+// A long array makes its keys only on the routes that need them.
+void plan_by_raw_keys(plan& made, const sort_problem& given, const integer_view& raw) {
+  const key_format format{larger(raw.bytes, 4), 0, raw.is_signed && given.ceiling == no_ceiling, false};
+  sort_problem inner = given.by(take_array(made.memory, given.count, 1, format.bytes), format);
+  inner.raw_keys = raw;
+  inner.drops_keys = true;
+  if (given.writes_keys() && !given.drops_keys) inner.values.push_back(given.keys[0]);
+  if (is_long_array(made, inner)) return plan_long_array(made, inner);
+  plan_raw_keys(made, inner, whole(given.count, given.skip));
+  inner.raw_keys = {};
+  inner.ceiling = no_ceiling;
+  plan_sort(made, inner);
+}
+
+// The starts are searched among sorted bins.
+void plan_with_sorted_copy(plan& made, sort_problem given) {
+  given.keys[0].to = take_array(made.memory, given.count, 1, given.format.bytes).to;
+  given.drops_keys = true;
+  plan_sort(made, given);
 }
 
 }  // namespace
@@ -155,7 +191,11 @@ void plan_sort(plan& made, const sort_problem& given) {
     if (given.count == 0 || given.parts.count == 0) return plan_starts(made, given, {}, plan_checks(made, given));
     if (are_bits_of_scalars(given) && given.format.bytes == 0)
       return plan_sort(made, given.by(given.keys[0], given.fields.list[0].format));
-    if (is_long_array(made, given)) return plan_long_array(made, given);
+    const std::optional<integer_view> raw = raw_keys_of(given);
+    if (!raw && given.format.bytes > 0 && given.starts.exists() && !given.writes_keys())
+      return plan_with_sorted_copy(made, given);
+    if (given.ceiling == no_ceiling && is_long_array(made, given)) return plan_long_array(made, given);
+    if (raw) return plan_by_raw_keys(made, given, *raw);
     if (given.format.bytes == 0 && !given.fields.list.empty()) return plan_packed_sort(made, given);
     if (given.method.who != scope::device) return plan_groups(made, given);
     if (given.comparison.find != nullptr) return plan_merge_sort(made, given);
@@ -171,7 +211,7 @@ void plan_sort(plan& made, const sort_problem& given) {
 
 void sort(const sort_request& wanted) {
   const sort_problem given = problem_of(wanted);
-  carry_out(wanted.call, [&](plan& made) { plan_sort(made, given); });
+  carry_out(wanted.call, [&](plan& made) { plan_arranged_sort(made, given, wanted.group); });
 }
 
 bool try_sort_listed(const sort_request& wanted) {

@@ -1,5 +1,5 @@
 // One block draws a sample and chooses the route. A second opens the first level of the sample sort meanwhile. The
-// others prepare the split sort.
+// others prepare the split sort and the near sort.
 #include <psort/backends/gpu/partition/sample/sampling.cuh>
 #include <psort/backends/gpu/plan/survey.hpp>
 #include <psort/base/seed.hpp>
@@ -15,8 +15,13 @@ constexpr u32 test_buckets = 1 << 16;
 static_assert(threads == sample_sort::most_threads);
 
 template <class Word>
+PSORT_DEVICE Word key_at(const survey_task& task, u32 i) {
+  return smaller(load_bits<Word>(task.keys.place.data + i * task.keys.place.stride), static_cast<Word>(task.ceiling));
+}
+
+template <class Word>
 PSORT_DEVICE Word code_at(const survey_task& task, u32 i) {
-  return task.split.coder<Word>().encode(load_bits<Word>(task.keys.place.data + i * task.keys.place.stride));
+  return task.split.coder<Word>().encode(key_at<Word>(task, i));
 }
 
 template <class Word>
@@ -48,7 +53,7 @@ struct sample {
       return probe * stratum + multiply_high(sample_sort::scrambled(probe + seed), stratum);
     };
     const u32 own = position(thread_rank());
-    const Word key[] = {load_bits<Word>(task.keys.place.data + own * task.keys.place.stride)};
+    const Word key[] = {key_at<Word>(task, own)};
     const Word neighbour = code_at<Word>(task, own + 1);
     const Word near = code_at<Word>(task, own + reach);
     const Word far = code_at<Word>(task, position(thread_rank() + 1));
@@ -79,6 +84,58 @@ struct sample {
   }
 };
 
+// The keys that this warp looks at for the near sort. They are read beside the sample.
+template <class Word>
+struct tile_looks {
+  static constexpr u32 all = probes / warp_size * looks_per_warp;
+
+  Word keys[looks_per_warp] = {};
+
+  PSORT_DEVICE tile_looks(const survey_task& task, u32 seed) {
+    const u32 count = task.near.count;
+    const u32 length = smaller(count, near_sort::tile_length);
+    PSORT_UNROLL
+    for (u32 k = 0; k < looks_per_warp && count > 0; ++k) {
+      const u32 look = thread_rank() / warp_size * looks_per_warp + k;
+      const auto first = static_cast<u32>(u64{count - length} * (2 * look + 1) / (2 * all));
+      const u32 within = multiply_high(sample_sort::scrambled(thread_rank() + seed), length / warp_size);
+      keys[k] = key_at<Word>(task, first + lane_rank() * (length / warp_size) + within);
+    }
+  }
+
+  // It holds two barriers.
+  PSORT_DEVICE tile_findings find(const near_sort::state& near, const near_sort::bucket_map& map) const {
+    u32 own = warp_size;
+    PSORT_UNROLL
+    for (u32 k = 0; k < looks_per_warp; ++k) {
+      const Word number = near.coder<Word>().encode_integer(keys[k]) - static_cast<Word>(map.base);
+      const auto bucket = static_cast<u32>(number >> map.width_bits);
+      // On any platform, keys are compared in groups of 32.
+      const u32 sharing = count_bits(ballot(count_bits(match_any(bucket) >> (lane_rank() & 32) & ~0U) > 1));
+      if (lane_rank() == k) own = sharing;
+    }
+    return {all, sync_block_count(own < warp_size / 8), sync_block_count(own < warp_size * 15 / 32)};
+  }
+};
+
+// Returns a near route, or 0.
+template <class Word>
+PSORT_DEVICE u32 choose_near(const survey_task& task, const sample<Word>& seen, const tile_looks<Word>& looks) {
+  const near_sort::state& near = task.near;
+  if (near.count == 0) return 0;
+  // The keys reach a little further than the sample.
+  const Word margin = (seen.bounds.high - seen.bounds.low) / 32 + 2;
+  const Word low = seen.bounds.low - smaller(margin, seen.bounds.low);
+  const Word high = seen.bounds.high + smaller(margin, static_cast<Word>(~seen.bounds.high));
+  const bool has_bins = near.starts.exists();
+  const auto map = near_sort::bucket_map::of_widths(has_bins ? 0 : low, has_bins ? near.bins : high - low, near.count,
+                                                    task.near_bucket, near.most_buckets);
+  if (thread_rank() == 0) near.shared->map = map;
+  if (looks.find(near, map).suit(map.buckets) && (has_bins || seen.found.distinct > sample_sort::most_listed))
+    return route::near_widths;
+  return near.leaves > 0 && seen.found.suits_splitters() ? u32{route::near_splitters} : 0;
+}
+
 PSORT_DEVICE void clear(radix_sort::control* totals) {
   for (u32 i = thread_rank(); totals != nullptr && i < offsetof(radix_sort::control, map) / sizeof(u32); i += threads)
     reinterpret_cast<u32*>(totals)[i] = 0;
@@ -89,8 +146,11 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
   const split_sort::state& given = task.split;
   clear(task.of_sample);
   clear(task.of_all_digits);
-  const bool looks = !skips && (task.may.has_passes || given.capacity > 0);
-  const auto [found, bounds, varying] = looks ? sample<Word>::of(task, seed) : sample<Word>{};
+  const bool looks = !skips && (task.may.has_passes || given.capacity > 0 || task.near.leaves > 0);
+  const tile_looks<Word> tiles(task, seed);
+  const sample<Word> seen = looks ? sample<Word>::of(task, seed) : sample<Word>{};
+  const auto [found, bounds, varying] = seen;
+  const u32 near = !skips ? choose_near(task, seen, tiles) : 0;
   if (thread_rank() != 0) return;
   if (task.of_all_digits != nullptr) task.of_all_digits->map = task.all_digits;
   full_sort chosen{task.may.fallback};
@@ -103,34 +163,33 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
     if (map.is_prefix() && map.buckets == 0) chosen = {task.may.fallback};
     task.of_sample->map = map;
   }
+  const u32 after_split = near != 0 ? near : chosen.route;
   const bool sorts_tiles = task.tiles != nullptr && found.is_local();
-  const bool splits =
-      looks && given.capacity > 0 && found.rises() && (sorts_tiles || found.may_fit(given.capacity, given.count));
-  *given.decided = {skips ? route::none : splits ? route::split : chosen.route, chosen.route, 0, 0};
+  const bool has_few_outliers =
+      found.may_fit(given.capacity, given.count) && (near == 0 || found.descents <= task.may.most_descents_to_split);
+  const bool splits = looks && given.capacity > 0 && found.rises() && (sorts_tiles || has_few_outliers);
   if (task.tiles != nullptr) *task.tile_counts = {splits && sorts_tiles ? given.tiles() : 0, 0};
+  *given.decided = {skips ? route::none : splits ? route::split : after_split, after_split, chosen.route, 0, 0};
 }
 
-// Each warp finds the median of the keys around the start of a tile.
+// For the split sort, each warp finds the median of the keys around the start of a tile.
 template <class Word>
-PSORT_DEVICE void prepare_split(const survey_task& task) {
+PSORT_DEVICE void prepare(const survey_task& task) {
   const split_sort::state& given = task.split;
   const auto rank = static_cast<u32>(grid_rank()) - other_blocks * threads;
   const auto workers = static_cast<u32>(grid_threads()) - other_blocks * threads;
+  for (u32 i = rank; i < task.near.zeroed_words; i += workers)
+    reinterpret_cast<u32*>(task.near.shared)[offsetof(near_sort::control, tickets) / sizeof(u32) + i] = 0;
+  if (given.capacity == 0) return;
   for (u32 i = rank; i < given.zeroed_words; i += workers) given.tickets[i] = 0;
   for (u32 t = rank / warp_size; t < given.tiles(); t += workers / warp_size) {
-    const u32 first = t * tile_length;
-    const u32 lane = lane_rank();
-    const Word code = t == 0 ? 0 : code_at<Word>(task, smaller(first - warp_size / 2 + lane, given.count - 1));
-    u32 below = 0;
-    PSORT_UNROLL_BY(8)
-    for (u32 other = 0; other < warp_size; ++other) {
-      const Word its_code = shuffle_from(code, other);
-      below += its_code < code || (its_code == code && other < lane) ? 1 : 0;
-    }
-    if (below != warp_size / 2) continue;
-    static_cast<Word*>(given.medians)[t] = code;
+    const u32 position = smaller(t * tile_length - warp_size / 2 + lane_rank(), given.count - 1);
+    const Word median = warp_median(t == 0 ? Word{0} : code_at<Word>(task, position));
+    if (lane_rank() != 0) continue;
+    static_cast<Word*>(given.medians)[t] = median;
     if (task.tiles != nullptr)
-      task.tiles[t] = sample_sort::short_range::of(first, smaller(given.count - first, tile_length));
+      task.tiles[t] =
+          sample_sort::short_range::of(t * tile_length, smaller(given.count - t * tile_length, tile_length));
   }
 }
 
@@ -141,7 +200,7 @@ void survey_kernel(PSORT_GRID_CONSTANT survey_task task) {
   const bool skips = task.skip != nullptr && *task.skip != 0;
   if (block_index() == 0) return decide<Word>(task, task.levels.seed, skips);
   if (skips) return;
-  if (block_index() >= other_blocks) return prepare_split<Word>(task);
+  if (block_index() >= other_blocks) return prepare<Word>(task);
   if (task.levels.lists.counts != nullptr)
     sample_sort::open_whole_array<sample_sort::item_kind<Word, sample_sort::no_payload, OpensStably>>(task.levels);
 }
@@ -153,7 +212,9 @@ void survey(const launcher& launch, const survey_task& task) {
                           ? (task.opens_stably ? survey_kernel<u64, true> : survey_kernel<u64, false>)
                           : (task.opens_stably ? survey_kernel<u32, true> : survey_kernel<u32, false>);
   const u32 tiles = task.split.capacity > 0 ? task.split.tiles() : 0;
-  const u32 blocks = smaller(divide_up(tiles, threads / warp_size), 2 * launch.device->processors - other_blocks);
+  const u32 blocks =
+      smaller(larger(divide_up(tiles, threads / warp_size), divide_up(task.near.zeroed_words, 4 * threads)),
+              2 * launch.device->processors - other_blocks);
   survey_task seeded = task;
   if (launch.counted == nullptr) seeded.levels.seed = next_seed();
   launch.chained(kernel, {other_blocks + blocks, threads, sample_sort::opening_bytes}, seeded);

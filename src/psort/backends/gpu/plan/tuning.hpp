@@ -57,10 +57,12 @@ struct tuning {
   // Binning is what a time step does, so it is worth a look at the order sooner.
   u64 least_weight_to_split_bins = 64'000'000;
   // The near sort is queued for an array that weighs this much, and for all bins past the rank sort.
-  u64 least_weight_for_near = 40'000'000;
+  u64 least_weight_for_near = 100'000'000;
   // The keys in one of its buckets, on average: at most so many by width, and about so many between splitters.
-  u32 near_bucket = 2250;
+  u32 near_bucket = 2100;
   u32 near_leaf = 3072;
+  // In place, the split sort is faster while no more than so many neighbours in a hundred descend.
+  u32 most_percent_moved = 18;
   // From these lengths on, one level of the sample sort no longer reaches its leaves with room to spare. Three radix
   // passes are then faster, and so is a prefix.
   u64 least_for_three_passes = 1'500'000;

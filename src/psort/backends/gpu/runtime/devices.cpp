@@ -37,7 +37,7 @@ u32 launcher::resident_blocks(const void* kernel, u32 threads, std::size_t share
   const std::scoped_lock lock(known.mutex);
   const std::tuple key{device->index, kernel, threads, shared_bytes};
   if (const auto found = known.resident.find(key); found != known.resident.end()) return found->second;
-  platform::allow_all_shared_memory(operation, kernel, *device);
+  if (shared_bytes > 0) platform::allow_all_shared_memory(operation, kernel, *device);
   const int blocks = platform::blocks_per_processor(operation, kernel, threads, shared_bytes);
   return known.resident[key] = static_cast<u32>(blocks * device->processors);
 }

@@ -153,7 +153,7 @@ void mark_kernel(PSORT_GRID_CONSTANT state given) {
       PSORT_UNROLL
       for (int i = 0; i < static_cast<int>(row_length); ++i)
         highest = larger(highest, i < left ? given.coder<Word>().decode_integer(codes[i]) : 0);
-      if (highest >= given.bin_limit()) store_relaxed(&given.decided->route, given.decided->full_sort);
+      if (highest >= given.bin_limit()) given.decided->turn_to(given.decided->after_split);
     }
 
     // The envelope of this row alone, and the keys that are on it. Those below the earlier rows' then drop out.
@@ -209,7 +209,7 @@ void list_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_lists lists)
   }
   all = block_sum(all, sums[0]);
   next = block_sum(next, sums[1]);
-  if (all > given.capacity) return store_relaxed(&given.decided->route, given.decided->full_sort);
+  if (all > given.capacity) return given.decided->turn_to(given.decided->after_split);
   if (grid_rank() == 0) choose_merge(given, lists, all);
   if (all == 0 && given.only_in_place) return;
 

@@ -45,6 +45,7 @@ struct state {
   decision* decided;
   integer_view starts;  // They exist if the keys are bins.
   u64 bins;
+  bool keeps_outside;
 
   u32 tiles_per_block;
   void* medians;  // A code for each tile, from the keys around its start.
@@ -81,7 +82,9 @@ struct state {
   }
 
   // The split sort takes keys for valid bins if they are below this. Others are left to the check before a full sort.
-  PSORT_FUNCTION u32 bin_limit() const { return static_cast<u32>(smaller(bins, u64{1} << 31)); }
+  PSORT_FUNCTION u32 bin_limit() const {
+    return static_cast<u32>(smaller(bins + (keeps_outside ? 1 : 0), u64{1} << 31));
+  }
 
   PSORT_FUNCTION u32 rows() const { return divide_up(count, row_length); }
   PSORT_FUNCTION u32 tiles() const { return divide_up(count, tile_length); }

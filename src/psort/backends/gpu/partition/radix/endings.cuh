@@ -1,8 +1,9 @@
-// The last phase of the radix sort, after a prefix or a lone pass. Each function does one share of it.
+// The phases of the radix sort that follow its passes. Each function does one share of its phase.
 #pragma once
 
 #include <psort/backends/gpu/partition/radix/counting.cuh>
 #include <psort/backends/gpu/partition/sample/bucket_offsets.cuh>
+#include <psort/backends/gpu/search/starts.cuh>
 
 namespace psort::detail::gpu::radix_sort {
 
@@ -88,6 +89,15 @@ PSORT_DEVICE void list_buckets(const state& given, const digit_map& map, u32 sha
     sample_sort::add_leaves(lists, map.passes == 1 ? sample_sort::source::spare : sample_sort::source::home, ends[0],
                             joined, too_long || joined == 0 ? 0 : 1);
   }
+}
+
+template <class Word>
+PSORT_DEVICE void search_starts_at_home(const state& given, u32 share) {
+  const key_reader<Word> sorted(given, given.home);
+  with_stored_key<Word>(given.format.key_bytes, [&]<class Stored>(Stored /*type*/, int /*padding*/) {
+    search_starts_by_warp<Stored>(sorted.first, sorted.stride, given.count, given.starts, given.bin_count,
+                                  warp_index() * grid_blocks() + share, grid_threads() / warp_size);
+  });
 }
 
 }  // namespace psort::detail::gpu::radix_sort

@@ -138,11 +138,16 @@ void radix_kernel(PSORT_GRID_CONSTANT state given) {
   }
   if (thread_rank() == 0) head.work = schedule::of<Word>(given, map);
   sync_block();
+  const bool has_starts = given.starts.exists();
   for (; now.phase <= head.work.passes; now = next_share(&given.totals->phases, true)) {
     run_pass<Word>(given, map, now.phase - 1);
-    if (now.phase == head.work.passes && !head.work.has_ending) return;
+    if (now.phase == head.work.passes && !head.work.has_ending && !has_starts) return;
   }
-  if (head.work.has_ending) run_ending<Word>(given, map, head.work, now.index);
+  for (; head.work.has_ending && now.phase == head.work.passes + 1; now = next_share(&given.totals->phases, true)) {
+    run_ending<Word>(given, map, head.work, now.index);
+    if (!has_starts) return;
+  }
+  if (has_starts) search_starts_at_home<Word>(given, now.index);
 }
 
 template <class Word>

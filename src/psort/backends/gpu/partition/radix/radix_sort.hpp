@@ -2,11 +2,11 @@
 // distributed. It follows Onesweep (Adinets and Merrill, 2022), and runs in one launch of these phases:
 //
 // 1. One read of the keys counts the values of all digits (digit_map.hpp), and finds those that vary.
-// 2. For each of those, a pass sorts each tile by that digit and writes each run of equal digits to its place. The
-// place
+// 2. For each of those, a pass sorts each tile by that digit and writes each run of equal digits to its place. That
 //    follows from the counts of the earlier tiles, which a tile looks back at while they are still running.
 // 3. After passes by a prefix, the buckets are listed as leaves. A lone pass cannot work in place, so its result is
 //    copied home; but whole integers that differ in only one digit follow from their counts, and are never moved.
+// 4. If the keys are bins, their starts are searched.
 #pragma once
 
 #include <psort/backends/gpu/partition/radix/digit_map.hpp>
@@ -60,6 +60,8 @@ struct state : shape {
   u32 fallback;      // The route to take if a key is outside the window, or a bucket of elements too long for a leaf.
   index_check bins;  // If it exists, a key outside the window is a fault instead.
   bool has_signed_bins;
+  integer_view starts;  // If they exist, they are searched at the end.
+  u64 bin_count;
 
   // For a prefix. Two passes end in this buffer, and one in the first spare.
   buffer of_prefix;

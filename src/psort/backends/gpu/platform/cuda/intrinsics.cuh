@@ -159,6 +159,8 @@ PSORT_DEVICE unsigned long long* native(u64* word) { return reinterpret_cast<uns
 
 PSORT_DEVICE u32 atomic_add(u32* word, u32 amount) { return atomicAdd(word, amount); }
 PSORT_DEVICE u64 atomic_add(u64* word, u64 amount) { return atomicAdd(native(word), amount); }
+// Adds 1, or goes from `last` to 0. Unlike an addition, the compiler lets a thread go on until it needs the result.
+PSORT_DEVICE u32 count_round(u32* word, u32 last) { return atomicInc(word, last); }
 PSORT_DEVICE u32 atomic_max(u32* word, u32 value) { return atomicMax(word, value); }
 PSORT_DEVICE u64 atomic_max(u64* word, u64 value) { return atomicMax(native(word), value); }
 PSORT_DEVICE u32 atomic_or(u32* word, u32 bits) { return atomicOr(word, bits); }
@@ -190,6 +192,7 @@ template <class T>
 PSORT_DEVICE T load_in_block(const T* word) {
   return *static_cast<const volatile T*>(word);  // An atomic_ref would go by a generic address.
 }
+PSORT_DEVICE void store_in_block(u32* word, u32 value) { *static_cast<volatile u32*>(word) = value; }
 PSORT_DEVICE void release_to_host(u32* word, u32 value) {
   cuda::atomic_ref<u32, cuda::thread_scope_system>(*word).store(value, cuda::memory_order_release);
 }

@@ -84,12 +84,14 @@ T atomic_exchange(T* word, std::type_identity_t<T> value) {
 }
 auto atomic_add(auto* word, u64 amount) { return atomic_exchange(word, *word + amount); }
 inline void add_to_global(u64* word, u64 amount) { atomic_add(word, amount); }
+inline u32 count_round(u32* word, u32 last) { return atomic_exchange(word, *word >= last ? 0 : *word + 1); }
 auto atomic_max(auto* word, u64 value) { return atomic_exchange(word, larger(*word, value)); }
 auto atomic_or(auto* word, u32 bits) { return atomic_exchange(word, *word | bits); }
 auto atomic_claim(auto* word, u64 value) { return atomic_exchange(word, *word == 0 ? value : *word); }
 
 auto load_relaxed(const auto* word) { return *word; }
 auto load_in_block(const auto* word) { return *word; }
+inline void store_in_block(u32* word, u32 value) { *word = value; }
 auto load_acquire(const auto* word) { return *word; }
 void store_relaxed(auto* word, u64 value) { atomic_exchange(word, value); }
 void store_release(auto* word, u64 value) { atomic_exchange(word, value); }

@@ -123,6 +123,7 @@ PSORT_DEVICE T atomic_max(T* word, std::type_identity_t<T> value) {
   return __hip_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 PSORT_DEVICE u32 atomic_or(u32* word, u32 bits) { return atomicOr(word, bits); }
+PSORT_DEVICE u32 count_round(u32* word, u32 last) { return atomicInc(word, last); }
 PSORT_DEVICE u32 atomic_exchange(u32* word, u32 value) { return atomicExch(word, value); }
 template <class T>
 PSORT_DEVICE T atomic_claim(T* word, std::type_identity_t<T> value) {
@@ -138,6 +139,9 @@ PSORT_DEVICE auto load_relaxed(const auto* word) {
 }
 PSORT_DEVICE auto load_in_block(const auto* word) {
   return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+}
+PSORT_DEVICE void store_in_block(u32* word, u32 value) {
+  __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
 }
 PSORT_DEVICE auto load_acquire(const auto* word) {
   return __hip_atomic_load(word, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);

@@ -1,0 +1,5 @@
+#include "conformance/time_steps.hpp"
+
+#include "emulation/device.hpp"
+
+TEST_CASE("time steps") { test::check_time_steps(test::emulated_device<false>{24000}); }
