@@ -45,7 +45,7 @@ PSORT_DEVICE void sort_or_copy(const Group& group, [[maybe_unused]] Scratch memo
     group::run<Algorithm>(group, memory, sort);
   } else {
     sort.values.apply([&](const auto&... arrays) {
-      check_sort(sort.name, group, whole_array{}, sort.keys, arrays...);
+      check_sort(sort.name, group, whole_array{}, 0, sort.keys, arrays...);
       group.sync();
       (number(group, 0, arrays), ...);
       sort.keys.apply(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <psort/backends/host/gather.hpp>
 #include <psort/backends/host/local_moves.hpp>
 #include <psort/backends/host/memory.hpp>
 #include <psort/backends/host/team.hpp>
@@ -67,28 +68,32 @@ std::size_t widest_buffer(const Arrays&... arrays) {
   return std::max({std::size_t{0}, buffer_width<Division>(arrays)...});
 }
 
-// Sets to[i] to from[order[i]]. `Bytes` is a std::integral_constant if the size is known at compile time.
-template <class Order, class Bytes>
-void gather_bytes(thread_team team, const Order& order, std::size_t count, const std::byte* from,
-                  std::ptrdiff_t from_step, std::byte* to, std::ptrdiff_t to_step, Bytes bytes) {
-  team.share(count, [=](std::size_t first, std::size_t last) {
-    constexpr std::size_t ahead = 32;  // So many reads are in flight.
-    const auto source = [&](std::size_t i) { return from + static_cast<std::ptrdiff_t>(order[i]) * from_step; };
-    for (std::size_t i = first; i < last; ++i) {
-      if (i + ahead < last) __builtin_prefetch(source(i + ahead));
-      std::memcpy(to + static_cast<std::ptrdiff_t>(i) * to_step, source(i), bytes);
-    }
-  });
-}
-
 // The order that a sort has found. If it has local moves, they occupy the buffer.
 template <class Index>
 struct found_order {
   const Index* sources;
   const local_moves* local;
+  joint_gather* copies = nullptr;  // If it is set, it takes the fields that go to other arrays.
 
   Index operator[](std::size_t i) const { return sources[i]; }
 };
+
+template <class Order, class Bytes>
+void gather_bytes(thread_team team, const Order& order, std::size_t count, const flat_view& from, const flat_view& to,
+                  Bytes bytes) {
+  team.share(count,
+             [&](std::size_t first, std::size_t last) { host::gather_rows(order, first, last, from, to, bytes); });
+}
+
+// A gather into another array.
+template <class Order, class Bytes>
+void copy_bytes(thread_team team, const Order& order, std::size_t count, const flat_view& from, const flat_view& to,
+                Bytes bytes) {
+  if constexpr (std::is_same_v<Order, found_order<u32>>) {
+    if (order.copies != nullptr) return order.copies->add({from, to, bytes});
+  }
+  gather_bytes(team, order, count, from, to, bytes);
+}
 
 template <class Order, class Bytes>
 void permute_bytes(thread_team team, const Order& order, std::size_t count, std::byte* buffer, std::byte* data,
@@ -97,7 +102,7 @@ void permute_bytes(thread_team team, const Order& order, std::size_t count, std:
     if (order.local != nullptr) return order.local->apply(data, step, bytes);
   }
   const auto dense = static_cast<std::ptrdiff_t>(bytes);
-  gather_bytes(team, order, count, data, step, buffer, dense, bytes);
+  gather_bytes(team, order, count, {data, step}, {buffer, dense}, bytes);
   team.share(count, [=](std::size_t first, std::size_t last) {
     if (step == dense) {
       std::memcpy(data + first * bytes, buffer + first * bytes, (last - first) * bytes);
@@ -108,19 +113,13 @@ void permute_bytes(thread_team team, const Order& order, std::size_t count, std:
   });
 }
 
-template <std::size_t Bytes>
-using known_size = std::integral_constant<std::size_t, Bytes>;
-
 template <class Order>
 void permute_raw_array(thread_team team, const Order& order, std::byte* buffer, const raw_array& given) {
   const raw_array view = with_whole_rows(given);
   for_each_component({}, view, view, false, [&](const transfer& route) {
-    const auto move = [&](auto bytes) {
+    with_size(view.element_bytes, [&](auto bytes) {
       permute_bytes(team, order, view.extent[0], buffer, route.to.data, route.to.stride, bytes);
-    };
-    if (view.element_bytes == 4) return move(known_size<4>{});
-    if (view.element_bytes == 8) return move(known_size<8>{});
-    move(view.element_bytes);
+    });
   });
 }
 
@@ -129,13 +128,8 @@ void gather_raw_array(thread_team team, const Order& order, raw_array from, raw_
   if (to.elements() == 0) return;
   join_whole_rows(from, to);
   for_each_component({}, from, to, false, [&](const transfer& route) {
-    const auto copy = [&](auto bytes) {
-      gather_bytes(team, order, to.extent[0], route.from.data, route.from.stride, route.to.data, route.to.stride,
-                   bytes);
-    };
-    if (to.element_bytes == 4) return copy(known_size<4>{});
-    if (to.element_bytes == 8) return copy(known_size<8>{});
-    copy(to.element_bytes);
+    with_size(to.element_bytes,
+              [&](auto bytes) { copy_bytes(team, order, to.extent[0], route.from, route.to, bytes); });
   });
 }
 
@@ -146,8 +140,8 @@ void gather(thread_team team, const Order& order, const From& from, const To& to
     const auto source = from.component(c);
     const auto target = to.component(c);
     if constexpr (bitwise<element>) {
-      gather_bytes(team, order, to.size(), raw_array_of(source).data, raw_array_of(source).stride[0],
-                   raw_array_of(target).data, raw_array_of(target).stride[0], known_size<sizeof(element)>{});
+      copy_bytes(team, order, to.size(), flat_view_of(raw_array_of(source), false),
+                 flat_view_of(raw_array_of(target), false), known_size<sizeof(element)>{});
     } else {
       team.for_each(to.size(), [&](std::size_t i) { target[i] = source[static_cast<std::size_t>(order[i])]; });
     }

@@ -107,9 +107,14 @@ void move_by_order(thread_team team, const segment& part, const Index* sources, 
       if (local->is_planned()) order.local = &*local;
     }
   }
+  std::optional<joint_gather> copies;
+  if constexpr (std::is_same_v<Index, u32>) {
+    if (part.count >= least_share) order.copies = &copies.emplace(team, sources, part.count);
+  }
   if (!keys_moved)
     keys.apply([&](const auto&... parts) { (host::permute<Division>(team, order, part, buffer, parts.array), ...); });
   (host::permute<Division>(team, order, part, buffer, values), ...);
+  if (copies) copies->finish();
 }
 
 template <class Index, division Division, class Keys, class... Values>

@@ -232,7 +232,8 @@ void copy_some(const launcher& launch, std::span<const field> fields, const move
     table.entries[f] = tiles_of(fields[f], task, u64{2} * launch.device->processors);
     table.queue.tiles = table.entries[f].end_tile += static_cast<u32>(table.queue.tiles);
   }
-  launch.chained(copy_kernel<Capacity>, {table.queue.blocks(launch), threads}, table);
+  launch.with_own_cache(task.order.exists() ? task.count : 0)
+      .chained(copy_kernel<Capacity>, {table.queue.blocks(launch), threads}, table);
 }
 
 }  // namespace

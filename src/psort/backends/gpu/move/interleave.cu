@@ -119,9 +119,10 @@ void interleave_kernel(PSORT_GRID_CONSTANT interleaving task, u64 count, guard a
 void interleave(const launcher& launch, const interleaving& task, u64 count, const guard& allowed) {
   const auto members = static_cast<u32>(
       power_of_two_at_most(smaller(divide_up(smaller(task.group, larger(task.bins, 1)), warp_size), warps)));
-  launch.chained(task.order.bytes == sizeof(u32) ? interleave_kernel<u32> : interleave_kernel<u64>,
-                 launch.cover((task.groups() + count / stretch + 1) * members * warp_size, threads), task, count,
-                 allowed, members);
+  launch.with_own_cache(count).chained(
+      task.order.bytes == sizeof(u32) ? interleave_kernel<u32> : interleave_kernel<u64>,
+      launch.cover((task.groups() + count / stretch + 1) * members * warp_size, threads), task, count, allowed,
+      members);
 }
 
 }  // namespace psort::detail::gpu

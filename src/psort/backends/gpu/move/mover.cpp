@@ -27,7 +27,7 @@ void plan_rows(plan& made, const std::vector<field>& fields, const move_task& ta
   const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
   for (const row_table& table : group_fields(fields, row_limit)) {
     made.part({}, [&] {
-      made.add("pack the values and gather their rows", move_rows, table, task,
+      made.add("gather the narrow values", move_rows, table, task,
                made.memory.take(task.count * padded_row(table.bytes)));
     });
   }

@@ -29,7 +29,7 @@ void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const gu
 // Whether copy_fields can permute the field in place.
 bool tile_holds_all_rows(const field& item, u64 count);
 
-// The two kernels.
+// The stages.
 void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& task);
 void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed);
 

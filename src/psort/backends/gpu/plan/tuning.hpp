@@ -81,6 +81,8 @@ struct tuning {
   u32 merge_tile_bytes = 16 << 10;
   // With fewer rows, a gather of each field finds its data in cache, and packing gains nothing.
   u64 least_to_pack = 1 << 15;
+  // A gather of so many rows gains more from a large L1 than from an early start.
+  u64 least_for_own_cache = 1 << 16;
   // A shorter order of the caller's is checked by an atomic for each index, which saves a launch.
   u64 least_to_hash_order = 1 << 19;
   // The widest fields that are packed into rows. In place a field is copied once anyway, so packing costs nothing.

@@ -54,6 +54,12 @@ struct launcher {
     (*this)(kernel, shape, arguments...);
   }
 
+  // A kernel that starts early is left the L1 of the one before, which may be small. That slows a gather of many rows
+  // by up to a half.
+  launcher with_own_cache(u64 rows) const {
+    return {operation, stream, device, starts_early && rows < device->limits.least_for_own_cache, counted};
+  }
+
   void clear(void* memory, std::size_t bytes) const {
     counted != nullptr ? void(++*counted) : platform::clear(operation, memory, bytes, stream);
   }

@@ -19,7 +19,8 @@ void starts_kernel(integer_view sorted, u64 count, integer_view starts, u64 bins
 
 void search_starts(const launcher& launch, const integer_view& sorted, u64 count, const integer_view& starts, u64 bins,
                    const guard& allowed) {
-  launch.chained(starts_kernel, launch.cover(bins + 1, threads, searched_rows), sorted, count, starts, bins, allowed);
+  launch.with_own_cache(bins).chained(starts_kernel, launch.cover(bins + 1, threads, searched_rows), sorted, count,
+                                      starts, bins, allowed);
 }
 
 }  // namespace psort::detail::gpu

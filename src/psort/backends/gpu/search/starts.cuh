@@ -12,6 +12,7 @@ template <class Bin>
 PSORT_DEVICE void search_starts_by_warp(const std::byte* sorted, std::ptrdiff_t stride, u64 count,
                                         const integer_view& starts, u64 bins, u64 warp, u64 warps) {
   constexpr u32 half = warp_size / 2;
+  constexpr u64 fetched_bytes = 16 << 10;  // The searches would touch most of so short a range, one step after another.
   const auto is_before = [&](u64 i, u64 bin) { return load_bits<Bin>(sorted + i * stride) < bin; };
   for (u64 first = warp * searched_rows * warp_size; first <= bins; first += warps * searched_rows * warp_size) {
     const u32 side = lane_rank() / half;
@@ -24,6 +25,8 @@ PSORT_DEVICE void search_starts_by_warp(const std::byte* sorted, std::ptrdiff_t 
     }
     const u64 low = shuffle_from(end, 0);
     const u64 high = shuffle_from(end, half);
+    if (stride > 0 && (high - low) * stride <= fetched_bytes)
+      prefetch(sorted + low * stride, static_cast<u32>((high - low) * stride), lane_rank() == 0);
     u64 found[searched_rows];
     PSORT_UNROLL
     for (u64& place : found) place = low;

@@ -1,0 +1,78 @@
+// Gathers narrow fields into other arrays, a few at a time, where the caches hold the rows that are in use. The kernel
+// takes no shared memory to speak of, which leaves it the largest L1.
+#include <psort/backends/gpu/block/waiting.cuh>
+#include <psort/backends/gpu/move/nearness.cuh>
+
+namespace psort::detail::gpu {
+namespace {
+
+constexpr u32 threads = 512;
+constexpr u32 thread_rows = 4;
+
+// One or two fields. A source that is not below `last` marks a row that does not move.
+template <class Unit>
+PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 first, u32 last,
+                               const u32 (&sources)[thread_rows]) {
+  PSORT_NO_UNROLL
+  for (u32 offset = 0; offset < fields->units * sizeof(Unit); offset += sizeof(Unit)) {
+    Unit held[2][thread_rows] = {};
+    PSORT_UNROLL
+    for (u32 f = 0; f < 2 && f < count; ++f) {
+      const flat_view& from = fields[f].place;
+      PSORT_UNROLL
+      for (u32 k = 0; k < thread_rows; ++k)
+        held[f][k] =
+            *in_global<const Unit>(from.data + offset + smaller(recomputed(sources[k]), last - 1) * from.stride);
+    }
+    PSORT_UNROLL
+    for (u32 f = 0; f < 2 && f < count; ++f) {
+      const flat_view& to = fields[f].target;
+      PSORT_UNROLL
+      for (u32 k = 0; k < thread_rows; ++k) {
+        if (sources[k] < last)
+          store_streaming(in_global<Unit>(to.data + offset + (recomputed(first) + k * threads) * to.stride),
+                          held[f][k]);
+      }
+    }
+  }
+}
+
+// An item of work is a pair of fields for some rows.
+PSORT_KERNEL(threads, up_to_blocks(2, threads))
+void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_view order, guard allowed,
+                   u32* tickets) {
+  await_previous_kernel();
+  const range active = allowed.active();
+  const u32 side_by_side = active.size() == 0 ? 0 : near.direct_pairs(order, active);
+  if (side_by_side == 0) return;
+  const auto row_tiles = static_cast<u32>(divide_up(active.size(), threads * thread_rows));
+  tile_queue{u64{row_tiles} * round_up(near.pairs, side_by_side), tickets}.for_each([&](u64 item) {
+    const auto step = static_cast<u32>(item) / side_by_side;
+    const u32 f = 2 * (step / row_tiles * side_by_side + static_cast<u32>(item) - step * side_by_side);
+    if (f >= static_cast<u32>(table.count)) return;
+    const u32 first = static_cast<u32>(active.first) + step % row_tiles * threads * thread_rows + thread_rank();
+    const auto last = static_cast<u32>(active.last);
+    u32 sources[thread_rows];
+    PSORT_UNROLL
+    for (u32 k = 0; k < thread_rows; ++k)
+      sources[k] = first + k * threads < last ? in_global<const u32>(order.place.data)[first + k * threads] : last;
+    const row_table::entry* own = table.entries + f;
+    const u32 count = smaller(table.count - f, 2);
+    const u32 together = own[0].unit == own[count - 1].unit && own[0].units == own[count - 1].units ? count : 1;
+    PSORT_NO_UNROLL
+    for (u32 e = 0; e < count; e += together)
+      with_unit(own[e].unit,
+                [&]<class Unit>(Unit /*type*/) { gather_units<Unit>(own + e, together, first, last, sources); });
+  });
+}
+
+}  // namespace
+
+void gather_directly(const launcher& launch, const row_table& table, const move_task& task, const nearness& near) {
+  const u64 items = divide_up(task.count, threads * thread_rows) * near.pairs;
+  const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(direct_kernel), threads, 0);
+  launch.with_own_cache(task.count)
+      .chained(direct_kernel, {smaller(items, resident), threads}, table, near, task.order, task.allowed, task.tickets);
+}
+
+}  // namespace psort::detail::gpu
