@@ -22,7 +22,9 @@ struct particles {
 };
 
 void add(const particles& all, int first, int count, int side, int step) {
-  example::for_each(count, [=, values = all.values.data(), pitch = all.capacity] EXAMPLE_ANYWHERE(int i) {
+  double* values = all.values.data();
+  const int pitch = all.capacity;
+  example::for_each(count, [=] EXAMPLE_ANYWHERE(int i) {
     const auto draw = [&](int which) { return example::uniform((std::uint64_t{9} * i + which) * (steps + 1) + step); };
     for (int d = 0; d < 3; ++d) {
       values[d * pitch + first + i] = side * draw(d);
@@ -32,17 +34,19 @@ void add(const particles& all, int first, int count, int side, int step) {
 }
 
 void push(const particles& all, int count, int side) {
-  example::for_each(
-      count, [=, cell = all.cell.data(), values = all.values.data(), pitch = all.capacity] EXAMPLE_ANYWHERE(int i) {
-        int found = 0;
-        for (int d = 0; d < 3 && found >= 0; ++d) {
-          double& x = values[d * pitch + i];
-          x += values[(3 + d) * pitch + i];
-          if (d > 0) x -= side * floor(x / side);
-          found = d == 0 && (x < 0 || x >= side) ? -1 : found * side + static_cast<int>(x) % side;
-        }
-        cell[i] = found;
-      });
+  int* cell = all.cell.data();
+  double* values = all.values.data();
+  const int pitch = all.capacity;
+  example::for_each(count, [=] EXAMPLE_ANYWHERE(int i) {
+    int found = 0;
+    for (int d = 0; d < 3 && found >= 0; ++d) {
+      double& x = values[d * pitch + i];
+      x += values[(3 + d) * pitch + i];
+      if (d > 0) x -= side * floor(x / side);
+      found = d == 0 && (x < 0 || x >= side) ? -1 : found * side + static_cast<int>(x) % side;
+    }
+    cell[i] = found;
+  });
 }
 
 // Afterwards the particles of cell c lie from starts[c] up to starts[c + 1], and the last start counts the living.
@@ -71,11 +75,16 @@ void bin_by_atomics(const example::array<int>& starts, const example::array<int>
   example::for_each(count,
                     [=] EXAMPLE_ANYWHERE(int i) { order[start[cell[i] < 0 ? outside : cell[i]] + slot[i]] = i; });
   for (int first = 0; first < attributes * from.capacity; first += from.capacity) {
-    example::for_each(
-        count, [=, source = from.values.data() + first, target = to.values.data() + first] EXAMPLE_ANYWHERE(int i) {
-          target[i] = source[order[i]];
-        });
+    const double* source = from.values.data() + first;
+    double* target = to.values.data() + first;
+    example::for_each(count, [=] EXAMPLE_ANYWHERE(int i) { target[i] = source[order[i]]; });
   }
+}
+
+void copy_values(const particles& from, const particles& to) {
+  const double* source = from.values.data();
+  double* target = to.values.data();
+  example::for_each(from.values.size(), [=] EXAMPLE_ANYWHERE(int i) { target[i] = source[i]; });
 }
 
 bool simulate() {
@@ -93,11 +102,7 @@ bool simulate() {
   for (int step = 0, living = 0; step < steps; ++step) {
     add(now, living, count - living, side, step);
     push(now, count, side);
-    const double copy = example::warm_milliseconds([&] {
-      example::for_each(now.values.size(), [from = now.values.data(), to = next.values.data()] EXAMPLE_ANYWHERE(int i) {
-        to[i] = from[i];
-      });
-    });
+    const double copy = example::warm_milliseconds([&] { copy_values(now, next); });
     const double atomics = example::warm_milliseconds([&] { bin_by_atomics(starts, spare, now, next, count); });
     const double own = example::warm_milliseconds([&] {
       if constexpr (example::has_kernels) {

@@ -70,7 +70,7 @@ add_subdirectory(flags)
 add_subdirectory(interface)
 
 if(Kokkos_FOUND)
-  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/containers.cpp kokkos/portable_host.cpp
+  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/containers.cpp kokkos/own_interface.cpp kokkos/portable_host.cpp
                   kokkos/radix_teams.cpp kokkos/teams.cpp kokkos/tools.cpp kokkos/views.cpp)
   add_dependencies(report_programs test_kokkos)
   psort_add_test(kokkos test_kokkos)

@@ -1,6 +1,6 @@
 # Compiles what a user would copy: each public header alone, and the code in the manual.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/psort/*.hpp)
-list(REMOVE_ITEM headers psort/kokkos.hpp psort/mpi.hpp)  # Each comes first in a test of its own.
+list(REMOVE_ITEM headers psort/kokkos.hpp psort/kokkos_sort.hpp psort/mpi.hpp)  # Each comes first in a test of its own.
 add_library(headers_alone OBJECT)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")

@@ -2,7 +2,7 @@
 #pragma once
 
 #define PSORT_NO_VENDOR_IN_KERNELS
-#include <psort/kokkos.hpp>
+#include <psort/kokkos_sort.hpp>
 
 #ifdef PSORT_MANUAL_MPI
 #include <psort/mpi.hpp>

@@ -121,7 +121,7 @@ template <class Policy, class Make, class Live>
 void check_no_leaks(const Policy& policy, Make make, Live live) {
   const auto run = [&](int calls) {
     for (int call = 0; call < calls; ++call) {
-      const auto given = arrays_of_length(static_cast<int>(mix(call) % (call % 101 == 0 ? 100000 : 2000)));
+      const auto given = arrays_of_length(static_cast<int>(1 + mix(call) % (call % 101 == 0 ? 100000 : 2000)));
       run_operation(call % operations, policy, make(given[0]).span(), make(given[1]).span(), make(given[2]).span(),
                     make(given[3]).span(), make(given[4]).span());
     }

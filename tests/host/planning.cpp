@@ -126,11 +126,11 @@ TEST_CASE("strips cover every byte once, in aligned rows within the limit") {
   alignas(8) static std::byte memory[4096];
   std::vector<field> fields;
   const auto add = [&](const psort::detail::raw_array& array) { add_fields(fields, array, array, false); };
-  add({memory, 8, {2, 3, 1}, {8, 16, 0}, {}});        // column-major: a strip a column
-  add({memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}});  // row-major: one strip
+  add({memory, 8, {2, 3, 1}, {8, 16, 0}, {}});        // column-major: one field of three columns
+  add({memory + 64, 4, {2, 2, 5}, {40, 20, 4}, {}});  // row-major: one field
   add({memory + 256, 3, {2, 1, 1}, {3, 0, 0}, {}});
   add({memory + 512, 200, {2, 1, 1}, {200, 0, 0}, {}});
-  REQUIRE(fields.size() == 6);
+  REQUIRE(fields.size() == 4);
   for (std::size_t limit = 4; limit <= widest_row; limit *= 2) {
     std::vector<int> uses(sizeof memory);
     for (const row_table& table : group_fields(fields, limit)) {

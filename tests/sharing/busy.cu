@@ -114,13 +114,13 @@ TEST_CASE("8 threads queue, capture and replay beside a kernel that holds half o
   for (std::size_t t = 0; t < jobs.size(); ++t) CHECK(sorts(jobs[t], streams[t].get()));
   run_for(0.5);
 
-  const other_work half(processors() / 2, true, 2 * seconds + 10);
+  const other_work neighbour(processors() / 2, true, 2 * seconds + 10);
   run_for(seconds / 4);
   const std::size_t before = free_device_bytes();
   run_for(seconds * 3 / 4);
   const auto growth = static_cast<std::int64_t>(before - free_device_bytes());
   MESSAGE(rounds.load(), " rounds; the memory in use grew by ", growth, " bytes");
-  CHECK(half.is_running());
+  CHECK(neighbour.is_running());
   CHECK(wrong == 0);
   CHECK(growth <=
         256 << 20);  // CUDA gives back the memory of a graph a little later, so a thread may need a spare block.

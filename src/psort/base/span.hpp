@@ -16,10 +16,13 @@ PSORT_FUNCTION constexpr bool device_reaches(space where) { return where != spac
 // The space that stands for two arrays in one call: the one that leaves it less choice.
 PSORT_FUNCTION constexpr space stricter(space a, space b) { return a < b ? a : b; }
 
-// Types that may be moved as bytes. The second form admits std::pair and the like, whose only user-provided member is
+template <class T>
+inline constexpr bool copies_bytes = false;  // For types of other libraries that the compiler cannot vouch for.
+
+// Types that may be moved as bytes. The last form admits std::pair and the like, whose only user-provided member is
 // the assignment.
 template <class T>
-concept bitwise = std::is_trivially_copyable_v<T> ||
+concept bitwise = std::is_trivially_copyable_v<T> || copies_bytes<std::remove_cv_t<T>> ||
                   (std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>);
 
 // Strides count elements. A "component" is one choice of all indices but the first: a strided array of rank 1.

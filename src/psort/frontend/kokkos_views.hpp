@@ -7,11 +7,21 @@
 #include <type_traits>
 #include <utility>
 
-// Only the files that use it need to read its header.
+// Only the files that use them need to read their headers.
+// NOLINTBEGIN(readability-identifier-naming)
 namespace Kokkos {
 template <class DataType, class... Properties>
-class DynRankView;  // NOLINT(readability-identifier-naming)
+class DynRankView;
+namespace Experimental {
+template <class DataType, class... Properties>
+class DynamicView;
 }
+}  // namespace Kokkos
+namespace Cabana {
+template <class Members>
+struct Tuple;
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace psort::detail {
 
@@ -55,6 +65,30 @@ template <class Given>
 concept is_dynamic_view = requires(const Given* given) { detail::dynamic_view_behind(given); };
 template <class Given>
 concept is_static_view = !is_dynamic_view<Given> && requires(const Given* given) { detail::view_behind(given); };
+
+template <class>
+inline constexpr bool is_chunked_view = false;
+template <class Data, class... Properties>
+inline constexpr bool is_chunked_view<Kokkos::Experimental::DynamicView<Data, Properties...>> = true;
+
+template <class Given>
+concept is_dual_view = requires(Given& given) { given.view_device(), given.view_host(); };
+
+template <class Given>
+  requires(is_chunked_view<Given> || is_dual_view<Given>)
+struct container_adapter<Given> {
+  static_assert(!is_dual_view<Given>, "psort: a DualView has two arrays; pass its view_device() or its view_host().");
+  static_assert(!is_chunked_view<Given>,
+                "psort: a DynamicView lies in chunks; the sorts of <psort/kokkos_sort.hpp> take it.");
+};
+
+// Its copy constructor only copies the members.
+template <class Members>
+inline constexpr bool copies_bytes<Cabana::Tuple<Members>> = true;
+
+template <built_in_part T, std::size_t N>
+  requires(N > 0 && sizeof(Kokkos::Array<T, N>) == N * sizeof(T))
+struct key_layout<Kokkos::Array<T, N>> : key_layout<std::array<T, N>> {};
 
 template <is_static_view Given>
 struct container_adapter<Given> {
