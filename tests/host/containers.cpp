@@ -108,6 +108,9 @@ TEST_CASE("a container with an allocator of its own is sorted only if the host c
   CHECK(test::error_of([&] { psort::sort(psort::par, closed); }) ==
         "psort::sort: the host cannot read the memory of keys; if it is on the device, pass "
         "psort::device_span(container.data(), container.size())");
+  const test::bare_vector long_one{static_cast<int*>(reserved), 5000};
+  CHECK(test::error_of([&] { psort::sort(psort::par, psort::within(long_one, 4000, 5000)); }) ==
+        test::error_of([&] { psort::sort(psort::par, closed); }));
   const auto blames = [&](const char* name, const auto& call) {
     return test::error_of(call).find(std::string("cannot read the memory of ") + name) != std::string::npos;
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <psort/backends/group/checks.hpp>
+#include <psort/base/refusal.hpp>
 #include <psort/base/sort_keys.hpp>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct covered {
 
   PSORT_FUNCTION covered(const char* operation, const Array& whole, const arrangement& asked) : part(whole) {
     const auto narrow = [&](auto& array) {
+      // The address of a refused container stands for its flaw, which the call reports.
+      if (PSORT_BY_PASS(false, refusal_at(array.data).kind != flaw::none)) return;
       if (array.size() < asked.end) refuse(operation, array.size(), asked);
       if constexpr (is_computed<Array>) {
         array.first = asked.begin;
@@ -48,14 +51,17 @@ struct covered<array_list> {
     PSORT_CATCH(const std::bad_alloc&) { throw_error(operation, "out of host memory"); }
     for (const raw_array* list : {whole.views, whole.sources}) {
       for (const raw_array& array : std::span(list, list != nullptr ? whole.count : 0)) {
-        if (array.exists() && array.extent[0] < asked.end)
+        const bool is_usable = array.exists() && refusal_at(array.data).kind == flaw::none;
+        if (is_usable && array.extent[0] < asked.end)
           covered<span<int, 1, space::any>>::refuse(operation, array.extent[0], asked);
-        arrays.push_back(array.exists() ? array.slice(array.data != nullptr ? asked.begin : 0, asked.end - asked.begin)
-                                        : array);
+        arrays.push_back(is_usable ? array.slice(array.data != nullptr ? asked.begin : 0, asked.end - asked.begin)
+                                   : array);
       }
     }
     part = {arrays.data(), whole.count, whole.sources != nullptr ? arrays.data() + whole.count : nullptr};
   }
+  // nvcc would compile an implicit one for the device too.
+  ~covered() {}  // NOLINT(modernize-use-equals-default)
 };
 
 }  // namespace psort::detail

@@ -194,9 +194,10 @@ class BinSort {
       copy.array.data = memory.data();
       for (std::ptrdiff_t d = 0, step = 1; d < array::rank; step *= copy.array.extent[d++]) copy.array.stride[d] = step;
       psort::gather(instance, order_, detail::view_range<array>{all.slice(begin, count)}, copy);
+      psort::wait(instance);  // After an error, the values must stay as they are.
       Kokkos::parallel_for("psort::copy_back", Kokkos::RangePolicy<Execution>(instance, 0, count),
                            detail::copy_element<array>{copy.array, all.slice(range_begin, count)});
-      psort::wait(instance);
+      instance.fence();
     });
   }
 

@@ -71,6 +71,8 @@ template <class Policy, class Shape, class Keys, class... Values>
 PSORT_FUNCTION void start_sort(const char* name, const Policy& policy, const Shape& shape, const Keys& keys,
                                const Values&... values) {
   constexpr unsigned flags = arrangement_of<Keys>;
+  static_assert(flags == 0 || Policy::who != executor::distributed,
+                "psort: distributed does not take within; pass each rank's own range of its arrays.");
   if constexpr (flags == 0) {
     detail::dispatch_sort(name, policy, 0, shape, keys, values...);
   } else {

@@ -148,8 +148,8 @@ class array_planner {
     task_.all_digits = known_;
     split_sort::state& shared = task_.split;
     shared.keys = input_.keys;
-    shared.narrow_coder = passes_.narrow_coder = codec<u32>::of(format_);
-    shared.wide_coder = passes_.wide_coder = codec<u64>::of(format_);
+    shared.set_format(format_);
+    passes_.set_format(format_);
     shared.count = static_cast<u32>(given_.count);
     shared.decided = decided;
     shared.starts = given_.starts;

@@ -214,7 +214,7 @@ void survey(const launcher& launch, const survey_task& task) {
   const u32 tiles = task.split.capacity > 0 ? task.split.tiles() : 0;
   const u32 blocks =
       smaller(larger(divide_up(tiles, threads / warp_size), divide_up(task.near.zeroed_words, 4 * threads)),
-              2 * launch.device->processors - other_blocks);
+              larger(2 * launch.device->processors - other_blocks, 1));
   survey_task seeded = task;
   if (launch.counted == nullptr) seeded.levels.seed = next_seed();
   launch.chained(kernel, {other_blocks + blocks, threads, sample_sort::opening_bytes}, seeded);

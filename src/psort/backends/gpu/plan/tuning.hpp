@@ -53,7 +53,7 @@ struct tuning {
   u64 most_grid_threads = ~u32{0};
   // The split sort is queued for an array that weighs this much (long_array.cpp). Below, its idle launches cost
   // shuffled keys more than a twentieth.
-  u64 least_weight_to_split = 250'000'000;
+  u64 least_weight_to_split = 320'000'000;
   // Binning is what a time step does, so it is worth a look at the order sooner.
   u64 least_weight_to_split_bins = 64'000'000;
   // The near sort is queued for an array that weighs this much, and for all bins past the rank sort.

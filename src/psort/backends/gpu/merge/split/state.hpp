@@ -1,6 +1,7 @@
 // What the kernels of the split sort share.
 #pragma once
 
+#include <psort/backends/gpu/keys/coders.hpp>
 #include <psort/backends/gpu/move/fields.hpp>
 #include <psort/backends/gpu/partition/sample/state.hpp>
 #include <psort/backends/gpu/plan/route.hpp>
@@ -34,10 +35,8 @@ struct alignas(8) readers {
   u32 finished;
 };
 
-struct state {
+struct state : coders {
   const void* keys;
-  codec<u32> narrow_coder;
-  codec<u64> wide_coder;
   u32 count;
   u32 capacity;  // The most outliers that there is room for.
   bool any_in_place;
@@ -68,14 +67,6 @@ struct state {
   readers* tile_readers;
   u32 zeroed_words;  // From `tickets` on.
 
-  template <class Word>
-  PSORT_FUNCTION const codec<Word>& coder() const {
-    if constexpr (sizeof(Word) == sizeof(u32)) {
-      return narrow_coder;
-    } else {
-      return wide_coder;
-    }
-  }
   template <class Word>
   PSORT_FUNCTION Word code_at(u32 i) const {
     return coder<Word>().encode(static_cast<const Word*>(keys)[i]);

@@ -33,8 +33,7 @@ planner::planner(plan& made, const sort_problem& given, const integer_view& keys
     s.most_buckets = map_of_bins(given, made.limits).buckets;
     s.outside_buckets = given.keeps_outside ? divide_up(s.tiles(), tiles_per_outside_bucket) : 0;
   } else {
-    s.narrow_coder = codec<u32>::of(given.format);
-    s.wide_coder = codec<u64>::of(given.format);
+    s.set_format(given.format);
     const bool has_widths = given.format.exponent == 0 && given.format.ignored == 0;
     s.most_buckets = has_widths ? s.count / (least_copies << widest_bits) + 2 : 0;
     s.leaves = divide_up(s.count, made.limits.near_leaf);

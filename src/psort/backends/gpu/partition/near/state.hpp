@@ -11,6 +11,7 @@
 // chooses a full sort instead. Nothing of the caller's has changed by then.
 #pragma once
 
+#include <psort/backends/gpu/keys/coders.hpp>
 #include <psort/backends/gpu/partition/items.hpp>
 #include <psort/backends/gpu/partition/sample/constants.hpp>
 #include <psort/backends/gpu/plan/route.hpp>
@@ -56,10 +57,8 @@ struct control {
   u32 tickets[2];
 };
 
-struct state {
+struct state : coders {
   integer_view keys;
-  codec<u32> narrow_coder;
-  codec<u64> wide_coder;
   u32 count = 0;  // It stays 0 if the sort is not queued.
   decision* decided;
   integer_view starts;  // They exist if the keys are bins.
@@ -85,14 +84,6 @@ struct state {
   buffer home;
   u32 payload_bytes;
 
-  template <class Word>
-  PSORT_FUNCTION const codec<Word>& coder() const {
-    if constexpr (sizeof(Word) == sizeof(u32)) {
-      return narrow_coder;
-    } else {
-      return wide_coder;
-    }
-  }
   PSORT_FUNCTION u32 tiles() const { return divide_up(count, tile_length); }
 };
 

@@ -9,6 +9,7 @@
 // 4. If the keys are bins, their starts are searched.
 #pragma once
 
+#include <psort/backends/gpu/keys/coders.hpp>
 #include <psort/backends/gpu/partition/radix/digit_map.hpp>
 #include <psort/backends/gpu/partition/sample/state.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
@@ -46,9 +47,7 @@ struct shape {
   static shape of(const launcher& launch, item_format format, u64 count);
 };
 
-struct state : shape {
-  codec<u32> narrow_coder;
-  codec<u64> wide_coder;
+struct state : shape, coders {
   buffer input;
   buffer home;
   buffer spare[2];
@@ -68,14 +67,6 @@ struct state : shape {
   sample_sort::work_lists lists;
   u32 resumed_shares;  // Those of a phase of the sample sort.
 
-  template <class Word>
-  PSORT_FUNCTION const codec<Word>& coder() const {
-    if constexpr (sizeof(Word) == sizeof(u32)) {
-      return narrow_coder;
-    } else {
-      return wide_coder;
-    }
-  }
   PSORT_FUNCTION const buffer& buckets_after(u32 passes) const { return passes == 1 ? spare[0] : of_prefix; }
 };
 

@@ -1,3 +1,4 @@
+#include <psort/backends/gpu/leaf/short/segments.hpp>
 #include <psort/backends/gpu/partition/sample/sample_sort.hpp>
 #include <psort/base/seed.hpp>
 
@@ -105,7 +106,11 @@ guard planner::add_classing(plan& made, u64 bound, const u32* skip) {
 void planner::take_buffers(arena& memory, buffer input, buffer home, bool wants_keys) {
   const u64 count = problem_.count;
   const auto key_bytes = static_cast<std::size_t>(problem_.format.bytes);
-  state_.data = {codec<u32>::of(problem_.format), codec<u64>::of(problem_.format), input, home, {}, wants_keys,
+  state_.data = {{codec<u32>::of(problem_.format), codec<u64>::of(problem_.format)},
+                 input,
+                 home,
+                 {},
+                 wants_keys,
                  {nullptr, problem_.parts}};
   const bool has_levels = partitions() && problem_.longest > state_.lists.capacity;
   if (!has_levels && !(ranks() && count > chunk_)) return;

@@ -49,8 +49,6 @@ struct problem {
   u64 listed = 0;
 };
 
-void launch_short_segments(const launcher& launch, const problem& given, const arrays& data);
-
 // Its calls come in the order in which they are declared.
 class planner {
  public:

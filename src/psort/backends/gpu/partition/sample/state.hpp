@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <psort/backends/gpu/keys/coders.hpp>
 #include <psort/backends/gpu/partition/items.hpp>
 #include <psort/backends/gpu/partition/sample/planning.hpp>
 #include <psort/backends/gpu/runtime/launch.hpp>
@@ -114,24 +115,12 @@ struct work_lists {
 #endif
 };
 
-struct arrays {
-  // The host makes these, so that a kernel reads them as constants and need not keep them in registers.
-  codec<u32> narrow_coder;
-  codec<u64> wide_coder;
+struct arrays : coders {
   buffer input;
   buffer home;  // The buffer for the result, which is often the input.
   buffer spare;
   bool wants_keys;  // It is false for argsort.
   guard allowed;
-
-  template <class Word>
-  PSORT_FUNCTION const codec<Word>& coder() const {
-    if constexpr (sizeof(Word) == sizeof(u32)) {
-      return narrow_coder;
-    } else {
-      return wide_coder;
-    }
-  }
 
   PSORT_FUNCTION buffer at(source in) const { return in == source::input ? input : in == source::spare ? spare : home; }
 };

@@ -9,14 +9,15 @@
 // A round reads all of its segments before it writes any, so the sort works in place. Segments of mixed
 // lengths are bound by fetching instructions, so each kind of item has a kernel without branches for the others. Only
 // keys of 8 bytes share one between both sizes of payload, since their networks take the longest to compile.
+#pragma once
+
 #include <psort/backends/gpu/block/ranking.cuh>
-#include <psort/backends/gpu/partition/sample/sample_sort.hpp>
+#include <psort/backends/gpu/leaf/short/segments.hpp>
 #include <psort/backends/group/network.hpp>
 
 namespace psort::detail::gpu::sample_sort {
-namespace {
 
-constexpr u32 short_kernel_threads = 128;
+inline constexpr u32 short_kernel_threads = 128;
 
 struct short_task {
   arrays data;
@@ -290,17 +291,19 @@ void sort_short_segments(PSORT_GRID_CONSTANT short_task task) {
   }
 }
 
-template <class Word, class NarrowPayload>
+template <class Word, bool HasPayload>
 auto short_kernel(const problem& given) {
-  if (given.payload_bytes == 8) return sort_short_segments<item_kind<Word, u64, true>>;
-  if (given.payload_bytes == 4) return sort_short_segments<item_kind<Word, NarrowPayload, true>>;
-  if (given.format.exponent > 0) return sort_short_segments<item_kind<Word, no_payload, true>>;
-  return sort_short_segments<item_kind<Word, no_payload, false>>;
+  if constexpr (HasPayload) {
+    return given.payload_bytes == 8 ? sort_short_segments<item_kind<Word, u64, true>>
+                                    : sort_short_segments<item_kind<Word, Word, true>>;
+  } else {
+    return given.format.exponent > 0 ? sort_short_segments<item_kind<Word, no_payload, true>>
+                                     : sort_short_segments<item_kind<Word, no_payload, false>>;
+  }
 }
 
-}  // namespace
-
-void launch_short_segments(const launcher& launch, const problem& given, const arrays& data) {
+template <class Word, bool HasPayload>
+void launch_short_segments_of(const launcher& launch, const problem& given, const arrays& data) {
   // A few rounds to a warp: enough to pay for reading the offsets, and few enough to leave many warps.
   const u64 segments_in_all = given.parts.count;
   const u64 mean = larger(given.count / segments_in_all, 1);
@@ -310,7 +313,7 @@ void launch_short_segments(const launcher& launch, const problem& given, const a
   const u64 batch =
       mean > short_limit ? warp_size : smaller(power_of_two_at_most(rounds * short_limit / mean), warp_size);
   const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
-  const auto kernel = given.format.bytes == 8 ? short_kernel<u64, u64>(given) : short_kernel<u32, u32>(given);
+  const auto kernel = short_kernel<Word, HasPayload>(given);
   launch.chained(kernel, {blocks, short_kernel_threads}, {data, static_cast<u32>(batch), given.payload_bytes == 8});
 }
 
