@@ -94,7 +94,9 @@ def compile_kernels(language: str, target: str) -> dict[Path, str]:
     # The kernels under platform/ are the vendor's.
     entries = json.loads((folder / "compile_commands.json").read_text())
     with ThreadPoolExecutor(JOBS) as pool:
-        return dict(pool.map(compile_file, (each for each in entries if re.search(r"backends/gpu/.*\.cu$", each["file"]))))
+        return dict(
+            pool.map(compile_file, (each for each in entries if re.search(r"backends/gpu/.*\.cu$", each["file"])))
+        )
 
 
 def nvidia_kernels(architecture: str) -> list[Kernel]:
