@@ -38,4 +38,6 @@ endif()
 if(NEEDS_MPI OR TARGET psort::mpi)
   add_executable(with_mpi with_mpi.cpp)
   target_link_libraries(with_mpi PRIVATE psort::mpi)
+  # The program leaves out MPI's C++ bindings, so any need for their library is psort's.
+  target_compile_definitions(with_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
