@@ -28,7 +28,7 @@ psort_add_objects(test_allocations support/allocations.cpp)
 target_compile_options(test_main PRIVATE -Og)
 
 psort_add_suite(test_host host/bad_comparators.cpp host/companions.cpp host/conformance.cpp host/containers.cpp host/copies.cpp
-                host/errors.cpp host/key_forms.cpp host/merge_methods.cpp host/orderly.cpp host/overlap.cpp host/planning.cpp host/threads.cpp host/time_steps.cpp differential/host.cpp
+                host/errors.cpp host/key_forms.cpp host/merge_methods.cpp host/orderly.cpp host/overlap.cpp host/planning.cpp host/threads.cpp host/tiles.cpp host/time_steps.cpp differential/host.cpp
                 ${PROJECT_SOURCE_DIR}/src/psort/backends/gpu/move/fields.cpp)
 target_link_libraries(test_host PRIVATE test_main)
 if(PSORT_ENABLE_OPENMP)
@@ -70,7 +70,7 @@ add_subdirectory(flags)
 add_subdirectory(interface)
 
 if(Kokkos_FOUND)
-  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/containers.cpp kokkos/own_interface.cpp kokkos/portable_host.cpp
+  psort_add_suite(test_kokkos KOKKOS kokkos/main.cpp kokkos/cabana.cpp kokkos/containers.cpp kokkos/own_interface.cpp kokkos/portable_host.cpp
                   kokkos/radix_teams.cpp kokkos/teams.cpp kokkos/tools.cpp kokkos/views.cpp)
   add_dependencies(report_programs test_kokkos)
   psort_add_test(kokkos test_kokkos)

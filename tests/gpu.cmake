@@ -5,7 +5,7 @@ target_compile_options(test_gpu_main PRIVATE -Og)
 
 psort_add_suite(test_device device/calls.cpp device/comparators.cu device/containers.cu device/huge.cu
                 device/key_forms.cu device/large.cu device/large_folds.cu device/launched_groups.cpp
-                device/long_arrays.cu device/par_device.cpp device/routes.cpp device/streams.cu device/time_steps.cu differential/device.cu)
+                device/long_arrays.cu device/par_device.cpp device/routes.cpp device/streams.cu device/tiles.cpp device/time_steps.cu differential/device.cu)
 set_source_files_properties(device/par_device.cpp PROPERTIES COMPILE_DEFINITIONS PSORT_TEST_HALF_TYPES)
 if(PSORT_ENABLE_HIP)
   set_source_files_properties(device/par_device.cpp PROPERTIES LANGUAGE HIP)  # hip_bf16.h is not plain C++.

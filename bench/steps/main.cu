@@ -37,6 +37,19 @@ struct cell_from_position {
   }
 };
 
+// Fills tiles of 32 from columns and their cells, or the columns from the tiles.
+template <u32 Columns, class Unit>
+void convert_tiles(Unit* tiles, Unit* columns, const u32* cells, u64 count, u64 pitch, bool fills) {
+  loop(count, [=] __device__(u64 i) {
+    Unit* tile = tiles + i / 32 * (32 * Columns + 32 * sizeof(u32) / sizeof(Unit));
+    for (u32 c = 0; c < Columns; ++c) {
+      fills ? tile[32 * c + i % 32] = columns[c * pitch + i] : columns[c * pitch + i] = tile[32 * c + i % 32];
+    }
+    if (fills) reinterpret_cast<u32*>(tile + 32 * Columns)[i % 32] = cells[i];
+  });
+  check(cudaStreamSynchronize(cudaStreamPerThread));
+}
+
 template <class Key, class Unit, u32 Columns, u32 Units>
 struct step {
   using arrays = particles<Key, Unit, Columns, Units>;
@@ -99,6 +112,43 @@ struct step {
     }
   }
 
+  // The same bytes as one array of structures of arrays with tiles of 32, whose last member is the cell. The peer is
+  // psort on separate arrays.
+  void time_tiles(double separate_copy, double separate_in_place) {
+    constexpr u64 length = 32;
+    constexpr u64 tile_units = Columns * length + length * sizeof(int) / sizeof(Unit);
+    const buffer<Unit> sets[] = {buffer<Unit>(all.pitch / length * tile_units),
+                                 buffer<Unit>(all.pitch / length * tile_units)};
+    const auto convert = [&](const buffer<Unit>& set, bool fills) {
+      convert_tiles<Columns>(set.data, fills ? all.values.data : all.others.data, all.keys.data, all.count, all.pitch,
+                             fills);
+    };
+    const auto members = [&](const buffer<Unit>& set) {
+      return psort::device_span(set.data, all.count, Columns, psort::tiles{length, tile_units});
+    };
+    const auto cells = [&](const buffer<Unit>& set) {
+      return psort::device_span(reinterpret_cast<int*>(set.data + Columns * length), all.count,
+                                psort::tiles{length, tile_units * sizeof(Unit) / sizeof(int)});
+    };
+    const u64 wanted = fingerprint(all.others.data, all.bytes);
+    const auto measure = [&](const char* way, double separate, const buffer<Unit>& result, const auto& sort) {
+      const double own = all.time(sort, [&] { convert(sets[0], true); });
+      check(cudaMemset(all.others.data, 0, all.bytes));
+      convert(result, false);
+      const bool is_as_wanted = fingerprint(all.others.data, all.bytes) == wanted;
+      std::printf("%-28s ratio %6.2f  separate %.1f  psort %.1f%s\n", (name + "/" + way).c_str(), separate / own,
+                  separate, own, is_as_wanted ? "" : " WRONG");
+      is_right &= is_as_wanted;
+    };
+    measure("tiles/copy_into", separate_copy, sets[1], [&] {
+      const psort::view_list values(psort::copy_into(members(sets[0]), members(sets[1])),
+                                    psort::copy_into(cells(sets[0]), cells(sets[1])));
+      psort::bin_by_key(policy(), starts(), cells(sets[0]), values);
+    });
+    measure("tiles/in_place", separate_in_place, sets[0],
+            [&] { psort::bin_by_key(policy(), starts(), cells(sets[0]), members(sets[0]), cells(sets[0])); });
+  }
+
   void time_orders(bool with_variants) {
     const u32* stable = nullptr;
     peer_times peers{all.time([&] { stable = all.by_radix(false); }), absent};
@@ -136,7 +186,7 @@ struct step {
     return {positions, all.count, all.about.side};
   }
 
-  void time_moves() {
+  void time_moves(bool with_variants) {
     constexpr bool members = arrays::has_structures;
     const auto best_gather = [&](const auto& order_of) {
       return std::min(all.time([&] { all.template gather<1>(order_of()); }),
@@ -149,10 +199,13 @@ struct step {
                                all.time([&] { all.count_stored_cells(members), all.scatter_counted(); }));
     }
     check(cudaMemset(all.others.data, 0, all.bytes));
-    double own = all.time([&] { move<true>(); });
-    report("copy_into", peers, own, fingerprint(all.others.data, all.bytes) == wanted);
-    own = all.time([&] { move<false>(); });
-    report("in_place", peers, own, fingerprint(all.values.data, all.bytes) == wanted);
+    const double copying = all.time([&] { move<true>(); });
+    report("copy_into", peers, copying, fingerprint(all.others.data, all.bytes) == wanted);
+    const double in_place = all.time([&] { move<false>(); });
+    report("in_place", peers, in_place, fingerprint(all.values.data, all.bytes) == wanted);
+    if constexpr (arrays::has_cells && !members) {
+      if (with_variants) time_tiles(copying, in_place);
+    }
   }
 
   static bool run(const std::string& name, const scene& about, bool with_variants) {
@@ -161,7 +214,7 @@ struct step {
     check(cudaDeviceSynchronize());
     one.one_copy = one.all.time([&] { copy(one.all.others.data, one.all.values.data, one.all.bytes); });
     one.time_orders(with_variants);
-    one.time_moves();
+    one.time_moves(with_variants);
     return one.is_right;
   }
 };
@@ -181,7 +234,7 @@ std::vector<row> all_rows() {
                         {"warm", {many, 128, 0.2}, doubles, true},
                         {"hot", {many, 64, 1}, step<u32, uint4, 1, 2>::run, true},
                         {"gas", {many / 2, 80, 0.5}, step<u32, uint4, 1, 6>::run},
-                        {"small", {1'000'000, 40, 0.3}, doubles},
+                        {"small", {1'000'000, 40, 0.3}, doubles, true},
                         {"tiny", {125'000, 20, 0.3}, doubles},
                         {"curve", {many, 256, 0.1}, step<u64, double, 7, 1>::run},
                         {"large", {8 * many, 256, 0.2}, step<u32, float, 8, 1>::run},
@@ -189,7 +242,7 @@ std::vector<row> all_rows() {
                         {"changed/5", {many, 128, 0.2, 0.01, 0.05}, doubles},
                         {"changed/25", {many, 128, 0.2, 0.01, 0.25}, doubles},
                         {"uneven", {many, 128, 0.2, 0, 0, true}, doubles},
-                        {"shuffled", {many, 128, shuffled}, doubles}};
+                        {"shuffled", {many, 128, shuffled}, doubles, true}};
   for (const auto& [filling, side] : {std::pair{8, 128U}, {64, 64U}, {1000, 26U}}) {
     for (const int hundredths : {1, 3, 10, 30, 100, 200, 300, 1000}) {
       rows.push_back({"sweep/" + std::to_string(filling) + "/" + std::to_string(hundredths),

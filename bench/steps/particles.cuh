@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -104,10 +105,11 @@ struct particles {
 
   // The median, in microseconds. The last run is on restored values.
   template <class Run>
-  double time(const Run& run) const {
+  double time(const Run& run, const std::function<void()>& prepare = [] {}) const {
     std::vector<double> times(count > 30'000'000 ? 3 : count > 2'000'000 ? 7 : 31);
     for (int r = -1; r < std::ssize(times); ++r) {
       restore(r + 1 == std::ssize(times));
+      prepare();
       const auto start = std::chrono::steady_clock::now();
       run();
       check(cudaStreamSynchronize(cudaStreamPerThread));

@@ -15,6 +15,9 @@ inline constexpr bool is_span = false;
 template <class T, int Rank, space Where>
 inline constexpr bool is_span<span<T, Rank, Where>> = true;
 
+template <class T, int Rank, space Where>
+inline constexpr bool is_span<tiled<span<T, Rank, Where>>> = true;
+
 template <class T, space Where, class Array>
 PSORT_FUNCTION span<T, Array::rank, Where> in_space(const Array& array) {
   if constexpr (Array::rank == dynamic_rank) {
@@ -29,19 +32,43 @@ PSORT_FUNCTION span<T, Array::rank, Where> in_space(const Array& array) {
   }
 }
 
+template <space From, space To>
+PSORT_FUNCTION constexpr space side_of_copy() {
+  static_assert(stricter(From, To) != space::host || (host_reaches(From) && host_reaches(To)),
+                "psort: host data and device data cannot be mixed in one call.");
+  return stricter(From, To);
+}
+
 template <class From, class To>
 PSORT_FUNCTION auto copied_from(const From& from, const To& to) {
   using element = typename To::element;
-  constexpr space where = stricter(From::where, To::where);
+  constexpr space where = side_of_copy<From::where, To::where>();
   static_assert(is_span<From> && is_span<To>, "psort: copy_into takes two views, vectors or spans.");
   static_assert(!std::is_const_v<element>, "psort: an array that is written must not be const.");
   static_assert(std::is_same_v<const typename From::element, const element> && From::rank == To::rank,
                 "psort: the source and the target of copy_into must have the same element type and rank.");
   static_assert(bitwise<element> || std::is_copy_assignable_v<element>,
                 "psort: copy_into needs elements that can be copied.");
-  static_assert(where != space::host || (host_reaches(From::where) && host_reaches(To::where)),
-                "psort: host data and device data cannot be mixed in one call.");
-  return copied<element, To::rank, where>{in_space<element, where>(to), in_space<const element, where>(from)};
+  using both = copied<element, To::rank, where>;
+  if constexpr (is_tiled<From> || is_tiled<To>) {
+    return tiled<both>{{unstaged_copy_of<element, To::rank, where>(home_of(to)),
+                        unstaged_copy_of<const element, To::rank, where>(home_of(from))},
+                       home_of(to),
+                       home_of(from)};
+  } else {
+    return both{in_space<element, where>(to), in_space<const element, where>(from)};
+  }
+}
+
+// Arrays of structures of arrays with the same members.
+template <std::size_t Count, space From, space To>
+PSORT_FUNCTION auto copied_from(const tiled_list<Count, From>& from, const tiled_list<Count, To>& to) {
+  tiled_list<Count, side_of_copy<From, To>()> both{};
+  for (std::size_t m = 0; m < Count; ++m) {
+    both.views[m] = to.views[m];
+    both.sources[m] = from.views[m];
+  }
+  return both;
 }
 
 }  // namespace detail

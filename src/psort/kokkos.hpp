@@ -5,6 +5,7 @@
 #include <psort/base/prologue.hpp>
 //
 #include <psort/backends/kokkos/backend.hpp>
+#include <psort/frontend/cabana.hpp>
 #include <psort/frontend/kokkos_views.hpp>
 #include <psort/psort.hpp>
 #include <type_traits>

@@ -85,23 +85,25 @@ inline namespace PSORT_COMPILER {
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values<false>("reduce_by_key", detail::policy_of(policy), detail::whole_array{},
-                                    detail::keys_in_call(keys), detail::value_of(values), options...);
+                                    detail::keys_in_call(keys), detail::typed_value_of(values), options...);
 }
 
 // Sorts, and then does the same.
 template <class Policy, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto sort_reduce_by_key(const Policy& policy, Keys&& keys, Values&& values, Options&&... options) {
   return detail::fold_values<true>("sort_reduce_by_key", detail::policy_of(policy), detail::whole_array{},
-                                   detail::keys_in_call(keys), detail::value_of(values), options...);
+                                   detail::keys_in_call(keys), detail::typed_value_of(values), options...);
 }
 
 // Sorts and folds each [offsets[s], offsets[s + 1]), closes the gaps between the results, and rewrites the offsets.
+// From host code, they may be a copy_into.
 template <class Policy, class Offsets, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto segmented_sort_reduce_by_key(const Policy& policy, Offsets&& offsets, Keys&& keys, Values&& values,
                                                  Options&&... options) {
-  const detail::each_segment<decltype(detail::array_of(offsets))> shape{detail::array_of(offsets)};
+  auto rewritten = detail::staged_in_place(detail::array_of(offsets));
+  const detail::each_segment<decltype(rewritten)> shape{rewritten};
   return detail::fold_values<true>("segmented_sort_reduce_by_key", detail::policy_of(policy), shape,
-                                   detail::keys_in_call(keys), detail::value_of(values), options...);
+                                   detail::keys_in_call(keys), detail::typed_value_of(values), options...);
 }
 
 // sort_unique(policy, keys[, outputs...]) leaves the distinct keys at the front, in order, and returns their number.

@@ -117,5 +117,7 @@ void misuse([[maybe_unused]] std::vector<int>& host, [[maybe_unused]] int* point
   psort::lower_bound(psort::par, psort::descending(host), psort::ordered_by(host, std::less<>{}), host);
 #elif CASE == 35  // a policy only refers to its allocator
   psort::sort(psort::par.with(pool{}), host);
+#elif CASE == 36  // an array that is written must not be const.
+  psort::sort_by_key(psort::par, host, psort::host_span(std::as_const(host).data(), 8, psort::tiles{4, 8}));
 #endif
 }

@@ -9,6 +9,10 @@ endforeach()
 target_link_libraries(headers_alone PRIVATE psort::psort)
 psort_add_warnings(headers_alone)
 
+psort_add_suite(test_migrating migrating.cpp)
+target_link_libraries(test_migrating PRIVATE test_main)
+psort_add_test(migrating test_migrating)
+
 # A block marked cpp becomes the body of a function that has the variables of context.hpp. One marked cuda stands at
 # file scope.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

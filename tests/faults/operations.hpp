@@ -12,7 +12,7 @@
 
 namespace test {
 
-inline constexpr int operations = 26;
+inline constexpr int operations = 27;
 
 // Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
 // are sorted in each of those.
@@ -20,9 +20,14 @@ template <class Policy, class Span>
 void run_operation(int which, const Policy& policy, Span keys, Span order, Span values, Span offsets, Span runs) {
   const std::size_t n = keys.size();
   const auto front = [](Span array, std::size_t count) { return Span(array.data(), count); };
-  const auto in_rows = [&]<template <class, int> class Kind>(Kind<int, 1> array) {
-    return Kind<int, 2>(array.data(), 2, n / 2);
+  const auto shaped = [](Span array, auto... shape) {
+    if constexpr (std::is_same_v<Span, psort::host_span<int>>) {
+      return psort::host_span(array.data(), shape...);
+    } else {
+      return psort::device_span(array.data(), shape...);
+    }
   };
+  const auto in_rows = [&](Span array) { return shaped(array, 2, n / 2); };
   if (which == 0) psort::sort(policy, keys);
   if (which == 1) psort::sort_by_key(policy, keys, values, psort::order_into(order));
   if (which == 2) psort::argsort(policy, keys, order);
@@ -63,6 +68,8 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
   } else if (which == 25) {
     psort::sort_by_key(policy, keys, values);
   }
+  const psort::tiles layout{4, 8};
+  if (which == 26) psort::sort_by_key(policy, shaped(keys, n / 3, layout), shaped(values, n / 3, 2, layout));
   psort::wait(policy);
 }
 

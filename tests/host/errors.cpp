@@ -23,6 +23,9 @@ TEST_CASE("bad spans") {
   CHECK(error_of([&] {
           psort::sort_rows(psort::seq, psort::host_span(data, 1, 2), psort::host_span(data + 2, 1, 1));
         }) == "psort::sort_rows: value 1 has extent(1) = 1, but keys has 2");
+  CHECK(error_of([&] {
+          psort::scatter(psort::seq, std::vector{0}, psort::host_span(data, 1, 1), psort::host_span(data + 2, 1, 2));
+        }) == "psort::scatter: to has extent(1) = 2, but from has 1");
   // Refused before any element is read, so the lengths need no memory behind them.
   const std::size_t huge = (std::size_t{1} << 31) + 1;
   CHECK(error_of([&] { psort::argsort(psort::seq, psort::host_span(data, huge), psort::host_span(data, huge)); }) ==

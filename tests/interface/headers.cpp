@@ -8,7 +8,7 @@ static_assert(PSORT_VERSION == PSORT_VERSION_MAJOR * 10000 + PSORT_VERSION_MINOR
 #include <psort/error.hpp>
 using psort::error;
 #include <psort/span.hpp>
-using psort::host_span, psort::device_span, psort::stride, psort::pitch;
+using psort::host_span, psort::device_span, psort::stride, psort::pitch, psort::tiles;
 #include <psort/workspace.hpp>
 using psort::workspace, psort::allocator, psort::release_memory;
 #include <psort/view_list.hpp>

@@ -4,9 +4,10 @@
 #include <Kokkos_DynamicView.hpp>
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
-#include "kokkos/support.hpp"
+#include "kokkos/portable.hpp"
 
 namespace port = psort::kokkos;
 using test::device_space;
@@ -98,6 +99,8 @@ TEST_CASE("BinSort refuses a key outside its bins") {
   const int_view keys = some_keys(100, 5);
   port::BinSort<int_view, port::BinOp1D<int_view>> sorter(keys, port::BinOp1D<int_view>(4, 0, 100), true);
   CHECK_THROWS_AS(sorter.create_permute_vector(), psort::error);
+  CHECK_THROWS_AS(sorter.sort(keys), psort::error);
+  CHECK(listed(keys) == listed(some_keys(100, 5)));
 }
 
 struct sort_own_rows {
@@ -133,4 +136,69 @@ TEST_CASE("Kokkos::Array keys") {
   std::vector<int> order(3);
   psort::argsort(psort::seq, keys, order);
   CHECK(order == std::vector{1, 2, 0});
+}
+
+struct cell_of_key {
+  int_view keys;
+
+  KOKKOS_FUNCTION int operator()(std::size_t i) const { return keys(i) / 10; }
+};
+
+TEST_CASE("psort's own calls give what Kokkos' steps do") {
+  constexpr std::size_t n = 3000;
+  const device_space exec;
+  const int_view keys = some_keys(n, 7);
+  const int_view wanted = some_keys(n, 8);
+  port::BinSort<int_view, port::BinOp1D<int_view>> sorter(exec, keys, port::BinOp1D<int_view>(32, 0, 320));
+  sorter.create_permute_vector(exec);
+  sorter.sort(exec, wanted);
+
+  const int_view offsets("offsets", 33);
+  const int_view order("order", n);
+  psort::argsort_bins(exec, offsets, psort::computed(n, cell_of_key{keys}), order);
+  CHECK(listed(order) == listed(sorter.get_permute_vector()));
+  CHECK(listed(offsets) == listed(sorter.get_bin_offsets()));
+
+  const int_view values = some_keys(n, 8);
+  psort::bin_by_key(exec, offsets, psort::computed(n, cell_of_key{keys}), values);
+  CHECK(listed(values) == listed(wanted));
+
+  const int_view twin = some_keys(n, 7);
+  const int_view other_twin = some_keys(n, 7);
+  psort::sort_by_key(exec, keys, twin, other_twin);
+  CHECK((std::ranges::is_sorted(listed(keys)) && listed(twin) == listed(keys) && listed(other_twin) == listed(keys)));
+}
+
+TEST_CASE("a matrix with a const row map is sorted, and merged") {
+  using ints = std::vector<int>;
+  using memory = test::kokkos_array<device_space, int>;
+  const device_space exec;
+  const memory starts({0, 3, 3, 5});
+  const Kokkos::View<const int*, device_space> row_map = starts.items;
+  const memory entries({4, 1, 4, 2, 0});
+  const memory values({1, 2, 4, 8, 16});
+  psort::segmented_sort(exec, row_map, entries.items, values.items);
+  CHECK(values.read() == ints{2, 1, 4, 16, 8});
+
+  const memory merged(ints(4));
+  const memory too_short(ints(3));
+  const auto merge = [&](const memory& to) {
+    return psort::segmented_sort_reduce_by_key(exec, psort::copy_into(row_map, to.items), entries.items, values.items);
+  };
+  CHECK_THROWS_WITH_AS(
+      merge(too_short),
+      "psort::segmented_sort_reduce_by_key: the source of offsets has length 4, but offsets has length 3",
+      psort::error);
+  CHECK(merge(merged) == 4);
+  CHECK((merged.read() == ints{0, 2, 2, 4} && starts.read() == ints{0, 3, 3, 5}));
+  CHECK(std::ranges::equal(values.read() | std::views::take(4), ints{2, 5, 16, 8}));
+}
+
+TEST_CASE("the manual's BinSort takes a key at the end of its range") {
+  const device_space exec;
+  const test::kokkos_array<device_space, double> mass({1.0, 0.0, 0.5});
+  using view = std::remove_const_t<decltype(mass.items)>;
+  port::BinSort<view, Kokkos::BinOp1D<view>> sorter(exec, mass.items, Kokkos::BinOp1D<view>(4, 0.0, 1.0));
+  sorter.create_permute_vector(exec);
+  CHECK(listed(sorter.get_permute_vector()) == std::vector<long>{1, 2, 0});
 }

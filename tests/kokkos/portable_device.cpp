@@ -1,6 +1,6 @@
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
-#include "conformance/time_steps.hpp"
+#include "conformance/tiles.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the device", test::portable_backend<test::device_space>{300001})
@@ -23,3 +23,5 @@ TEST_CASE("portable on the device: sums") {
 TEST_CASE("portable on the device: time steps") {
   test::check_time_steps(test::portable_backend<test::device_space>{50000});
 }
+
+TEST_CASE("portable on the device: tiles") { test::check_tiles(test::portable_backend<test::device_space>{3000}); }

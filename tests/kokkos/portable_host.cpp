@@ -3,7 +3,7 @@
 
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
-#include "conformance/time_steps.hpp"
+#include "conformance/tiles.hpp"
 #include "kokkos/portable.hpp"
 
 PSORT_CONFORMANCE("portable on the host", test::portable_backend<test::host_space>{12000})
@@ -39,3 +39,5 @@ TEST_CASE("portable on the host: sums") {
 TEST_CASE("portable on the host: time steps") {
   test::check_time_steps(test::portable_backend<test::host_space>{9000});
 }
+
+TEST_CASE("portable on the host: tiles") { test::check_tiles(test::portable_backend<test::host_space>{3000}); }

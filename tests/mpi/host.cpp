@@ -23,6 +23,26 @@ TEST_CASE("keys that are nearly in order") { test::check_time_steps(MPI_COMM_WOR
 
 TEST_CASE("members, bits and long keys") { test::check_key_forms(MPI_COMM_WORLD, with_local(psort::par)); }
 
+TEST_CASE("values in tiles") {
+  const auto own = static_cast<int>(test::rank_in(MPI_COMM_WORLD));
+  const auto ranks = static_cast<int>(test::size_of(MPI_COMM_WORLD));
+  constexpr int count = 11;
+  const auto at = [](int i, int component) { return i / 4 * 9 + component * 4 + i % 4; };
+  std::vector<int> keys(count);
+  std::vector<int> values(27, -1);
+  std::vector<int> wanted = values;
+  for (int i = 0; i < count; ++i) {
+    keys[i] = (count - 1 - i) * ranks + own;
+    for (const int c : {0, 1}) {
+      values[at(i, c)] = 2 * keys[i] + c;
+      wanted[at(i, c)] = 2 * (own * count + i) + c;
+    }
+  }
+  psort::sort_by_key(psort::distributed(MPI_COMM_WORLD, psort::par), keys,
+                     psort::host_span(values.data(), count, 2, psort::tiles{4, 9}));
+  CHECK(values == wanted);
+}
+
 TEST_CASE("values of rank 5 are divided alike on ranks of any length") {
   namespace high = test::high;
   const std::size_t rank = test::rank_in(MPI_COMM_WORLD);

@@ -20,6 +20,8 @@ struct function_of_index {
 // In a call, which the function outlives. Until the elements are there, `data` only tells it from other arrays.
 template <class T, class Function>
 struct computed_array : span<T, 1, space::any> {
+  using function_type = Function;
+
   const Function* function;
   std::size_t first;  // The index of its first element.
 };

@@ -157,7 +157,7 @@ struct immovable {
 #define PSORT_UNDEFINED extern "C" __device__
 #endif
 PSORT_UNDEFINED void psort_error_only_seq_warp_and_block_can_be_called_in_a_kernel();
-PSORT_UNDEFINED void psort_error_computed_and_interleaved_work_only_from_host_code();
+PSORT_UNDEFINED void psort_error_computed_interleaved_and_tiles_work_only_from_host_code();
 PSORT_UNDEFINED void psort_error_a_kernel_cannot_use_host_data_or_a_host_container();
 PSORT_UNDEFINED void psort_error_on_this_device_warp_and_block_need_a_kokkos_team();
 #endif

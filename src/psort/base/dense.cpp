@@ -4,6 +4,7 @@
 namespace psort::detail {
 
 raw_array row_major(raw_array array) {
+  array.tiles = {};
   std::size_t step = array.element_bytes;
   for (int d = raw_array::max_rank - 1; d >= 0; --d) {
     array.stride[d] = static_cast<std::ptrdiff_t>(step);
@@ -17,7 +18,7 @@ bool is_row_major(const raw_array& array) {
   for (int d = 0; d < raw_array::max_rank; ++d) {
     if (array.extent[d] > 1 && array.stride[d] != dense.stride[d]) return false;
   }
-  return true;
+  return !array.tiles.exists();
 }
 
 void join_components(raw_array& a, raw_array& b) {

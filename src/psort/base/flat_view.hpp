@@ -14,19 +14,41 @@ namespace psort::detail {
 
 struct flat_view {
   std::byte* data = nullptr;
-  std::ptrdiff_t stride = 0;   // In bytes.
-  std::size_t row_length = 0;  // If not 0, the index runs over rows that lie `row_stride` apart.
-  std::ptrdiff_t row_stride = 0;
+  std::ptrdiff_t stride = 0;  // In bytes.
+  // If this is not 0, the index runs over rows or tiles, each of which is followed by `gap` bytes.
+  u64 row_length : 64 - tiling::length_bits = 0;
+  u64 first_column : tiling::length_bits = 0;  // The place of element 0 in its row.
+  std::ptrdiff_t gap = 0;
 
   PSORT_FUNCTION std::byte* address(u64 i) const {
     if (row_length == 0) return data + static_cast<std::ptrdiff_t>(i) * stride;
-    const u64 row = i / row_length;
-    return data + static_cast<std::ptrdiff_t>(row) * row_stride +
-           static_cast<std::ptrdiff_t>(i - row * row_length) * stride;
+    return data + static_cast<std::ptrdiff_t>(i) * stride +
+           static_cast<std::ptrdiff_t>((first_column + i) / row_length) * gap;
   }
 
-  // The view that starts at element `first`. A view of rows has to start at the start of a row.
-  flat_view from(u64 first) const { return {address(first), stride, row_length, row_stride}; }
+  // Whether there are no rows, or a shift finds the row of an element.
+  PSORT_FUNCTION bool may_shift() const {
+    return u64{row_length} >> 31 == 0 && (row_length & (u64{row_length} - 1)) == 0;
+  }
+
+  // `address` for a view that may_shift. If it is not Tiled, it has no rows.
+  template <bool Tiled, class Index>
+  PSORT_FUNCTION std::byte* shifted_address(Index i) const {
+    std::byte* const without_gaps = data + static_cast<std::ptrdiff_t>(i) * stride;
+    if constexpr (!Tiled) return without_gaps;
+    const Index row = (static_cast<Index>(first_column) + i) >> bit_width(static_cast<u32>(row_length) / 2);
+    return without_gaps + static_cast<std::ptrdiff_t>(row) * gap;
+  }
+
+  // `address` for the loops that move values, where a division would show.
+  PSORT_FUNCTION std::byte* quick_address(u64 i) const {
+    return row_length != 0 && may_shift() ? shifted_address<true>(i) : address(i);
+  }
+
+  // A view of rows that are longer than any tile has to start at the start of one.
+  flat_view from(u64 first) const {
+    return {address(first), stride, row_length, row_length == 0 ? 0 : (first_column + first) % row_length, gap};
+  }
 
   raw_array as_array(std::size_t count, std::size_t element_bytes) const {
     PSORT_ASSERT(row_length == 0);
@@ -36,7 +58,7 @@ struct flat_view {
   // Returns the widest access, of up to 8 bytes, for which every element is aligned.
   u32 unit(std::size_t element_bytes) const {
     const std::size_t all = reinterpret_cast<std::uintptr_t>(data) | static_cast<std::size_t>(stride) |
-                            static_cast<std::size_t>(row_stride) | element_bytes | 8;
+                            static_cast<std::size_t>(gap) | element_bytes | 8;
     return static_cast<u32>(all & (0 - all));
   }
 
@@ -83,11 +105,12 @@ struct integer_view {
 
 // The first component of an array. With `rows`, the flat index runs over its first two dimensions.
 inline flat_view flat_view_of(const raw_array& array, bool rows) {
-  if (!rows || array.extent[1] == 1) return {array.data, array.stride[0]};
-  const bool dense =
-      array.extent[0] == 1 || array.stride[0] == array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
-  return dense ? flat_view{array.data, array.stride[1]}
-               : flat_view{array.data, array.stride[1], array.extent[1], array.stride[0]};
+  if (!rows || array.extent[1] == 1)
+    return {array.data, array.stride[0], array.tiles.length, array.tiles.first, array.tiles.gap};
+  PSORT_ASSERT(!array.tiles.exists());
+  const std::ptrdiff_t gap = array.stride[0] - array.stride[1] * static_cast<std::ptrdiff_t>(array.extent[1]);
+  if (array.extent[0] == 1 || gap == 0) return {array.data, array.stride[1]};
+  return {array.data, array.stride[1], array.extent[1], 0, gap};
 }
 
 inline integer_view integers_of(const argument& given, bool rows) {

@@ -18,6 +18,7 @@ PSORT_FUNCTION byte_range bounds_of(const raw_array& array) {
   const auto origin = reinterpret_cast<std::intptr_t>(array.data);
   if (array.elements() == 0) return {origin, origin};
   byte_range range{origin, origin + static_cast<std::intptr_t>(array.element_bytes)};
+  range.last += array.tiles.gaps_before(array.extent[0] - 1);
   PSORT_UNROLL
   for (int d = 0; d < raw_array::max_rank; ++d) {
     const std::intptr_t reach = static_cast<std::intptr_t>(array.extent[d] - 1) * array.stride[d];
@@ -98,7 +99,7 @@ class lattice {
 };
 
 // Counting a's bytes up from its lowest and b's down from its highest, they meet where the two counts add up to the
-// distance between those ends.
+// distance between those ends. Neither array has tiles.
 PSORT_FEW_REGISTERS PSORT_COLD bool share_bytes(raw_array a, raw_array b) {
   if (!intersect(bounds_of(a), bounds_of(b))) return false;
   lattice steps;
@@ -108,11 +109,12 @@ PSORT_FEW_REGISTERS PSORT_COLD bool share_bytes(raw_array a, raw_array b) {
   return steps.reaches(distance - static_cast<std::intptr_t>(a.element_bytes + b.element_bytes - 2), distance);
 }
 
-// Whether two indices of one array name the same byte, as they do under a stride of 0.
+// Whether two indices of one array name the same byte, as they do under a stride of 0. Tiles are checked when they are
+// made.
 inline bool overlaps_itself(raw_array array) {
   const bool is_spaced_line =
       array.elements() == array.extent[0] && array.stride[0] >= static_cast<std::ptrdiff_t>(array.element_bytes);
-  if (array.elements() == 0 || is_spaced_line) return false;
+  if (array.elements() == 0 || is_spaced_line || array.tiles.exists()) return false;
   for (int d = 0; d < raw_array::max_rank; ++d) {
     if (array.extent[d] == 1) continue;
     raw_array others = array;

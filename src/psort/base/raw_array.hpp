@@ -7,6 +7,26 @@
 
 namespace psort::detail {
 
+// In an array of structures of arrays, `gap` bytes follow each `length` elements.
+struct tiling {
+  static constexpr int length_bits = 22;
+
+  u32 length = 0;  // It is 0 if there are no tiles.
+  u32 first = 0;   // The place of element 0 in its tile.
+  std::ptrdiff_t gap = 0;
+
+  bool operator==(const tiling&) const = default;
+
+  // Kernels get tiles only as a flat_view.
+  PSORT_FUNCTION bool exists() const { return !PSORT_DEVICE_PASS && length > 0; }
+  PSORT_FUNCTION std::ptrdiff_t gaps_before(std::size_t i) const {
+    return exists() ? static_cast<std::ptrdiff_t>((first + i) / length) * gap : 0;
+  }
+  PSORT_FUNCTION tiling from(std::size_t i) const {
+    return {length, exists() ? static_cast<u32>((first + i) % length) : 0, gap};
+  }
+};
+
 // Strides count bytes. Dimensions past the rank have extent 1.
 struct raw_array {
   static constexpr int max_rank = 3;
@@ -16,6 +36,7 @@ struct raw_array {
   std::size_t extent[max_rank];
   std::ptrdiff_t stride[max_rank];
   space where;
+  tiling tiles = {};  // Of the first dimension.
 
   // A value-initialised raw_array stands for no array. An empty array exists, although its data may be null too.
   bool exists() const { return element_bytes > 0; }
@@ -23,11 +44,15 @@ struct raw_array {
   PSORT_FUNCTION std::size_t elements() const { return extent[0] * extent[1] * extent[2]; }
   PSORT_FUNCTION std::byte* address(std::size_t i, std::size_t j = 0, std::size_t k = 0) const {
     return data + static_cast<std::ptrdiff_t>(i) * stride[0] + static_cast<std::ptrdiff_t>(j) * stride[1] +
-           static_cast<std::ptrdiff_t>(k) * stride[2];
+           static_cast<std::ptrdiff_t>(k) * stride[2] + tiles.gaps_before(i);
   }
 
-  raw_array slice(std::size_t first, std::size_t count) const {
-    return {address(first), element_bytes, {count, extent[1], extent[2]}, {stride[0], stride[1], stride[2]}, where};
+  PSORT_FUNCTION raw_array slice(std::size_t first, std::size_t count) const {
+    raw_array part = *this;
+    part.data = address(first);
+    part.extent[0] = count;
+    part.tiles = tiles.from(first);
+    return part;
   }
 };
 
@@ -54,10 +79,27 @@ struct array_list {
   const raw_array* sources = nullptr;  // Null, or one for each view, which exists if the view is a copy_into.
 };
 
-template <class Array>
-inline constexpr bool is_array_list = std::is_same_v<Array, array_list>;
+// One value that lies in tiles: a tiled span, or the members of an array of structures of arrays.
+template <std::size_t Count, space Where>
+struct tiled_list {
+  using element = std::byte;
+  static constexpr int rank = 0;
+  static constexpr space where = Where;
 
-inline array_list target_of(const array_list& list) { return {list.views, list.count}; }
+  raw_array views[Count];
+  raw_array sources[Count];  // They exist if the value is a copy_into.
+
+  operator array_list() const { return {views, Count, sources[0].exists() ? sources : nullptr}; }
+};
+
+template <class>
+inline constexpr bool is_tiled_list = false;
+template <std::size_t Count, space Where>
+inline constexpr bool is_tiled_list<tiled_list<Count, Where>> = true;
+
+// Whether a value converts to an array_list.
+template <class Array>
+inline constexpr bool is_array_list = std::is_same_v<Array, array_list> || is_tiled_list<Array>;
 
 enum class role : u8 {
   keys,        // Sorted in place; one for each part.

@@ -12,6 +12,7 @@ enum class flaw : u8 {
   none,
   unreadable_container,  // The host cannot read it.
   unreadable_mdspan,
+  unstaged,     // It lies in tiles, and has no dense copy yet.
   other_rank,   // It has rank `found`, and not `wanted`.
   lower_rank,   // It has rank `found`, and not at least `wanted`.
   other_extent  // It is a source, and differs from its target in the dimension `found`.

@@ -126,7 +126,7 @@ struct container_adapter<Mdspan> {
 template <class Given>
 PSORT_FUNCTION auto adapted([[maybe_unused]] Given& given) {
   using plain = std::remove_const_t<Given>;
-  if constexpr (in_registers<plain> || is_order_sink<plain> || is_copied<plain>) {
+  if constexpr (in_registers<plain> || is_order_sink<plain> || is_copied<plain> || is_tiled_list<plain>) {
     return plain{given};
   } else if constexpr (requires { span_of(given); }) {
     return span_of(given);
@@ -151,7 +151,8 @@ PSORT_FUNCTION auto adapted([[maybe_unused]] Given& given) {
   } else if constexpr (has_own_layout<Given>) {
     static_assert(never<Given>,
                   "psort: this container has a layout of its own, which its data() and size() do not describe; include "
-                  "<psort/kokkos.hpp> if it is a Kokkos::View, and otherwise copy it to an array that psort takes.");
+                  "<psort/kokkos.hpp> if it is Kokkos' or Cabana's, and otherwise give its stride or its tiles to "
+                  "psort::host_span or psort::device_span.");
   } else if constexpr (requires { requires std::is_pointer_v<decltype(given.data())>; }) {
     static_assert(never<Given>,
                   "psort: this container's memory may be on either side; if its elements lie side by side, wrap its "
@@ -175,8 +176,21 @@ PSORT_FUNCTION auto array_of(Given& given) {
 
 // The same for a value, which may have any rank from that of the keys on.
 template <int KeyRank = 1, class Given>
-PSORT_FUNCTION auto value_of(Given& given) {
+PSORT_FUNCTION auto typed_value_of(Given& given) {
   return detail::with_rank<highest_dynamic_rank, KeyRank>(detail::adapted(given));
+}
+
+// The same for a value that only moves, for which its type does not matter.
+template <int KeyRank = 1, class Given>
+PSORT_FUNCTION auto value_of(Given& given) {
+  using array = decltype(detail::typed_value_of<KeyRank>(given));
+  if constexpr (is_tiled<array> && KeyRank == 1) {
+    static_assert(!std::is_const_v<typename array::element>, "psort: an array that is written must not be const.");
+    const array value = detail::typed_value_of(given);
+    return tiled_list<1, array::where>{{value.home}, {value.source_home}};
+  } else {
+    return detail::typed_value_of<KeyRank>(given);
+  }
 }
 
 template <class Given>

@@ -2,11 +2,54 @@
 #pragma once
 
 #include <psort/backends/group/checks.hpp>
-#include <psort/base/refusal.hpp>
 #include <psort/base/sort_keys.hpp>
+#include <psort/base/tiled.hpp>
 #include <vector>
 
 namespace psort::detail {
+
+PSORT_FUNCTION void check_covers(const char* operation, std::size_t length, const arrangement& asked) {
+  if (length < asked.end) {
+    group::trap(operation, "an array has length", static_cast<long long>(length), "but within ends at",
+                static_cast<long long>(asked.end));
+  }
+}
+
+// The address of a refused container stands for its flaw, which the call reports.
+PSORT_FUNCTION bool is_refused([[maybe_unused]] const void* address) {
+  return PSORT_BY_PASS(false, refusal_at(address).kind != flaw::none);
+}
+
+PSORT_FUNCTION void narrow(const char* operation, raw_array& array, const arrangement& asked) {
+  if (array.element_bytes == 0 || is_refused(array.data)) return;
+  check_covers(operation, array.extent[0], asked);
+  array = array.slice(array.data != nullptr ? asked.begin : 0, asked.end - asked.begin);
+}
+
+template <class Array>
+PSORT_FUNCTION void narrow(const char* operation, Array& array, const arrangement& asked) {
+  if constexpr (is_order_sink<Array>) {
+    detail::narrow(operation, array.indices, asked);
+  } else if constexpr (is_tiled_list<Array>) {
+    for (raw_array& view : array.views) detail::narrow(operation, view, asked);
+    for (raw_array& source : array.sources) detail::narrow(operation, source, asked);
+  } else if constexpr (is_tiled<Array>) {
+    detail::narrow(operation, array.home, asked);
+    detail::narrow(operation, array.source_home, asked);
+    array.extent[0] = array.home.extent[0];
+    if constexpr (is_copied<Array>) array.source.extent[0] = array.source_home.extent[0];
+  } else {
+    if constexpr (is_copied<Array>) detail::narrow(operation, array.source, asked);
+    if (is_refused(array.data)) return;
+    check_covers(operation, array.size(), asked);
+    if constexpr (is_computed<Array>) {
+      array.first = asked.begin;
+    } else if (array.data != nullptr) {
+      array.data = array.address(asked.begin);
+    }
+    array.extent[0] = asked.end - asked.begin;
+  }
+}
 
 // It holds what the part refers to.
 template <class Array>
@@ -16,28 +59,7 @@ struct covered {
   Array part;
 
   PSORT_FUNCTION covered(const char* operation, const Array& whole, const arrangement& asked) : part(whole) {
-    const auto narrow = [&](auto& array) {
-      // The address of a refused container stands for its flaw, which the call reports.
-      if (PSORT_BY_PASS(false, refusal_at(array.data).kind != flaw::none)) return;
-      if (array.size() < asked.end) refuse(operation, array.size(), asked);
-      if constexpr (is_computed<Array>) {
-        array.first = asked.begin;
-      } else if (array.data != nullptr) {
-        array.data = array.address(asked.begin);
-      }
-      array.extent[0] = asked.end - asked.begin;
-    };
-    if constexpr (is_order_sink<Array>) {
-      narrow(part.indices);
-    } else {
-      narrow(part);
-    }
-    if constexpr (is_copied<Array>) narrow(part.source);
-  }
-
-  PSORT_FUNCTION static void refuse(const char* operation, std::size_t length, const arrangement& asked) {
-    group::trap(operation, "an array has length", static_cast<long long>(length), "but within ends at",
-                static_cast<long long>(asked.end));
+    detail::narrow(operation, part, asked);
   }
 };
 
@@ -50,13 +72,8 @@ struct covered<array_list> {
     PSORT_TRY { arrays.reserve(2 * whole.count); }
     PSORT_CATCH(const std::bad_alloc&) { throw_error(operation, "out of host memory"); }
     for (const raw_array* list : {whole.views, whole.sources}) {
-      for (const raw_array& array : std::span(list, list != nullptr ? whole.count : 0)) {
-        const bool is_usable = array.exists() && refusal_at(array.data).kind == flaw::none;
-        if (is_usable && array.extent[0] < asked.end)
-          covered<span<int, 1, space::any>>::refuse(operation, array.extent[0], asked);
-        arrays.push_back(is_usable ? array.slice(array.data != nullptr ? asked.begin : 0, asked.end - asked.begin)
-                                   : array);
-      }
+      for (const raw_array& array : std::span(list, list != nullptr ? whole.count : 0))
+        detail::narrow(operation, arrays.emplace_back(array), asked);
     }
     part = {arrays.data(), whole.count, whole.sources != nullptr ? arrays.data() + whole.count : nullptr};
   }

@@ -31,12 +31,17 @@ auto host_path() {
 
 template <class Policy, operation_type Operation>
 PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Operation& operation) {
-  if constexpr (has_computed_keys<typename Operation::operands> && !is_computing<Operation>) {
-    static_assert(!Policy::in_team, "psort: computed keys work only from host code.");
+  using operands = typename Operation::operands;
+  if constexpr ((has_computed_keys<operands> || operands::has_staged) && !is_computing<Operation>) {
+    static_assert(!Policy::in_team, "psort: computed keys and tiles work only from host code.");
+    static_assert(Policy::who != executor::distributed,
+                  "psort: under distributed, only values may lie in tiles, and keys cannot be computed; write the keys "
+                  "to an array.");
     static_assert(!names_no_side<Policy, Operation>,
                   "psort: no array says where these computed keys are to be computed; use par_host, par_device or an "
                   "execution space.");
-    detail::dispatch(policy, computing_operation<Operation>{operation.name, operation});
+    if constexpr (Policy::who != executor::distributed)
+      detail::dispatch(policy, computing_operation<Operation>{operation.name, operation});
   } else if constexpr (check_call<Policy, Operation>()) {
 #if PSORT_DEVICE_PASS
     // A kernel that only the host's branch launches is compiled for the device only if this pass sees it too.
@@ -50,11 +55,11 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
 #endif
       }
     }
-    if constexpr (is_computing<Operation> || interleaves<typename Operation::operands>) {
-      psort_error_computed_and_interleaved_work_only_from_host_code();
+    if constexpr (is_computing<Operation> || interleaves<operands>) {
+      psort_error_computed_interleaved_and_tiles_work_only_from_host_code();
     } else if constexpr (!Policy::is_group || Policy::template has<flag::host_only | flag::host_instance>) {
       psort_error_only_seq_warp_and_block_can_be_called_in_a_kernel();
-    } else if constexpr (has_data_in<Operation, space::host> || Operation::operands::has_list) {
+    } else if constexpr (has_data_in<Operation, space::host> || operands::has_list) {
       psort_error_a_kernel_cannot_use_host_data_or_a_host_container();
     } else {
       detail::in_kernel(policy, operation);

@@ -111,6 +111,9 @@ class BinSort {
     bin_count_const = counts_ = Kokkos::View<int*, Space>(named("psort::bin_count"), bins);
     sort_order = offset_type(named("psort::sort_order"), end - begin);
     order_ = begin == 0 ? sort_order : offset_type(named("psort::order_in_range"), end - begin);
+    // Until a call of create_permute_vector has succeeded, an index outside the range makes `sort` refuse.
+    if (begin < end)
+      Kokkos::deep_copy(instance, Kokkos::subview(order_, Kokkos::make_pair(0, 1)), static_cast<size_type>(-1));
   }
 
   BinSort(const const_key_view_type& keys, int begin, int end, BinSortOp binning, bool sorts_within_bins = false)
@@ -155,8 +158,12 @@ class BinSort {
     }
     detail::check_range("BinSort::sort", begin, end, values.extent(0));
     if (begin != range_begin) return sort_to_other_range(instance, values, begin);
-    detail::with_range("BinSort::sort", instance, values, begin, end,
-                       [&](const auto& part) { psort::permute(instance, order_, part); });
+    detail::with_range("BinSort::sort", instance, values, begin, end, [&](const auto& part) {
+      using permutation = detail::permute_operation<decltype(detail::read_only(detail::array_of(order_))),
+                                                    decltype(detail::value_of(part))>;
+      detail::dispatch(detail::policy_of(instance),
+                       permutation{detail::read_only(detail::array_of(order_)), {detail::value_of(part)}, true});
+    });
   }
 
   template <class Values>

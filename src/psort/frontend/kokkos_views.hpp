@@ -17,10 +17,6 @@ template <class DataType, class... Properties>
 class DynamicView;
 }
 }  // namespace Kokkos
-namespace Cabana {
-template <class Members>
-struct Tuple;
-}
 // NOLINTEND(readability-identifier-naming)
 
 namespace psort::detail {
@@ -81,10 +77,6 @@ struct container_adapter<Given> {
   static_assert(!is_chunked_view<Given>,
                 "psort: a DynamicView lies in chunks; the sorts of <psort/kokkos_sort.hpp> take it.");
 };
-
-// Its copy constructor only copies the members.
-template <class Members>
-inline constexpr bool copies_bytes<Cabana::Tuple<Members>> = true;
 
 template <built_in_part T, std::size_t N>
   requires(N > 0 && sizeof(Kokkos::Array<T, N>) == N * sizeof(T))

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <psort/base/sort_keys.hpp>
+#include <psort/base/tiled.hpp>
 #include <psort/policy.hpp>
 #include <type_traits>
 
@@ -24,6 +25,7 @@ inline constexpr bool may_share_arrays<tuple_keys<Head, Rest>> = may_be_one_arra
 
 template <class Array>
 PSORT_FUNCTION bool is_same_array(const Array& a, const Array& b) {
+  if constexpr (is_tiled<Array>) return is_same_home(a.home, b.home) && is_same_home(a.source_home, b.source_home);
   bool same = a.data == b.data;
   if constexpr (is_copied<Array>) same = same && detail::is_same_array(a.source, b.source);
   if constexpr (!in_registers<Array>) {

@@ -23,7 +23,7 @@ struct byte_copy {
     copy.data = data();
     std::vector<std::byte> downloaded;
     for (raw_array original : originals) {
-      if (!host_reaches(original.where) && bytes_each > 0) {
+      if (copy_to_host && bytes_each > 0) {
         const byte_range range = bounds_of(original);
         const std::intptr_t lead = reinterpret_cast<std::intptr_t>(original.data) - range.first;
         downloaded.resize(static_cast<std::size_t>(range.last - range.first));
@@ -59,16 +59,18 @@ std::byte* snapshot::copy_bytes(std::span<const raw_array> originals, compared w
   return copy->data();
 }
 
+void snapshot::redirect(raw_array& array, compared which) {
+  if (!array.exists()) return;
+  std::byte* const data = copy_bytes({&array, 1}, which);
+  array = row_major(array);
+  array.data = data;
+}
+
 void snapshot::redirect(array_list& list, compared which) {
   for (const raw_array** arrays : {&list.views, &list.sources}) {
     if (*arrays == nullptr) continue;
     std::vector<raw_array>& copies = lists_.emplace_back(*arrays, *arrays + list.count);
-    for (raw_array& view : copies) {
-      if (!view.exists()) continue;
-      std::byte* const data = copy_bytes({&view, 1}, which);
-      view = row_major(view);
-      view.data = data;
-    }
+    for (raw_array& view : copies) redirect(view, which);
     *arrays = copies.data();
   }
 }

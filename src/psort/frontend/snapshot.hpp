@@ -19,10 +19,17 @@ class snapshot {
  public:
   using download = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
+  // Without a function, the arrays are read where they are.
   explicit snapshot(download copy_to_host) : copy_to_host_(std::move(copy_to_host)) {}
 
   // Copies an array, and makes it refer to its copy.
   void redirect(array_list& list, compared which);
+
+  template <std::size_t Count, space Where>
+  void redirect(tiled_list<Count, Where>& list, compared which) {
+    for (raw_array& view : list.views) redirect(view, which);
+    for (raw_array& source : list.sources) redirect(source, which);
+  }
 
   template <class T, int Rank, space Where>
   void redirect(span<T, Rank, Where>& array, compared which) {
@@ -62,6 +69,8 @@ class snapshot {
   std::size_t first_difference(range unspecified) const;
 
  private:
+  void redirect(raw_array& array, compared which);
+
   // Copies arrays of one shape end to end, and returns where the first starts.
   std::byte* copy_bytes(std::span<const raw_array> originals, compared which);
 

@@ -24,7 +24,8 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
   constexpr bool returns = requires { operation.result; };
   constexpr bool folds = requires { operation.sorting(); };
   backend.wait();
-  snapshot copies([&](void* to, const void* from, std::size_t bytes) { backend.copy_to_host(to, from, bytes); });
+  const auto download = [&](void* to, const void* from, std::size_t bytes) { backend.copy_to_host(to, from, bytes); };
+  snapshot copies(Backend::on_device ? snapshot::download(download) : nullptr);
   Operation model = operation;  // NOLINT(performance-unnecessary-copy-initialization): its arrays are redirected
   model.for_each_array([&]<class Array>(const Array& array, label named) {
     // Folded floating-point numbers may differ by rounding, and an operator may write anything to padding.
@@ -60,7 +61,7 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
   if (index != no_difference) throw_error(call.operation, "the result differs from the reference at index %zu", index);
 }
 
-// The function may read what only the device can, so the reference gets its results.
+// A function may read what only the device can, so the reference gets the dense arrays too.
 template <backend_type Backend, operation_type Inner>
 void execute_validated(Backend& backend, const computing_operation<Inner>& operation, const call_context& /*call*/) {
   operation.run_by(backend, [](auto& own, const Inner& placed) { detail::execute_validated(own, placed, own.call); });

@@ -2,14 +2,15 @@
 #include <limits>
 #include <psort/base/overlap.hpp>
 #include <psort/base/refusal.hpp>
+#include <psort/base/tiled.hpp>
 #include <psort/error.hpp>
 #include <psort/operations/arguments.hpp>
 
 namespace psort::detail {
 namespace {
 
-[[gnu::cold]] void check_interleaved(const char* operation, const argument& a, const argument& b) {
-  if (!share_bytes(a.array, b.array)) return;
+void check_interleaved(const char* operation, const argument& a, const argument& b) {
+  if (!share_bytes_in_tiles(a.array, b.array)) return;
   throw_error(operation, "%s (%zu elements) and %s (%zu elements) share memory", argument_name(a).text,
               a.array.elements(), argument_name(b).text, b.array.elements());
 }
@@ -93,6 +94,10 @@ void check_sources(const char* operation, bool on_device, std::span<const argume
     check_addresses(operation, on_device, {&source, 1});
     for (int d = length == source_length::any ? 1 : 0; d < raw_array::max_rank; ++d)
       check_extent(operation, source, item, d);
+    if (item.source.element_bytes != item.array.element_bytes) {
+      throw_error(operation, "%s has elements of %zu bytes, but its source has elements of %zu",
+                  argument_name(item).text, item.array.element_bytes, item.source.element_bytes);
+    }
     const byte_range own = bounds_of(item.source);
     for (std::size_t a = 0; a < arguments.size(); ++a) {
       if (intersect(own, bounds[a]) && is_written(arguments[a].purpose))

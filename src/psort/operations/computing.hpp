@@ -1,5 +1,5 @@
-// An operation some of whose keys are `computed`. The default writes them to temporary memory, and runs the operation
-// on those as a step.
+// An operation that has `computed` keys, or operands that lie in tiles. The default writes dense arrays to temporary
+// memory, runs the operation on those as a step, and copies back to the tiles what it has changed.
 #pragma once
 
 #include <psort/operations/arguments.hpp>
@@ -38,34 +38,58 @@ struct computing_operation {
     return Inner::template check_types<OnDevice, CallsOnHost>();
   }
 
-  // The keys have no address to check.
+  // The arrays as the caller has them. Computed keys have no address, and keys in a value are checked with it.
   template <class Visit>
   void for_each_array(const Visit& visit) const {
     inner.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, [[maybe_unused]] label named) {
-      if constexpr (!is_computed<Array>) visit(array, named);
+      if constexpr (is_tiled<Array>) {
+        if (!is_in_value(array, named)) visit(tiled_list<1, Array::where>{{array.home}, {array.source_home}}, named);
+      } else if constexpr (!is_computed<Array>) {
+        visit(array, named);
+      }
     });
   }
 
-  void check_sizes(std::span<const argument> /*without the keys*/) const {
+  void check_sizes(std::span<const argument> /*of the caller*/) const {
     const argument_list all(inner);
     for (const argument& item : all.view()) check_extents_of(name, item);
     inner.check_sizes(all.view());
   }
 
-  // Calls `visit(keys)` for each computed array of a copy of the inner operation, which it may change.
-  template <class Visit>
-  static void for_each_computed(const Inner& copy, const Visit& visit) {
-    copy.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, label /*named*/) {
-      if constexpr (is_computed<Array>) visit(const_cast<Array&>(array));
+  // Returns the inner operation on dense arrays, each of which `take(span)` gives an address.
+  template <class Take>
+  Inner placed_by(const Take& take) const {
+    Inner placed = inner;  // NOLINT(performance-unnecessary-copy-initialization): its arrays are redirected
+    placed.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, label /*named*/) {
+      if constexpr (is_computed<Array> || is_tiled<Array>) take(const_cast<Array&>(array));
+      if constexpr (is_tiled<Array> && is_copied<Array>) take(const_cast<Array&>(array).source);
+    });
+    return placed;
+  }
+
+  // A call may leave some of a target as it was, so that is copied too.
+  template <class Backend>
+  void fill(Backend& backend, const Inner& placed) const {
+    placed.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, [[maybe_unused]] label named) {
+      if constexpr (is_computed<Array>) {
+        using key = std::remove_const_t<typename Array::element>;
+        using body = compute_key<Backend::on_device, key, typename Array::function_type>;
+        backend.for_each(array.size(), body{*array.function, array.first, const_cast<key*>(array.data)});
+      } else if constexpr (is_tiled<Array>) {
+        const raw_array& before = array.source_home.exists() ? array.source_home : array.home;
+        backend.gather({}, before, raw_array_of(source_of(array)));
+        if (is_copied<Array> && !is_in_value(array, named)) backend.gather({}, array.home, raw_array_of(array));
+      }
     });
   }
 
   template <class Backend>
-  static void compute(Backend& backend, const Inner& placed) {
-    for_each_computed(placed, [&]<class T, class Function>(const computed_array<T, Function>& keys) {
-      using key = std::remove_const_t<T>;
-      backend.for_each(keys.size(), compute_key<Backend::on_device, key, Function>{*keys.function, keys.first,
-                                                                                   const_cast<key*>(keys.data)});
+  void write_back(Backend& backend, const Inner& placed) const {
+    placed.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, [[maybe_unused]] label named) {
+      if constexpr (is_tiled<Array>) {
+        if (is_written(named.purpose) && !is_in_value(array, named))
+          backend.gather({}, raw_array_of(array), array.home);
+      }
     });
   }
 
@@ -73,21 +97,35 @@ struct computing_operation {
   template <backend_type Backend, class Run>
   void run_by(Backend& backend, const Run& run) const {
     const auto lay_out = [&](arena& memory) {
-      Inner placed = inner;  // NOLINT(performance-unnecessary-copy-initialization): its keys are redirected
-      for_each_computed(placed, [&]<class Array>(Array& keys) {
-        keys.data = take_span<typename Array::element>(memory, keys.size()).data;
+      const Inner placed = placed_by([&]<class Array>(Array& dense) {
+        dense.data = take_span<typename Array::element>(memory, dense.size() * dense.components()).data;
       });
       return detail::plan_step(backend, memory, placed);
     };
     backend.with_memory(lay_out, [&](const auto& planned) {
-      compute(backend, planned.operation);
+      fill(backend, planned.operation);
       planned.run(backend, run);
+      write_back(backend, planned.operation);
     });
   }
 
   template <backend_type Backend>
   void run_default(Backend& backend) const {
     run_by(backend, [](auto& own, const Inner& placed) { detail::execute(own, placed); });
+  }
+
+ private:
+  template <class Array>
+  bool is_in_value(const Array& keys, label named) const {
+    bool found = false;
+    inner.for_each_array([&]<class Value>([[maybe_unused]] const Value& value, label /*named*/) {
+      if constexpr (is_array_list<Value>) {
+        detail::for_each_with_source(value, [&](const raw_array& view, const raw_array& source) {
+          found = found || moves_with(keys.home, keys.source_home, view, source);
+        });
+      }
+    });
+    return found && named.purpose == role::keys;
   }
 };
 

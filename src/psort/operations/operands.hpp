@@ -14,6 +14,7 @@
 #include <psort/base/raw_array.hpp>
 #include <psort/base/refusal.hpp>
 #include <psort/base/sort_keys.hpp>
+#include <psort/base/tiled.hpp>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -60,6 +61,13 @@ template <class Operand>
   requires requires { typename Operand::array_type; }
 inline constexpr bool may_copy<Operand> = is_copied<typename Operand::array_type>;
 
+// Whether an operand is or holds an array of which the operation needs a dense copy.
+template <class Operand>
+inline constexpr bool needs_staging =
+    is_tiled<Operand> || requires { requires is_tiled<typename Operand::array_type>; } || requires {
+      requires is_tiled<typename Operand::offsets_type>;
+    } || requires { requires is_tiled<decltype(Operand::indices)>; };
+
 template <class... Operands>
 struct operand_types {
   static constexpr std::size_t count = sizeof...(Operands);
@@ -67,7 +75,8 @@ struct operand_types {
   static constexpr bool has = ((Operands::where == Where) || ...);
   static constexpr bool has_list = (is_array_list<Operands> || ...);
   static constexpr bool has_known_count = !has_list && !(has_pieces<Operands> || ...);  // Of raw arrays.
-  static constexpr bool may_have_sources = (may_copy<Operands> || ...);
+  static constexpr bool has_staged = (needs_staging<Operands> || ...);
+  static constexpr bool may_have_sources = (has_staged || ... || may_copy<Operands>);
 };
 
 // Each part of lexicographic keys counts as an operand of its own, and so do begins and ends.
@@ -105,7 +114,8 @@ void visit_operand([[maybe_unused]] const Visit& visit, [[maybe_unused]] const O
   if constexpr (requires { operand.rest; }) {
     named.number = larger(named.number, 1);
     detail::visit_operand(visit, operand.array, named);
-    if constexpr (is_array_list<decltype(operand.array)>) named.number += static_cast<int>(operand.array.count) - 1;
+    if constexpr (std::is_same_v<decltype(operand.array), array_list>)
+      named.number += static_cast<int>(operand.array.count) - 1;
     detail::visit_operand(visit, operand.rest, {named.name, named.purpose, named.number + 1});
   } else if constexpr (is_order_sink<Operand>) {
     visit(operand.indices, label{"order", role::indices});
@@ -126,8 +136,9 @@ void visit_operand([[maybe_unused]] const Visit& visit, [[maybe_unused]] const O
 template <class Array, class Visit>
 void for_each_with_source(const Array& array, const Visit& visit, [[maybe_unused]] sequence wanted = sequence::any) {
   if constexpr (is_array_list<Array>) {
-    for (std::size_t v = 0; v < array.count; ++v)
-      visit(array.views[v], array.sources != nullptr ? array.sources[v] : raw_array{});
+    const array_list list = array;
+    for (std::size_t v = 0; v < list.count; ++v)
+      visit(list.views[v], list.sources != nullptr ? list.sources[v] : raw_array{});
   } else if constexpr (has_pieces<Array>) {
     auto source = source_of(array);
     // The pieces would hide that the extents differ.
@@ -148,7 +159,8 @@ void for_each_with_source(const Array& array, const Visit& visit, [[maybe_unused
 template <class Array, class Visit>
 void for_each_raw_array(const Array& array, const Visit& visit) {
   if constexpr (is_array_list<Array>) {
-    for (const raw_array& view : std::span(array.views, array.count)) visit(view);
+    const array_list list = array;
+    for (const raw_array& view : std::span(list.views, list.count)) visit(view);
   } else if constexpr (has_pieces<Array>) {
     const pieces all(array, array, sequence::any);
     for (std::size_t p = 0; p < all.count(); ++p) visit(all.of(array, p));
@@ -169,7 +181,7 @@ class argument_list {
         if constexpr (!operands::has_known_count) items_.emplace_back();
         items_[count_++] = {view,  named.name, named.number, named.purpose, std::is_signed_v<typename Array::element>,
                             source};
-        if constexpr (is_array_list<Array>) ++named.number;
+        if constexpr (std::is_same_v<Array, array_list>) ++named.number;
       };
       detail::for_each_with_source(array, add, wanted);
     });

@@ -15,6 +15,7 @@ struct permute_operation {
 
   Order order;
   value_pack<Values...> values;
+  bool is_trusted = false;  // If so, the order is known to repeat no index, although one may lie outside.
 
   template <bool OnDevice, bool CallsOnHost>
   PSORT_FUNCTION static constexpr bool check_types() {
@@ -47,7 +48,7 @@ struct permute_operation {
     const auto lay_out = [&](arena& memory) { return memory.take(count * larger(widest_moved(*this), indices.bytes)); };
     backend.with_memory(lay_out, [&](std::byte* buffer) {
       check_contents(backend);
-      detail::check_distinct(backend, count, {indices, dense_integers(buffer, indices.bytes)});
+      if (!is_trusted) detail::check_distinct(backend, count, {indices, dense_integers(buffer, indices.bytes)});
       detail::permute_arrays(backend, *this, indices, {0, count}, 0, buffer);
     });
   }

@@ -36,6 +36,7 @@ struct scatter_operation {
 
   void check_sizes(std::span<const argument> arguments) const {
     check_extent(name, argument_for(role::source, arguments), argument_for(role::input, arguments), 0);
+    check_extent(name, argument_for(role::value, arguments), argument_for(role::source, arguments), 1);
     if (const int d = detail::differing_dimension(to, from); d > 0)
       throw_error(name, "to has extent(%d) = %zu, but from has %zu", d, to.extent[d], from.extent[d]);
   }

@@ -78,7 +78,7 @@ struct select_operation {
       memory.find_order({0, raw_array_of(keys.array).elements()});
       integer_view fronts = memory.order;  // The first k indices of each row.
       fronts.place.row_length = k();
-      fronts.place.row_stride = fronts.place.stride * static_cast<std::ptrdiff_t>(length());
+      fronts.place.gap = fronts.place.stride * static_cast<std::ptrdiff_t>(length() - k());
       backend.for_each(selected, copy_indices{fronts, integers_in(out_indices), length()});
       detail::for_each_part(keys, out_keys, [&](const auto& from, const auto& to) {
         detail::gather_array(backend, selected, fronts, from, to, kind == division::rows);

@@ -129,6 +129,8 @@ struct sort_operation {
         check_holds(name, item, origin + length());
       } else if (item.purpose != role::input && &item != &model) {
         for (int d = 0; d < Keys::rank; ++d) check_extent(name, item, model, d);
+        if (kind == division::rows && has_tiles({&item, 1}))
+          throw_error(name, "%s lies in tiles; pass each such array as a value of its own", argument_name(item).text);
         if (item.purpose == role::indices && length() > 0) check_holds(name, item, origin + length() - 1);
       }
     }

@@ -93,6 +93,7 @@ PSORT_FUNCTION constexpr bool check_keys() {
   } else {
     using key = typename Keys::key;
     using array = typename Keys::array_type;
+    PSORT_RULE(!is_tiled_list<array>, "psort: an AoSoA is a value; the keys can be one of its slices.");
     PSORT_RULE(!is_order_sink<array> && !is_array_list<array>, "psort: order_into and view_list are values, not keys.");
     if constexpr (!Keys::is_natural) {
       PSORT_RULE((Keys::built_in || is_comparator<typename Keys::compare_type, key>),

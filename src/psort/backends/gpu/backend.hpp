@@ -45,7 +45,8 @@ inline constexpr bool may_launch_callers_kernels =
 template <class Sort, int Index>
 inline constexpr bool may_launch_callers_kernels<inverting_operation<Sort, Index>> = may_launch_callers_kernels<Sort>;
 template <class Inner>
-inline constexpr bool may_launch_callers_kernels<computing_operation<Inner>> = true;
+inline constexpr bool may_launch_callers_kernels<computing_operation<Inner>> =
+    has_computed_keys<typename Inner::operands> || may_launch_callers_kernels<Inner>;
 
 inline namespace PSORT_COMPILER {
 
@@ -145,15 +146,18 @@ class backend {
   template <class Inner>
   void run(const computing_operation<Inner>& operation) {
 #ifdef PSORT_COMPILES_KERNELS
-    operation.for_each_computed(operation.inner, [&]<class T, class Function>(
-                                                     const computed_array<T, Function>& /*keys*/) {
-      static_assert(can_launch<Function>,
-                    "psort: the function of computed keys on the device must be a functor, a __device__ lambda or a "
-                    "KOKKOS_LAMBDA.");
+    operation.inner.for_each_array([]<class Array>(const Array& /*array*/, label /*named*/) {
+      if constexpr (is_computed<Array>) {
+        static_assert(can_launch<typename Array::function_type>,
+                      "psort: the function of computed keys on the device must be a functor, a __device__ lambda or a "
+                      "KOKKOS_LAMBDA.");
+      }
     });
     operation.run_default(*this);
 #else
-    static_assert(never<Inner>, "psort: computed keys need nvcc or hipcc to run on the device.");
+    constexpr bool computes = has_computed_keys<typename Inner::operands>;
+    static_assert(!computes, "psort: computed keys need nvcc or hipcc to run on the device.");
+    if constexpr (!computes) operation.run_default(*this);
 #endif
   }
 
@@ -175,8 +179,8 @@ class backend {
   }
 
   template <class Order, class... Values>
-  void run(const permute_operation<Order, Values...>& /*operation*/) const {
-    gpu::permute(call);
+  void run(const permute_operation<Order, Values...>& operation) const {
+    gpu::permute(call, operation.is_trusted);
   }
 
   template <bool Sorts, class Keys, class Values, class Count, class Starts, class Ids, class Shape>

@@ -86,7 +86,7 @@ struct backend {
   }
 
   void gather(const integer_view& order, const raw_array& from, const raw_array& to) const {
-    detail::gather_by_for_each(*this, order, from, to);
+    order.exists() ? detail::gather_by_for_each(*this, order, from, to) : copy_array(team, from, to);
   }
 
   void wait() const {}
@@ -134,7 +134,7 @@ struct backend {
       with_bytes(order.size() * larger(widest_buffer<division::whole>(values...), 1), [&](std::byte* block) {
         if (order.size() == 0) return;
         operation.check_contents(*this);
-        host::check_no_repeats(call.operation, team, order, reinterpret_cast<u8*>(block));
+        if (!operation.is_trusted) host::check_no_repeats(call.operation, team, order, reinterpret_cast<u8*>(block));
         (host::permute<division::whole>(team, order, {0, 0, order.size()}, block, values), ...);
       });
     });

@@ -1,8 +1,8 @@
 #include <cstring>
 #include <numeric>
+#include <psort/backends/host/gather.hpp>
 #include <psort/backends/host/local_moves.hpp>
 #include <psort/backends/host/memory.hpp>
-#include <type_traits>
 #include <utility>
 
 namespace psort::detail::host {
@@ -102,18 +102,11 @@ local_moves::local_moves(thread_team team, const u32* order, std::size_t count, 
   shifts_ = shifts;
 }
 
-template <class Bytes>
-void local_moves::apply_to(std::byte* data, std::ptrdiff_t step, Bytes bytes) const {
-  const auto at = [data, step](std::size_t i) { return data + static_cast<std::ptrdiff_t>(i) * step; };
+template <class Address, class Bytes>
+void local_moves::apply_to(const flat_view& array, Address address, Bytes bytes) const {
+  const auto at = [array, address](std::size_t i) { return address(array, i); };
   const auto save_far = [&](std::size_t part) {
     gather_far(at, far_sources_, first_far_[part], first_far_[part + 1], saved_, bytes);
-  };
-  const auto write = [&](const std::byte* stage, std::size_t first, std::size_t last) {
-    if (step == static_cast<std::ptrdiff_t>(bytes)) {
-      std::memcpy(at(first), stage, (last - first) * bytes);
-    } else {
-      for (std::size_t i = first; i < last; ++i) std::memcpy(at(i), stage + (i - first) * bytes, bytes);
-    }
   };
   const auto move_tiles = [&](std::size_t part) {
     const share own(team_, part, count_, tile_);
@@ -126,21 +119,19 @@ void local_moves::apply_to(std::byte* data, std::ptrdiff_t step, Bytes bytes) co
       gather_near(at, shifts_, first, last, smaller(tile_ + 256, own.last - last), stage, bytes);
       for (; k < first_far_[part + 1] && far_[k] < last; ++k)
         std::memcpy(stage + (far_[k] - first) * bytes, saved_ + k * bytes, bytes);
-      write(waiting, std::exchange(written, first), first);
+      spread(waiting, std::exchange(written, first), first, array, bytes);
       std::swap(stage, waiting);
     }
-    write(waiting, written, own.last);
+    spread(waiting, written, own.last, array, bytes);
   };
   if (team_.threads > 1) return in_steps(team_, save_far, move_tiles);
   save_far(0);
   move_tiles(0);
 }
 
-void local_moves::apply(std::byte* data, std::ptrdiff_t step, std::size_t bytes) const {
+void local_moves::apply(const flat_view& array, std::size_t bytes) const {
   PSORT_ASSERT(is_planned() && bytes * tile_ <= tile_bytes);
-  if (bytes == 4) return apply_to(data, step, std::integral_constant<std::size_t, 4>{});
-  if (bytes == 8) return apply_to(data, step, std::integral_constant<std::size_t, 8>{});
-  apply_to(data, step, bytes);
+  with_size(bytes, [&](auto size) { with_addresses(array, array, [&](auto at) { apply_to(array, at, size); }); });
 }
 
 }  // namespace psort::detail::host

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <psort/backends/host/team.hpp>
+#include <psort/base/flat_view.hpp>
 
 namespace psort::detail::host {
 
@@ -22,11 +23,11 @@ class local_moves {
               std::size_t bytes);
 
   bool is_planned() const { return shifts_ != nullptr; }
-  void apply(std::byte* data, std::ptrdiff_t step, std::size_t bytes) const;
+  void apply(const flat_view& array, std::size_t bytes) const;
 
  private:
-  template <class Bytes>
-  void apply_to(std::byte* data, std::ptrdiff_t step, Bytes bytes) const;
+  template <class Address, class Bytes>
+  void apply_to(const flat_view& array, Address address, Bytes bytes) const;
 
   thread_team team_;
   std::size_t count_;

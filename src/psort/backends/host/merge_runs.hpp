@@ -17,7 +17,7 @@ class run_merger : immovable {
         operation_(operation),
         keys_(read_only_keys(source_keys(operation.keys))),
         task_{keys_, segments_in(each_segment<Offsets>{operation.shape.offsets}, operation.keys.array), arguments,
-              is_plain, widest_moved_by(operation)} {}
+              is_plain && !has_tiles(arguments), widest_moved_by(operation)} {}
 
   std::size_t bytes() const { return merge_bytes(team_, task_); }
 

@@ -96,30 +96,22 @@ void copy_bytes(thread_team team, const Order& order, std::size_t count, const f
 }
 
 template <class Order, class Bytes>
-void permute_bytes(thread_team team, const Order& order, std::size_t count, std::byte* buffer, std::byte* data,
-                   std::ptrdiff_t step, Bytes bytes) {
+void permute_bytes(thread_team team, const Order& order, std::size_t count, std::byte* buffer, const flat_view& array,
+                   Bytes bytes) {
   if constexpr (std::is_same_v<Order, found_order<u32>>) {
-    if (order.local != nullptr) return order.local->apply(data, step, bytes);
+    if (order.local != nullptr) return order.local->apply(array, bytes);
   }
-  const auto dense = static_cast<std::ptrdiff_t>(bytes);
-  gather_bytes(team, order, count, {data, step}, {buffer, dense}, bytes);
-  team.share(count, [=](std::size_t first, std::size_t last) {
-    if (step == dense) {
-      std::memcpy(data + first * bytes, buffer + first * bytes, (last - first) * bytes);
-    } else {
-      for (std::size_t i = first; i < last; ++i)
-        std::memcpy(data + static_cast<std::ptrdiff_t>(i) * step, buffer + i * bytes, bytes);
-    }
-  });
+  gather_bytes(team, order, count, array, {buffer, static_cast<std::ptrdiff_t>(bytes)}, bytes);
+  team.share(count,
+             [&](std::size_t first, std::size_t last) { spread(buffer + first * bytes, first, last, array, bytes); });
 }
 
 template <class Order>
 void permute_raw_array(thread_team team, const Order& order, std::byte* buffer, const raw_array& given) {
   const raw_array view = with_whole_rows(given);
   for_each_component({}, view, view, false, [&](const transfer& route) {
-    with_size(view.element_bytes, [&](auto bytes) {
-      permute_bytes(team, order, view.extent[0], buffer, route.to.data, route.to.stride, bytes);
-    });
+    with_size(view.element_bytes,
+              [&](auto bytes) { permute_bytes(team, order, view.extent[0], buffer, route.to, bytes); });
   });
 }
 
@@ -191,8 +183,8 @@ void permute([[maybe_unused]] thread_team team, [[maybe_unused]] const Order& or
     } else if constexpr (decltype(items)::rank > 1) {
       permute_raw_array(team, order, buffer, raw_array_of(items));
     } else {
-      const raw_array view = raw_array_of(items);
-      permute_bytes(team, order, part.count, buffer, view.data, view.stride[0], known_size<sizeof(element)>{});
+      permute_bytes(team, order, part.count, buffer, flat_view_of(raw_array_of(items), false),
+                    known_size<sizeof(element)>{});
     }
   }
 }

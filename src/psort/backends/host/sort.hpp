@@ -243,7 +243,7 @@ template <class Keys, class... Values>
 bool has_sources(const Keys& /*keys*/, const Values&... values) {
   [[maybe_unused]] const auto copies = []<class Array>([[maybe_unused]] const Array& array) {
     if constexpr (is_array_list<Array>) {
-      return array.sources != nullptr;
+      return array_list(array).sources != nullptr;
     } else {
       return is_copied<Array>;
     }

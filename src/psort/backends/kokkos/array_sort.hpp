@@ -48,6 +48,7 @@ word_sort<Word> plan_carrying(const Backend& backend, arena& memory, const key_f
 template <class Backend, class Shape, class Keys, class... Values>
 void sort_array(const Backend& backend, const sort_operation<Shape, Keys, Values...>& operation) {
   const argument_list arguments(operation);
+  if (has_tiles(arguments.view())) return operation.run_default(backend);
   const std::vector<column> columns = kokkos::columns_of(arguments.view());
   const u64 count = operation.length();
   const auto with_checks = [&](const auto& lay_out, const auto& sort) {

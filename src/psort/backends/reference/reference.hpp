@@ -7,6 +7,7 @@
 #include <memory>
 #include <psort/backends/reference/order.hpp>
 #include <psort/base/compare.hpp>
+#include <psort/base/dense.hpp>
 #include <psort/operations/computing.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/gather.hpp>
@@ -164,7 +165,7 @@ void sum_runs(const Array& values, const segment& part, const std::vector<bool>&
 }
 
 // The oracle has its own code for every operation. It takes memory as it goes, and needs only the primitives that the
-// checks of the operations and `validated` call.
+// checks of the operations, dense copies and `validated` call.
 struct backend {
   static constexpr bool on_device = false;
 
@@ -177,6 +178,14 @@ struct backend {
     }
   }
 
+  template <class Body>
+  void for_each(u64 count, const Body& body) const {
+    for (u64 i = 0; i < count; ++i) body(i);
+  }
+
+  void gather(const integer_view& /*no order*/, const raw_array& from, const raw_array& to) const {
+    copy_on_host(from, to);
+  }
   void wait() const {}
   void copy_to_host(void* to, const void* from, std::size_t bytes) const { std::memcpy(to, from, bytes); }
 
@@ -228,16 +237,18 @@ struct backend {
 
   template <class Inner>
   void run(const computing_operation<Inner>& operation) const {
-    Inner placed = operation.inner;  // NOLINT(performance-unnecessary-copy-initialization): its keys are redirected
     std::vector<std::shared_ptr<void>> arrays;
-    operation.for_each_computed(placed, [&]<class Array>(Array& keys) {
-      using key = std::remove_const_t<typename Array::element>;
-      const auto values = std::make_shared<key[]>(keys.size());
-      for (std::size_t i = 0; i < keys.size(); ++i) values.get()[i] = (*keys.function)(keys.first + i);
-      keys.data = values.get();
-      arrays.push_back(values);
+    const Inner placed = operation.placed_by([&]<class Array>(Array& dense) {
+      using element = std::remove_const_t<typename Array::element>;
+      struct alignas(element) room {
+        std::byte bytes[sizeof(element)];
+      };
+      arrays.push_back(std::make_shared<room[]>(dense.size() * dense.components()));
+      dense.data = static_cast<element*>(arrays.back().get());
     });
+    operation.fill(*this, placed);
     run(placed);
+    operation.write_back(*this, placed);
   }
 
   template <class Order, class... Values>

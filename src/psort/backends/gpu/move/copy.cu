@@ -121,8 +121,8 @@ PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& o
     }
   };
   if (arrays.place.row_length > 0 || arrays.target.row_length > 0)
-    return place([](const flat_view& array, u64 row) { return array.address(row); });
-  place([](const flat_view& array, u64 row) { return array.data + static_cast<std::ptrdiff_t>(row) * array.stride; });
+    return place([](const flat_view& array, u64 row) { return array.quick_address(row); });
+  place([](const flat_view& array, u64 row) { return array.shifted_address<false>(row); });
 }
 
 // `unit_at(k)` is the k-th unit of this thread, of which there are up to N.

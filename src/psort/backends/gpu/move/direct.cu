@@ -10,7 +10,7 @@ constexpr u32 threads = 512;
 constexpr u32 thread_rows = 4;
 
 // One or two fields. A source that is not below `last` marks a row that does not move.
-template <class Unit>
+template <bool Tiled, class Unit>
 PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 first, u32 last,
                                const u32 (&sources)[thread_rows]) {
   PSORT_NO_UNROLL
@@ -22,7 +22,7 @@ PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 fi
       PSORT_UNROLL
       for (u32 k = 0; k < thread_rows; ++k)
         held[f][k] =
-            *in_global<const Unit>(from.data + offset + smaller(recomputed(sources[k]), last - 1) * from.stride);
+            *in_global<const Unit>(from.shifted_address<Tiled>(smaller(recomputed(sources[k]), last - 1)) + offset);
     }
     PSORT_UNROLL
     for (u32 f = 0; f < 2 && f < count; ++f) {
@@ -30,7 +30,7 @@ PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 fi
       PSORT_UNROLL
       for (u32 k = 0; k < thread_rows; ++k) {
         if (sources[k] < last)
-          store_streaming(in_global<Unit>(to.data + offset + (recomputed(first) + k * threads) * to.stride),
+          store_streaming(in_global<Unit>(to.shifted_address<Tiled>(recomputed(first) + k * threads) + offset),
                           held[f][k]);
       }
     }
@@ -38,6 +38,7 @@ PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 fi
 }
 
 // An item of work is a pair of fields for some rows.
+template <bool Tiled>
 PSORT_KERNEL(threads, up_to_blocks(2, threads))
 void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_view order, guard allowed,
                    u32* tickets) {
@@ -62,7 +63,7 @@ void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_v
     PSORT_NO_UNROLL
     for (u32 e = 0; e < count; e += together)
       with_unit(own[e].unit,
-                [&]<class Unit>(Unit /*type*/) { gather_units<Unit>(own + e, together, first, last, sources); });
+                [&]<class Unit>(Unit /*type*/) { gather_units<Tiled, Unit>(own + e, together, first, last, sources); });
   });
 }
 
@@ -70,9 +71,10 @@ void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_v
 
 void gather_directly(const launcher& launch, const row_table& table, const move_task& task, const nearness& near) {
   const u64 items = divide_up(task.count, threads * thread_rows) * near.pairs;
-  const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(direct_kernel), threads, 0);
+  const auto kernel = table.has_tiles ? direct_kernel<true> : direct_kernel<false>;
+  const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0);
   launch.with_own_cache(task.count)
-      .chained(direct_kernel, {smaller(items, resident), threads}, table, near, task.order, task.allowed, task.tickets);
+      .chained(kernel, {smaller(items, resident), threads}, table, near, task.order, task.allowed, task.tickets);
 }
 
 }  // namespace psort::detail::gpu

@@ -8,7 +8,7 @@ namespace psort::detail::gpu {
 u32 field::unit(std::size_t widest) const {
   std::size_t all = widest | bytes | static_cast<std::size_t>(place_pitch | target_pitch);
   for (const flat_view& side : {place, target})
-    all |= reinterpret_cast<std::uintptr_t>(side.data) | static_cast<std::size_t>(side.stride | side.row_stride);
+    all |= reinterpret_cast<std::uintptr_t>(side.data) | static_cast<std::size_t>(side.stride | side.gap);
   return static_cast<u32>(all & (0 - all));
 }
 
@@ -64,7 +64,8 @@ std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t
         tables.emplace_back().in_place = in_place;
       }
       row_table& table = tables.back();
-      table.may_go_directly &= !in_place && rest.place.row_length == 0 && rest.target.row_length == 0;
+      table.may_shift &= rest.may_shift();
+      table.has_tiles |= rest.place.row_length > 0 || rest.target.row_length > 0;
       PSORT_ASSERT(table.bytes % unit == 0 && table.bytes + bytes <= widest_row);
       table.entries[table.count++] = {rest.place, rest.target, static_cast<u8>(table.bytes), static_cast<u8>(unit),
                                       static_cast<u8>(bytes / unit)};

@@ -26,6 +26,7 @@ struct field {
     return columns == 1 && bytes >= 4 && unit() == bytes && place.is_contiguous(bytes) && target.is_contiguous(bytes);
   }
   PSORT_FUNCTION bool is_in_place() const { return place.data == target.data; }
+  bool may_shift() const { return place.may_shift() && target.may_shift(); }
   field on_target() const { return {target, target, bytes, columns, target_pitch, target_pitch}; }
   // Some of the columns, and some bytes of each.
   field slice(range of_columns, range of_bytes) const;
@@ -52,8 +53,9 @@ struct row_table {
   entry entries[capacity];
   int count = 0;
   u32 bytes = 0;
-  bool in_place = true;         // All its fields are, or none.
-  bool may_go_directly = true;  // None is in place, or consists of rows with gaps between them.
+  bool in_place = true;    // All its fields are, or none.
+  bool may_shift = true;   // All its arrays do.
+  bool has_tiles = false;  // Or rows with gaps between them.
 };
 
 // Returns a row's size in memory. It is padded so that it touches as few 32-byte sectors as it can.

@@ -78,12 +78,14 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
   add_both();
 }
 
-// The verdict and the bits for the indices of a permutation or a scatter.
-index_check plan_distinct_indices(plan& made, u64 limit) {
-  const std::size_t bytes = sizeof(distinct_indices) + index_check::seen_words(limit) * sizeof(u32);
+// The verdict for the indices of a permutation or a scatter, and the bits that find one that repeats.
+index_check plan_index_check(plan& made, u64 limit, bool finds_repeats) {
+  const std::size_t bytes =
+      sizeof(distinct_indices) + (finds_repeats ? index_check::seen_words(limit) * sizeof(u32) : 0);
   auto* state = reinterpret_cast<distinct_indices*>(made.memory.take(bytes));
   made.add_clearing(state, bytes);
-  return {made.report_to(&state->verdict), limit, fault_kind::index_outside, reinterpret_cast<u32*>(state + 1)};
+  return {made.report_to(&state->verdict), limit, fault_kind::index_outside,
+          finds_repeats ? reinterpret_cast<u32*>(state + 1) : nullptr};
 }
 
 }  // namespace
@@ -116,7 +118,7 @@ void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const gu
   if (!fields.empty()) made.add("copy the sources", copy_fields, fields, move_task{{}, count, allowed});
 }
 
-void permute(const request& wanted) {
+void permute(const request& wanted, bool is_trusted) {
   const argument& order = argument_for(role::input, wanted.arguments);
   const u64 count = order.array.extent[0];
   std::vector<field> fields;
@@ -126,9 +128,9 @@ void permute(const request& wanted) {
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
     const integer_view indices = integers_of(order, false);
-    index_check check = plan_distinct_indices(made, count);
+    index_check check = plan_index_check(made, count, !is_trusted);
     const guard allowed = whole(count, check.report.failed);
-    if (count >= made.limits.least_to_hash_order)
+    if (!is_trusted && count >= made.limits.least_to_hash_order)
       made.add("check the order", check_permutation, indices, std::exchange(check, {}));
     plan_move(made, fields, {indices, count, allowed, nullptr, check});
   });
@@ -140,7 +142,7 @@ void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
     const index_check check =
-        scatters ? plan_distinct_indices(made, limit) : index_check{made.report_to(nullptr), limit};
+        scatters ? plan_index_check(made, limit, true) : index_check{made.report_to(nullptr), limit};
     if (fields.empty()) return made.add("check the order", check_below, integers_of(order, false), count, check);
     made.add(scatters ? "check and scatter" : "check and gather", copy_fields, fields,
              move_task{integers_of(order, false), count, whole(count), nullptr, check,

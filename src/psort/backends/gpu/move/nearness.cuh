@@ -14,8 +14,8 @@ struct nearness {
   u32 pair_bytes;
 
   static nearness of(const tuning& limits, const row_table& table, const move_task& task) {
-    const bool may_go_directly = table.may_go_directly && task.count < 1U << 31 && task.order.bytes == sizeof(u32) &&
-                                 task.order.place.is_contiguous(sizeof(u32));
+    const bool may_go_directly = !table.in_place && table.may_shift && task.count < 1U << 31 &&
+                                 task.order.bytes == sizeof(u32) && task.order.place.is_contiguous(sizeof(u32));
     return {limits.nearby_rows, static_cast<u32>(limits.cached_bytes / 4),
             may_go_directly ? static_cast<u32>(divide_up(table.count, 2)) : 0,
             static_cast<u32>(divide_up(2 * table.bytes, table.count))};

@@ -44,7 +44,7 @@ PSORT_DEVICE void for_each_element(const row_table& table, u64 first, u32 rows, 
     const flat_view& array = Targets ? field.target : field.place;
     for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
       copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
-           reinterpret_cast<Unit*>(array.address(first + row)) + unit);
+           reinterpret_cast<Unit*>(array.quick_address(first + row)) + unit);
     });
   });
 }

@@ -275,8 +275,10 @@ class array_planner {
   }
 
   bool may_split() const {
-    // The merge is slow on rows that it must cut, or move in many small units.
-    const auto is_awkward = [](const field& value) { return value.bytes > (value.unit() >= 4 ? widest_row : 4); };
+    // The merge is slow on rows that it must cut, or move in many small units. It does not divide indices.
+    const auto is_awkward = [](const field& value) {
+      return value.bytes > (value.unit() >= 4 ? widest_row : 4) || !value.may_shift();
+    };
     // Into other arrays, there is little to save beside a gather of wide rows, one pass or the counting of bins.
     const bool saves_little = weight_of_key() > 2 * widest_row || is_one_pass() || (near_ && given_.starts.exists());
     return may_look_at_order() && (format_.ignored == 0 || !has_elements_) &&

@@ -42,7 +42,7 @@ struct merge_task {
   const merge_keys& keys;
   segments runs;  // Their `length` is that of the arrays.
   std::span<const argument> arguments;
-  bool is_plain;       // Whether the call writes nothing but keys and values that move as bytes.
+  bool is_plain;       // Whether the call writes nothing but keys and values that move as bytes, without tiles.
   std::size_t widest;  // What `permute` needs for each index.
 };
 

@@ -27,7 +27,7 @@ PSORT_FUNCTION u32 stage_offset(u32 length) { return list_offset(length) + lengt
 PSORT_FUNCTION u32 padded(u32 rank) { return rank + rank / 32; }
 
 // A warp has consecutive slots of the tile, N for each lane.
-template <int N, bool InPlace>
+template <int N, bool InPlace, bool Tiled>
 struct merge_block {
   const state& given;
   const merge_pass& pass;
@@ -194,7 +194,7 @@ struct merge_block {
     for_each_staged_field([&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
       for_each_moving<Unit>(field, found, [&](Unit* staged, u32 /*slot*/, u32 unit, u32 source) {
         if (source < saved_bit)
-          start_copy(staged, reinterpret_cast<const Unit*>(field.place.data + source * field.place.stride) + unit);
+          start_copy(staged, reinterpret_cast<const Unit*>(field.place.shifted_address<Tiled>(source)) + unit);
       });
     });
     with_unit(saved_unit(), [&]<class Unit>(Unit /*type*/) { read_saved<Unit>(own.outliers[1] - own.outliers[0]); });
@@ -220,10 +220,8 @@ struct merge_block {
   // Into other arrays, the elements need no stage.
   PSORT_DEVICE void copy(u32 first, const u32 (&found)[N]) const {
     for_each_field(pass.table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-      const auto from = [&](u32 source) { return in_global<Unit>(field.place.data + source * field.place.stride); };
-      const auto to = [&](u32 slot) {
-        return in_global<Unit>(field.target.data + (first + slot) * field.target.stride);
-      };
+      const auto from = [&](u32 source) { return in_global<Unit>(field.place.shifted_address<Tiled>(source)); };
+      const auto to = [&](u32 slot) { return in_global<Unit>(field.target.shifted_address<Tiled>(first + slot)); };
       const divider units(field.units);
       PSORT_NO_UNROLL
       for (u32 round = 0; round < field.units; ++round) {
@@ -254,20 +252,19 @@ struct merge_block {
 
   PSORT_DEVICE void write(u32 first, const u32 (&found)[N]) const {
     for_each_staged_field([&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-      std::byte* target = field.target.data + first * field.target.stride;
       for_each_moving<Unit>(field, found, [&](const Unit* staged, u32 slot, u32 unit, u32 /*source*/) {
-        in_global<Unit>(target + slot * field.target.stride)[unit] = *staged;
+        in_global<Unit>(field.target.shifted_address<Tiled>(first + slot))[unit] = *staged;
       });
     });
   }
 };
 
-template <int N, bool InPlace>
+template <int N, bool InPlace, bool Tiled>
 PSORT_KERNEL(256, up_to_blocks(N == 8 ? 5 : 6))
 void merge_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pass pass) {
   await_previous_kernel();
   if (given.decided->route != route::merge) return;
-  const merge_block<N, InPlace> block{given, pass};
+  const merge_block<N, InPlace, Tiled> block{given, pass};
   if constexpr (InPlace) block.find_targets();
   while (block.draw_tile()) {
     const merge_tile own = block.tile();
@@ -287,12 +284,17 @@ void merge_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pas
   }
 }
 
+template <bool Tiled>
+auto merge_kernel_for(u32 items, bool in_place) {
+  if (in_place) return items == 8 ? merge_kernel<8, true, Tiled> : merge_kernel<4, true, Tiled>;
+  return items == 8 ? merge_kernel<8, false, Tiled> : merge_kernel<4, false, Tiled>;
+}
+
 }  // namespace
 
 void merge(const launcher& launch, const state& given, const merge_pass& pass) {
   const u32 items = given.merge_length >= (pass.in_place ? 1024 : 2048) ? 8 : 4;
-  const auto kernel = pass.in_place ? (items == 8 ? merge_kernel<8, true> : merge_kernel<4, true>)
-                                    : (items == 8 ? merge_kernel<8, false> : merge_kernel<4, false>);
+  const auto kernel = (pass.table.has_tiles ? merge_kernel_for<true> : merge_kernel_for<false>)(items, pass.in_place);
   const u32 threads = given.merge_length / items;
   const std::size_t staged = pass.in_place ? (given.merge_length + 1) * pass.table.bytes : 0;
   const std::size_t bytes = stage_offset(given.merge_length) + larger(staged, 4 * padded(given.merge_length));

@@ -86,7 +86,7 @@ void place_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pas
     if (pass.in_place && r < outliers) {
       const u32 source = given.listed_sources[r];
       for_each_field(pass.table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-        const auto* from = reinterpret_cast<const Unit*>(field.place.data + source * field.place.stride);
+        const auto* from = reinterpret_cast<const Unit*>(field.place.shifted_address<true>(source));
         Unit* to = shared_at<Unit>(thread_rank() * staged_pitch(pass) + field.offset);
         PSORT_NO_UNROLL
         for (u32 u = 0; u < field.units; ++u) start_copy(to + u, from + u);

@@ -20,8 +20,8 @@ std::vector<merge_pass> passes_of(const problem& given) {
   passes.resize(larger(passes.size(), given.orders.size()));
   for (u32 p = 0; p < passes.size(); ++p) {
     const row_table::entry& first = passes[p].table.entries[0];
-    const std::size_t sizes =
-        reinterpret_cast<std::uintptr_t>(first.place.data) | first.place.stride | passes[p].table.bytes;
+    const std::size_t sizes = reinterpret_cast<std::uintptr_t>(first.place.data) | first.place.stride |
+                              first.place.gap | passes[p].table.bytes;
     passes[p].has_quads = passes[p].table.count == 1 && sizes % 16 == 0;
     passes[p].number = p;
     if (p < given.orders.size()) passes[p].order = given.orders[p];
