@@ -37,6 +37,12 @@ PSORT_FUNCTION auto output_among([[maybe_unused]] const First& first, [[maybe_un
   }
 }
 
+template <class Offsets>
+PSORT_FUNCTION auto rewritten_segments(Offsets& offsets) {
+  auto staged = detail::staged_in_place(detail::array_of(offsets));
+  return each_segment<decltype(staged)>{staged};
+}
+
 inline namespace PSORT_COMPILER {
 
 template <bool Sorts, class Policy, class Shape, class Keys, class Values, class... Outputs>
@@ -100,10 +106,9 @@ PSORT_FUNCTION auto sort_reduce_by_key(const Policy& policy, Keys&& keys, Values
 template <class Policy, class Offsets, class Keys, class Values, class... Options>
 PSORT_FUNCTION auto segmented_sort_reduce_by_key(const Policy& policy, Offsets&& offsets, Keys&& keys, Values&& values,
                                                  Options&&... options) {
-  auto rewritten = detail::staged_in_place(detail::array_of(offsets));
-  const detail::each_segment<decltype(rewritten)> shape{rewritten};
-  return detail::fold_values<true>("segmented_sort_reduce_by_key", detail::policy_of(policy), shape,
-                                   detail::keys_in_call(keys), detail::typed_value_of(values), options...);
+  return detail::fold_values<true>("segmented_sort_reduce_by_key", detail::policy_of(policy),
+                                   detail::rewritten_segments(offsets), detail::keys_in_call(keys),
+                                   detail::typed_value_of(values), options...);
 }
 
 // sort_unique(policy, keys[, outputs...]) leaves the distinct keys at the front, in order, and returns their number.
@@ -111,6 +116,14 @@ template <class Policy, class Keys, class... Outputs>
 PSORT_FUNCTION auto sort_unique(const Policy& policy, Keys&& keys, const Outputs&... outputs) {
   return detail::fold<true>("sort_unique", detail::policy_of(policy), detail::whole_array{}, detail::keys_in_call(keys),
                             detail::absent{}, outputs...);
+}
+
+// segmented_sort_reduce_by_key without values, as for the rows of a graph.
+template <class Policy, class Offsets, class Keys, class... Outputs>
+PSORT_FUNCTION auto segmented_sort_unique(const Policy& policy, Offsets&& offsets, Keys&& keys,
+                                          const Outputs&... outputs) {
+  return detail::fold<true>("segmented_sort_unique", detail::policy_of(policy), detail::rewritten_segments(offsets),
+                            detail::keys_in_call(keys), detail::absent{}, outputs...);
 }
 
 }  // namespace PSORT_COMPILER

@@ -72,20 +72,30 @@ inline constexpr bool is_called_ascending = false;
 template <class Array>
 inline constexpr bool is_called_ascending<sort_keys<Array>> = !is_function_of_index<Array>;
 
-template <class Keys, class Given>
+template <int Rank, class Keys, class Given>
 PSORT_FUNCTION auto queries_in_call(Given& given) {
   static_assert(!is_called_ascending<std::remove_const_t<Given>> || (Keys::is_natural && !Keys::descending),
                 "psort: the queries have an order of their own that contradicts the keys'; the keys decide the order.");
-  return detail::keys_in_call(given);
+  return detail::keys_in_call<Rank>(given);
 }
 
 inline namespace PSORT_COMPILER {
 
 template <bool Upper, class Policy, class Keys, class Queries, class Positions>
-PSORT_FUNCTION void search(const Policy& policy, const Keys& keys, const Queries& queries, const Positions& positions) {
+PSORT_FUNCTION void start_search(const Policy& policy, const Keys& keys, const Queries& queries,
+                                 const Positions& positions) {
   auto read = detail::read_only_keys(keys);
   auto asked = detail::ordered_like(read, detail::read_only_keys(queries));
   detail::dispatch(policy, search_operation<Upper, decltype(read), decltype(asked), Positions>{read, asked, positions});
+}
+
+template <bool Upper, class Policy, class Keys, class Queries, class Positions>
+PSORT_FUNCTION void search(const Policy& policy, Keys& keys, Queries& queries, Positions& positions) {
+  detail::with_rank_of_call(keys, queries, positions, [&]<int Rank>(std::integral_constant<int, Rank> /*rank*/) {
+    using ranked_keys = decltype(detail::keys_in_call<Rank>(keys));
+    detail::start_search<Upper>(detail::policy_of(policy), detail::keys_in_call<Rank>(keys),
+                                detail::queries_in_call<Rank, ranked_keys>(queries), detail::array_of<Rank>(positions));
+  });
 }
 
 }  // namespace PSORT_COMPILER
@@ -93,20 +103,17 @@ PSORT_FUNCTION void search(const Policy& policy, const Keys& keys, const Queries
 
 inline namespace PSORT_COMPILER {
 
-// positions[q] becomes the number of sorted keys that precede queries[q].
+// positions[q] becomes the number of sorted keys that precede queries[q]. With rank 2, each row of queries is
+// searched among that row of the keys.
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void lower_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<false>(detail::policy_of(policy), detail::keys_in_call(keys),
-                        detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
-                        detail::array_of(positions));
+  detail::search<false>(policy, keys, queries, positions);
 }
 
 // The same, but the keys that equal the query count too.
 template <detail::policy_or_instance Policy, class Keys, class Queries, class Positions>
 PSORT_FUNCTION void upper_bound(const Policy& policy, Keys&& keys, Queries&& queries, Positions&& positions) {
-  detail::search<true>(detail::policy_of(policy), detail::keys_in_call(keys),
-                       detail::queries_in_call<decltype(detail::keys_in_call(keys))>(queries),
-                       detail::array_of(positions));
+  detail::search<true>(policy, keys, queries, positions);
 }
 
 }  // namespace PSORT_COMPILER

@@ -149,6 +149,8 @@ PSORT_TEST_OPERATION(keep_distinct, (A count, B keys),
 
 PSORT_TEST_OPERATION(select_first, (A keys, B out_keys), select_k(policy, keys, out_keys, rest...));
 PSORT_TEST_OPERATION(select_last, (A keys, B out_keys), select_k(policy, psort::descending(keys), out_keys, rest...));
+PSORT_TEST_OPERATION(select_in_segments, (A offsets, B keys),
+                     select_k(policy, offsets, psort::descending(keys), rest...));
 PSORT_TEST_OPERATION(select_by_lookup, (A keys, B ranks),
                      select_k(policy, psort::ordered_by(keys, by_lookup{ranks.data()}), rest...));
 

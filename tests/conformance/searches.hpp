@@ -33,6 +33,16 @@ struct search_all {
 };
 
 template <class Order>
+struct search_rows {
+  template <class Policy, class A, class B, class Positions>
+  PSORT_FUNCTION void operator()(const Policy& policy, A a, B b, A asked_a, B asked_b, Positions lower,
+                                 Positions upper) const {
+    psort::lower_bound(policy, Order::keys(a, b), Order::keys(asked_a, asked_b), lower);
+    psort::upper_bound(policy, Order::keys(a, b), Order::keys(asked_a, asked_b), upper);
+  }
+};
+
+template <class Order>
 struct merge_all {
   template <class Policy, class Offsets, class A, class B, class Value>
   PSORT_FUNCTION void operator()(const Policy& policy, Offsets offsets, A a, B b, Value value) const {
@@ -74,6 +84,13 @@ void searches_agree(const Backend& backend, A a, B b, A asked_a, B asked_b, u64 
   agree(backend, search_all<Order>{}, a, b, asked_a, asked_b, positions, positions, array<u32>({1}));
 }
 
+template <class Order, class Backend, class A, class B>
+void row_searches_agree(const Backend& backend, A a, B b, const A& asked_a, const B& asked_b, u64 seed) {
+  psort::sort_rows(psort::reference, Order::keys(a.on_host(), b.on_host()));
+  const array<u32, 2> positions(asked_a.extent, layout_for(seed));
+  agree(backend, search_rows<Order>{}, a, b, asked_a, asked_b, positions, positions);
+}
+
 // Up to 40 runs, some of them empty, which leave some keys out at both ends.
 inline std::vector<int> run_offsets(std::size_t n, u64 seed) {
   std::vector<int> offsets = sorted_copy(random_below<int>(mix(seed) % 8 == 0 ? 41 : mix(seed) % 19, n + 1, seed));
@@ -107,6 +124,14 @@ void check_sorted_keys(const Backend& backend) {
 template <class Backend>
 void check_searches_and_merges(const Backend& backend) {
   check_sorted_keys<float, falling, int>(backend);
+  for_each_input(std::min<std::size_t>(backend.longest, 600), [&](std::size_t n, distribution kind, u64 seed) {
+    const auto rows_of = [&](std::size_t length, u64 own) {
+      return array<float, 2>({seed % 5, length}, layout_for(own))
+          .holding(make_keys<float>(kind, seed % 5 * length, seed));
+    };
+    const array<u8, 2> unused({0, 0});
+    row_searches_agree<falling>(backend, rows_of(n, seed), unused, rows_of(mix(seed) % 50, seed + 1), unused, seed);
+  });
   if constexpr (Backend::thorough) {
     check_sorted_keys<int, paired, int>(backend);
     for_each_input(std::min<std::size_t>(backend.longest, 300001), [&](std::size_t n, distribution kind, u64 seed) {

@@ -39,6 +39,11 @@ void check_selection(const Backend& backend) {
           array<int, 2>({rows, n}, layout_for(seed)).holding(make_keys<int>(kind, rows * n, seed)),
           array<int, 2>({rows, k}, layout_for(seed + 1)), array<u32, 2>({rows, k}, layout_for(seed + 2)));
   });
+  for_each_segmentation<int>(backend, [&](const auto& offsets, std::size_t n, distribution kind, u64 seed) {
+    const std::array extents{std::max<std::size_t>(offsets.extent[0], 1) - 1, k_for(100, seed + 2)};
+    agree(backend, select_in_segments{}, offsets, array_of(make_keys<int>(kind, n, seed), layout_for(seed)),
+          array<int, 2>(extents, layout_for(seed + 1)), array<u32, 2>(extents, layout_for(seed + 2)));
+  });
 }
 
 template <class Backend>

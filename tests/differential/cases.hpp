@@ -137,7 +137,7 @@ void run_copied_case(const Backend& backend, draws& draw) {
 template <class Key, class Order, class Second = u8, class Backend>
 void run_companion_case(const Backend& backend, draws& draw) {
   const std::size_t n = draw.length(backend.longest);
-  const u64 operation = draw.below(6);
+  const u64 operation = draw.below(9);
   const u64 seed = draw.any();
   CAPTURE(operation);
   CAPTURE(n);
@@ -165,15 +165,32 @@ void run_companion_case(const Backend& backend, draws& draw) {
     };
     const auto rows = draw.keys<Key, 2>(extents);
     agree(backend, find, rows, draw.keys<Second, 2>(extents), array<int, 2>(extents, layout_for(seed)));
+  } else if (operation == 7) {
+    const std::size_t rows = draw.up_to(40);
+    const std::array extents{rows, n / (rows + 1)};
+    const std::array asked{rows, std::size_t{draw.up_to(300)}};
+    const auto keys = draw.keys<Key, 2>(extents);
+    const auto ties = draw.keys<Second, 2>(extents);
+    const auto queries = draw.keys<Key, 2>(asked);
+    row_searches_agree<Order>(backend, keys, ties, queries, draw.keys<Second, 2>(asked), seed);
+  } else if (operation == 8) {
+    const std::array extents{std::max<std::size_t>(offsets.size(), 1) - 1,
+                             std::size_t{draw.up_to(4 * n / (offsets.size() + 1))}};
+    const auto select = [](const auto& policy, auto bounds, auto x, auto y, auto out_x, auto out_y, auto indices) {
+      psort::select_k(policy, bounds, Order::keys(x, y), Order::keys(out_x, out_y), indices);
+    };
+    agree(backend, select, array_of(offsets), a, b, array<Key, 2>(extents, layout_for(seed)), array<Second, 2>(extents),
+          array<int, 2>(extents, layout_for(seed + 1)));
   } else {
     const auto fold = [&](const auto& policy, auto count, auto bounds, auto starts, auto ids, auto x, auto y,
                           auto values) {
       const auto runs = psort::count_into(count);
       if (operation == 4) return psort::segmented_sort_reduce_by_key(policy, bounds, Order::keys(x, y), values, runs);
+      if (operation == 6) return psort::segmented_sort_unique(policy, bounds, Order::keys(x, y), runs);
       psort::reduce_by_key(policy, Order::keys(x, y), values, psort::offsets_into(starts), psort::run_ids_into(ids),
                            runs);
     };
-    runs_agree(backend, fold, operation == 4 ? offsets : std::vector{0, static_cast<int>(n)}, seed, a, b, numbers);
+    runs_agree(backend, fold, operation != 5 ? offsets : std::vector{0, static_cast<int>(n)}, seed, a, b, numbers);
   }
 }
 

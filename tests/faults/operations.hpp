@@ -12,7 +12,7 @@
 
 namespace test {
 
-inline constexpr int operations = 27;
+inline constexpr int operations = 30;
 
 // Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
 // are sorted in each of those.
@@ -70,6 +70,9 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
   }
   const psort::tiles layout{4, 8};
   if (which == 26) psort::sort_by_key(policy, shaped(keys, n / 3, layout), shaped(values, n / 3, 2, layout));
+  if (which == 27) psort::segmented_sort_unique(policy, offsets, keys);
+  if (which == 28) psort::select_k(policy, offsets, keys, shaped(values, 4, n / 9), shaped(order, 4, n / 9));
+  if (which == 29) psort::lower_bound(policy, shaped(runs, 2, n / 180), in_rows(keys), in_rows(order));
   psort::wait(policy);
 }
 

@@ -124,3 +124,33 @@ TEST_CASE("an operation of several steps keeps to its cap and its scratch") {
 }
 
 }  // namespace
+
+TEST_CASE("the rows of a graph, the best of each segment, and searches by rows") {
+  const auto both = psort::validated(psort::par);
+  std::vector offsets{1, 4, 4, 6};
+  std::vector keys{9, 3, 1, 3, 2, 0, 9};
+  std::vector best(6, -1);
+  std::vector where(6, -1);
+  psort::select_k(both, offsets, keys, psort::host_span(best.data(), 3, 2), psort::host_span(where.data(), 3, 2));
+  CHECK((best == std::vector{1, 3, -1, -1, 0, 2} && where == std::vector{2, 1, -1, -1, 5, 4}));
+  const auto select = [&](const std::vector<int>& given) {
+    return test::error_of([&] {
+      psort::select_k(psort::par, given, keys, psort::host_span(best.data(), 3, 2),
+                      psort::host_span(where.data(), 3, 2));
+    });
+  };
+  CHECK(select({0, 7}) == "psort::select_k: out_keys has 3 rows, but offsets has 1 segments");
+  CHECK(select({0, 1, 2, 8}) == "psort::select_k: offsets[3] is 8, outside the 7 keys");
+
+  CHECK(psort::segmented_sort_unique(both, offsets, keys) == 4);
+  CHECK((offsets == std::vector{1, 3, 3, 5} && std::vector(&keys[0], &keys[5]) == std::vector{9, 1, 3, 0, 2}));
+
+  const std::vector rows{1, 3, 3, 0, 2, 4};
+  const std::vector queries{3, 0, 3, 4};
+  std::vector places(4, -1);
+  const auto in_rows = [](auto& all) { return psort::host_span(all.data(), 2, all.size() / 2); };
+  psort::upper_bound(both, in_rows(rows), in_rows(queries), in_rows(places));
+  CHECK(places == std::vector{3, 0, 2, 3});
+  CHECK(test::error_of([&] { psort::lower_bound(both, in_rows(queries), in_rows(queries), in_rows(places)); }) ==
+        "psort::lower_bound: row 0 of the keys is not sorted: column 1 precedes column 0");
+}

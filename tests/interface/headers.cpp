@@ -47,6 +47,7 @@ using psort::sort_rows, psort::argsort_rows;
 using psort::bin_by_key, psort::argsort_bins;
 #include <psort/reduce_by_key.hpp>
 using psort::reduce_by_key, psort::sort_reduce_by_key, psort::segmented_sort_reduce_by_key, psort::sort_unique;
+using psort::segmented_sort_unique;
 #include <psort/select_k.hpp>
 using psort::select_k;
 #include <psort/merge_runs.hpp>

@@ -90,7 +90,7 @@ template <class Offsets>
 inline constexpr division division_of<interleaved_bins<Offsets>> = division::bins;
 
 // One segment of a call, which is the elements [first, first + count) of the array or, under division::rows, of row
-// `row`.
+// `row`. Between offsets, that is the number of the segment.
 struct segment {
   std::size_t row;
   std::size_t first;
@@ -122,7 +122,7 @@ PSORT_FUNCTION segment segment_at(const Shape& shape, const Keys& keys, std::siz
   } else if constexpr (division_of<Shape> == division::segments) {
     const auto first = static_cast<std::size_t>(shape.offsets[p]);
     const std::size_t next = is_merged<Shape> ? shape.offsets.size() - 1 : p + 1;
-    return {0, first, static_cast<std::size_t>(shape.offsets[next]) - first};
+    return {p, first, static_cast<std::size_t>(shape.offsets[next]) - first};
   } else {
     return {0, 0, keys.size()};
   }

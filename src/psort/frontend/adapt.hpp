@@ -216,4 +216,22 @@ PSORT_FUNCTION auto keys_in_call(Given& given) {
   }
 }
 
+// Calls `visit(rank)` for an operation that takes one array or rows, with the rank that its keys, other keys and
+// indices share.
+PSORT_EITHER_SIDE
+template <class Keys, class Others, class Indices, class Visit>
+PSORT_FUNCTION void with_rank_of_call([[maybe_unused]] Keys& keys, Others& others, Indices& indices,
+                                      const Visit& visit) {
+  constexpr int known =
+      larger(larger(known_rank<decltype(detail::keys_of(keys))>, known_rank<decltype(detail::keys_of(others))>),
+             decltype(detail::adapted(indices))::rank);
+  if constexpr (known != dynamic_rank) {
+    visit(std::integral_constant<int, known>{});
+  } else if (detail::keys_in_call<dynamic_rank>(keys).array.actual_rank < 2) {
+    visit(std::integral_constant<int, 1>{});
+  } else {
+    visit(std::integral_constant<int, 2>{});
+  }
+}
+
 }  // namespace psort::detail

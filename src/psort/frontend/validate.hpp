@@ -18,6 +18,19 @@ std::size_t end_of_keys(const Fold& fold, std::size_t whole) {
   }
 }
 
+template <class Search>
+void check_keys_are_sorted(const Search& search) {
+  for (segment row{0, 0, 0}; row.row < count_segments(typename Search::shape_type{}, search.keys.array); ++row.row) {
+    for (std::size_t i = 1; i < search.length(); ++i) {
+      if (!reference::precedes_at(keys_in<Search::kind>(search.keys, row), i, i - 1)) continue;
+      if (Search::kind == division::rows)
+        throw_error(search.name, "row %zu of the keys is not sorted: column %zu precedes column %zu", row.row, i,
+                    i - 1);
+      throw_error(search.name, "the keys are not sorted: keys[%zu] precedes keys[%zu]", i, i - 1);
+    }
+  }
+}
+
 // The reference goes first, so bad contents and bad comparators throw before anything has changed.
 template <class Backend, operation_type Operation>
 void execute_validated(Backend& backend, const Operation& operation, const call_context& call) {
@@ -38,12 +51,7 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
                                                                                        : compared::nothing);
   });
   detail::check_comparators(model, call);
-  if constexpr (requires { model.queries; }) {
-    for (std::size_t i = 1; i < model.keys.array.size(); ++i) {
-      if (reference::precedes_at(model.keys, i, i - 1))
-        throw_error(call.operation, "the keys are not sorted: keys[%zu] precedes keys[%zu]", i, i - 1);
-    }
-  }
+  if constexpr (requires { model.queries; }) detail::check_keys_are_sorted(model);
   std::size_t expected = 0;
   range unspecified{0, 0};
   if constexpr (returns) model.result = &expected;

@@ -1,4 +1,4 @@
-// The operation behind reduce_by_key, sort_reduce_by_key, sort_unique and segmented_sort_reduce_by_key. The default has
+// The operation behind reduce_by_key, sort_reduce_by_key, sort_unique and their forms for segments. The default has
 // these steps:
 //
 // 1. It sorts the keys and the values, if the operation asks for that. Either way, the elements of a copy_into are

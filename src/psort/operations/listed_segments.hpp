@@ -69,9 +69,7 @@ struct copy_packed : transfer {
   PSORT_FUNCTION void operator()(u64 i) const {
     if (i >= *total) return;
     const u64 position = order.load(i);
-    const integer_view original{{from.address(unpacks ? i : position), unit}, unit};
-    const integer_view copy{{to.address(unpacks ? position : i), unit}, unit};
-    for (u32 word = 0; word * unit < bytes; ++word) copy.store(word, original.load(word));
+    copy_in_units(from.address(unpacks ? i : position), to.address(unpacks ? position : i), bytes, unit);
   }
 };
 

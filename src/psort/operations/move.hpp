@@ -19,6 +19,13 @@ struct transfer {
   PSORT_FUNCTION std::byte* source(u64 i) const { return from.address(order.exists() ? order.load(i) : i); }
 };
 
+// For a body that is compiled once for all types. The unit is one for which both addresses are aligned.
+PSORT_FUNCTION void copy_in_units(std::byte* from, std::byte* to, std::size_t bytes, int unit) {
+  const integer_view original{{from, unit}, unit};
+  const integer_view copy{{to, unit}, unit};
+  for (u32 word = 0; word * unit < bytes; ++word) copy.store(word, original.load(word));
+}
+
 template <class Word>
 struct copy_words : transfer {
   PSORT_FUNCTION void operator()(u64 i) const {

@@ -14,18 +14,22 @@ struct search_query {
   Less less;
   bool upper;
   u64 length;
+  u64 row_queries;  // It is 0 unless the indices run over rows.
   integer_view positions;
 
   PSORT_FUNCTION void operator()(u64 q) const {
+    const u64 first = row_queries == 0 ? 0 : q / row_queries * length;
     const auto is_before = [&](u64 i) { return less(upper ? q : i, upper ? i : q) != upper; };
-    positions.store(q, partition_point(u64{0}, length, is_before));
+    positions.store(q, partition_point(first, first + length, is_before) - first);
   }
 };
 
-// The queries have the order of the keys.
+// The queries have the order of the keys. With rank 2, each row of them is searched among that row of the keys.
 template <bool Upper, class Keys, class Queries, class Positions>
 struct search_operation {
   using operands = operands_of<Keys, Queries, Positions>;
+  using shape_type = std::conditional_t<Keys::rank == 2, each_row, whole_array>;
+  static constexpr division kind = division_of<shape_type>;
   static constexpr const char* name = Upper ? "upper_bound" : "lower_bound";
 
   Keys keys;
@@ -34,10 +38,12 @@ struct search_operation {
 
   template <bool OnDevice, bool CallsOnHost>
   PSORT_FUNCTION static constexpr bool check_types() {
-    PSORT_RULE(Keys::rank == 1 && Queries::rank == 1, "psort: the keys and the queries must have rank 1.");
-    return check_no_registers<typename Keys::array_type, typename Queries::array_type>() &&
+    PSORT_RULE((Keys::rank == 1 || Keys::rank == 2) && Queries::rank == Keys::rank && Positions::rank == Keys::rank,
+               "psort: the keys, the queries and the positions must all have rank 1, or all rank 2.");
+    PSORT_RULE(!is_order_sink<Positions>, "psort: only a sort can fill order_into.");
+    return check_no_registers<typename Keys::array_type, typename Queries::array_type, Positions>() &&
            check_keys<OnDevice, CallsOnHost, Keys>() && check_keys<OnDevice, CallsOnHost, Queries>() &&
-           check_indices<Positions>() && check_value<OnDevice, 1, Positions>();
+           check_value<OnDevice, Keys::rank, order_sink<Positions>>();
   }
 
   template <class Visit>
@@ -47,11 +53,17 @@ struct search_operation {
     detail::visit_operand(visit, positions, {"positions", role::indices});
   }
 
+  // Of the keys, or of a row of them.
+  PSORT_FUNCTION std::size_t length() const { return keys.array.extent[Keys::rank - 1]; }
+
   void check_sizes(std::span<const argument> arguments) const {
-    check_bound(name, arguments.front(), keys.array.size(), Keys::bound);
-    for (const argument& item : arguments)
-      check_extent(name, item, is_key(item.purpose) ? arguments.front() : argument_for(role::source, arguments), 0);
-    check_holds(name, arguments.back(), keys.array.size());
+    const argument& model = arguments.front();
+    check_bound(name, model, length(), Keys::bound);
+    for (const argument& item : arguments) {
+      if (kind == division::rows) check_extent(name, item, model, 0);
+      check_extent(name, item, is_key(item.purpose) ? model : argument_for(role::source, arguments), Keys::rank - 1);
+    }
+    check_holds(name, arguments.back(), length());
   }
 
   template <backend_type Backend>
@@ -59,7 +71,9 @@ struct search_operation {
     const auto search = [&]<class Less>(const Less& less) {
       const auto no_memory = [](arena& /*memory*/) { return nullptr; };
       backend.with_memory(no_memory, [&](std::nullptr_t) {
-        backend.for_each(positions.size(), search_query<Less>{less, Upper, keys.array.size(), integers_in(positions)});
+        const u64 row_queries = kind == division::rows ? positions.components() : 0;
+        backend.for_each(positions.size() * positions.components(),
+                         search_query<Less>{less, Upper, length(), row_queries, integers_in(positions)});
       });
     };
     if constexpr (Upper) {

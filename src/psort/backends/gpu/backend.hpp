@@ -206,8 +206,9 @@ class backend {
     *operation.result = gpu::fold(wanted);
   }
 
-  template <class Keys, class OutKeys, class Indices>
-  void run(const select_operation<Keys, OutKeys, Indices>& operation) const {
+  template <class Keys, class OutKeys, class Indices, class Shape>
+    requires(division_of<Shape> != division::segments)
+  void run(const select_operation<Keys, OutKeys, Indices, Shape>& operation) const {
     gpu::select(request_for(operation.kind, operation.keys, field_list(operation.keys)));
   }
 
@@ -219,7 +220,7 @@ class backend {
   }
 
   template <bool Upper, class Keys, class Queries, class Positions>
-    requires(Keys::plain && Queries::plain)
+    requires(Keys::plain && Queries::plain && Keys::rank == 1)
   void run(const search_operation<Upper, Keys, Queries, Positions>& operation) {
     if (!gpu::try_search(call, plain_format<Keys>, Upper)) operation.run_default(*this);
   }

@@ -76,33 +76,48 @@ PSORT_DEVICE void run(const Group& group, Scratch /*memory*/, const scatter_oper
   group.sync();
 }
 
-template <class Algorithm, class Group, class Scratch, class Keys, class OutKeys, class Indices>
-PSORT_DEVICE void run(const Group& group, Scratch memory, const select_operation<Keys, OutKeys, Indices>& operation) {
-  constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+template <class Algorithm, class Group, class Scratch, class Keys, class OutKeys, class Indices, class Shape>
+PSORT_DEVICE void run(const Group& group, Scratch memory,
+                      const select_operation<Keys, OutKeys, Indices, Shape>& operation) {
+  constexpr division kind = division_of<Shape>;
+  constexpr division out_kind = kind == division::whole ? kind : division::rows;
   const char* name = operation.name;
   const Keys& keys = operation.keys;
   const OutKeys& out_keys = operation.out_keys;
   const Indices& out_indices = operation.out_indices;
-  const std::size_t rows = Keys::rank == 2 ? keys.array.size() : 1;
-  check_bound(name, operation.length(), Keys::bound);
+  const std::size_t rows = count_segments(operation.shape, keys.array);
   check_part_extents(name, keys);
   check_part_extents(name, out_keys);
   check_extents(name, out_keys.array, out_indices);
-  require(Keys::rank == 1 || out_indices.size() == rows, name, "out_keys has", out_indices.size(), "rows instead of",
-          rows);
-  require(operation.k() <= operation.length(), name, "out_keys asks for", operation.k(), "keys, but there are only",
-          operation.length());
-  if (operation.k() > 0) check_holds<typename Indices::element>(name, operation.length() - 1);
+  require(kind == division::whole || out_indices.size() == rows, name, "out_keys has", out_indices.size(),
+          "rows instead of", rows);
+  if (operation.k() > 0 && operation.length() > 0) check_holds<typename Indices::element>(name, operation.length() - 1);
   keys.apply([&](const auto&... parts) { check_parts_disjoint(name, out_keys, out_indices, parts.array...); });
+  if constexpr (kind == division::segments) {
+    check_parts_disjoint(name, out_keys, out_indices, operation.shape.offsets);
+    group.sync();
+    check_offsets(name, group, operation.shape.offsets, operation.length(), Keys::bound);
+  } else {
+    check_bound(name, operation.length(), Keys::bound);
+    require(operation.k() <= operation.length(), name, "out_keys asks for", operation.k(), "keys, but there are only",
+            operation.length());
+  }
   group.sync();
   PSORT_NO_UNROLL
   for (std::size_t r = 0; r < rows && operation.k() > 0; ++r) {
-    const segment row{r, 0, 0};
-    const auto indices = part_of<kind>(out_indices, row);
-    select_indices(group, memory, keys_in<kind>(keys, row), indices);
+    const segment part = segment_at(operation.shape, keys.array, r);
+    const std::size_t k = kind == division::segments ? smaller(operation.k(), part.count) : operation.k();
+    if (k == 0) continue;
+    const auto indices = part_of<out_kind>(out_indices, part).slice(0, k);
+    select_indices(group, memory, keys_in<kind>(keys, part), indices);
     group.sync();
-    for_each_part(keys_in<kind>(keys, row), keys_in<kind>(out_keys, row),
-                  [&](const auto& from, const auto& to) { gather_words(group, indices, from, to); });
+    for_each_part(keys_in<kind>(keys, part), keys_in<out_kind>(out_keys, part),
+                  [&](const auto& from, const auto& to) { gather_words(group, indices, from, to.slice(0, k)); });
+    if constexpr (kind == division::segments) {
+      group.sync();
+      for (std::size_t i = group.rank(); i < k; i += group.size())
+        set_index(indices, i, part.first + static_cast<std::size_t>(indices[i]));
+    }
   }
   group.sync();
 }

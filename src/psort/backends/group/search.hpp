@@ -16,20 +16,28 @@ PSORT_DEVICE void run(const Group& group, Scratch /*memory*/,
   const Keys& keys = operation.keys;
   const Queries& queries = operation.queries;
   const Positions& positions = operation.positions;
-  check_bound(name, keys.array.size(), Keys::bound);
+  constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+  check_bound(name, operation.length(), Keys::bound);
+  require(Keys::rank == 1 || positions.size() == keys.array.size(), name, "the positions have", positions.size(),
+          "rows instead of", keys.array.size());
   check_part_extents(name, keys);
   check_part_extents(name, queries);
   check_extents(name, queries.array, positions);
-  check_holds<typename Positions::element>(name, keys.array.size());
+  check_holds<typename Positions::element>(name, operation.length());
   check_parts_disjoint(name, keys, positions);
   check_parts_disjoint(name, queries, positions);
   group.sync();
-  for (std::size_t q = group.rank(); q < positions.size(); q += group.size()) {
+  const std::size_t each = positions.extent[Keys::rank - 1];
+  for (std::size_t flat = group.rank(); flat < positions.size() * positions.components(); flat += group.size()) {
+    const segment row{Keys::rank == 2 ? flat / each : 0, 0, 0};
+    const std::size_t q = flat - row.row * each;
+    const auto among = keys_in<kind>(keys, row);
+    const auto asked = keys_in<kind>(queries, row);
     const auto is_before = [&](std::size_t i) {
-      return Upper ? !detail::precedes_across(queries, q, keys, i) : detail::precedes_across(keys, i, queries, q);
+      return Upper ? !detail::precedes_across(asked, q, among, i) : detail::precedes_across(among, i, asked, q);
     };
-    positions[q] =
-        static_cast<typename Positions::element>(partition_point(std::size_t{0}, keys.array.size(), is_before));
+    part_of<kind>(positions, row)[q] =
+        static_cast<typename Positions::element>(partition_point(std::size_t{0}, operation.length(), is_before));
   }
   group.sync();
 }

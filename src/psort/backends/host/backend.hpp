@@ -106,16 +106,8 @@ struct backend {
           }))
         return;
     }
-    std::size_t longest = operation.length();
-    if (call.memory.query == nullptr) {
-      if constexpr (division_of<Shape> == division::segments) {
-        longest = host::longest_segment(team, operation.shape.offsets, longest, Keys::bound,
-                                        [&] { operation.check_contents(*this); });
-      } else {
-        operation.check_contents(*this);
-      }
-    }
-    sort_and_then(operation, longest, [&](std::byte* /*block*/) { operation.count_from_origin(*this); });
+    sort_and_then(operation, checked_longest(operation),
+                  [&](std::byte* /*block*/) { operation.count_from_origin(*this); });
   }
 
   template <class Offsets, class Keys, class... Values>
@@ -164,13 +156,27 @@ struct backend {
     }
   }
 
-  template <class Keys, class OutKeys, class Indices>
-  void run(const select_operation<Keys, OutKeys, Indices>& operation) const {
-    const schedule plan = host::plan_select(team, operation.keys, operation.k());
+  template <class Keys, class OutKeys, class Indices, class Shape>
+  void run(const select_operation<Keys, OutKeys, Indices, Shape>& operation) const {
+    const schedule plan = host::plan_select<Shape>(team, operation.keys, checked_longest(operation), operation.k());
     with_bytes(plan.bytes(), [&](std::byte* block) { host::select(plan, block, operation); });
   }
 
  private:
+  // Checks the contents, and returns the length of the longest segment. A query reads nothing, and gets a bound.
+  template <class Operation>
+  std::size_t checked_longest(const Operation& operation) const {
+    const auto check = [&] { operation.check_contents(*this); };
+    if (call.memory.query != nullptr) return operation.length();
+    if constexpr (Operation::kind == division::segments) {
+      return host::longest_segment(team, operation.shape.offsets, operation.length(), decltype(Operation::keys)::bound,
+                                   check);
+    } else {
+      check();
+      return operation.length();
+    }
+  }
+
   template <class Work>
   void with_bytes(std::size_t array_bytes, const Work& work) const {
     const std::size_t bytes = memory::with_margin(array_bytes);

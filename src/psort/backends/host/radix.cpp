@@ -14,6 +14,7 @@
 #include <psort/backends/host/memory.hpp>
 #include <psort/backends/host/radix.hpp>
 #include <psort/backends/host/serial/packed_sort.hpp>
+#include <psort/backends/host/serial/vector_sort.hpp>
 #include <psort/backends/host/split_sort.hpp>
 
 namespace psort::detail::host {
@@ -165,10 +166,13 @@ void sort_items(thread_team team, const radix_task& task, std::byte* memory) {
     // One thread is so fast on bare keys that a team pays only later.
     const bool are_few = team.threads < least_to_sort_twice;
     const bool together = team.threads > 1 && count >= (are_few ? most_sorted_twice : items::carries ? 6000 : 11000);
-    if (!items::carries && (!together || (are_few && count <= most_for_vectors_alone)) &&
-        !serial::is_falling(data.current.keys, count, encode) &&
-        serial::try_vector_sort(task.format, data.current.keys, count)) {
-      return;
+    if constexpr (!items::carries && sizeof(Key) >= 4) {
+      if ((!together || (are_few && count <= most_for_vectors_alone)) &&
+          serial::suits_vector_sort(task.format, count) && !serial::is_falling(data.current.keys, count, encode)) {
+        PSORT_ASSERT(data.ends_in_current);
+        if (Float) return serial::vector_sort_floats(task.format, data.current.keys, data.other.keys, count, encode);
+        return serial::vector_sort(task.format, data.current.keys, count);
+      }
     }
     if (together) return sort_together(team, data, count, encode, reinterpret_cast<thread_counters<code>*>(memory));
     serial::radix_sort(data, count, encode);

@@ -56,7 +56,7 @@ class schedule {
       const thread_team tasks{team_.threads * 16};
       const auto start_of = [&](std::size_t p) {
         const segment part = segment_at(shape, keys, p);
-        return part.first + part.row * part.count;
+        return division_of<Shape> == division::rows ? part.row * part.count : part.first;
       };
       const std::size_t origin = start_of(0);
       const std::size_t elements =

@@ -40,14 +40,16 @@ void select_alone(const Keys& keys, std::size_t first, std::size_t last, std::si
   if (capacity == k) order_by<Index>(thread_team{}, keys, count, memory);
 }
 
-template <class Keys>
-schedule plan_select(thread_team all, const Keys& keys, std::size_t k) {
-  const std::size_t length = keys.array.extent[Keys::rank - 1];
-  return {all, keys.array.size() * keys.array.components(), length, [=](thread_team team, std::size_t held) {
-            const std::size_t index = index_bytes(length);
+template <class Shape, class Keys>
+schedule plan_select(thread_team all, const Keys& keys, std::size_t longest, std::size_t k) {
+  return {all, keys.array.size() * keys.array.components(), longest, [=](thread_team team, std::size_t held) {
+            const std::size_t index = index_bytes(longest);
             const std::size_t each = order_bytes<Keys>({}, list_capacity(k, held), index);
             if (team.threads == 1) return each;
-            return selects_in_shares(team, k, held) ? each * team.size() : order_bytes<Keys>(team, held, index);
+            if (!selects_in_shares(team, k, held)) return order_bytes<Keys>(team, held, index);
+            // A shorter segment may be sorted whole.
+            const std::size_t sorted = division_of<Shape> == division::segments ? 4 * k * team.size() : 0;
+            return larger(each * team.size(), order_bytes<Keys>(team, sorted, index));
           }};
 }
 
@@ -69,21 +71,22 @@ void select_indices(thread_team team, const Keys& keys, std::size_t k, std::byte
   order_by<Index>(thread_team{}, keys, k * team.size(), memory);
 }
 
-template <class Keys, class OutKeys, class Indices>
-void select(const schedule& plan, std::byte* memory, const select_operation<Keys, OutKeys, Indices>& operation) {
-  using shape = typename select_operation<Keys, OutKeys, Indices>::shape_type;
-  constexpr division kind = division_of<shape>;
-  const std::size_t k = operation.k();
-  if (k == 0) return;
+template <class Operation>
+void select(const schedule& plan, std::byte* memory, const Operation& operation) {
+  if (operation.k() == 0) return;
   plan.run(
-      shape{}, operation.keys.array, memory,
-      [&, keys = borrowed_keys(operation.keys)](thread_team team, const segment& row, std::byte* own) {
-        with_index_type(row.count, [&]<class Index>(Index /*type*/) {
-          select_indices<Index>(team, keys_in<kind>(keys, row), k, own);
+      operation.shape, operation.keys.array, memory,
+      [&, keys = borrowed_keys(operation.keys)](thread_team team, const segment& part, std::byte* own) {
+        with_index_type(part.count, [&]<class Index>(Index /*type*/) {
+          const segment front{part.row, part.first, smaller(operation.k(), part.count)};
+          const auto among = keys_in<Operation::kind>(keys, part);
+          select_indices<Index>(team, among, front.count, own);
           const auto* order = reinterpret_cast<const Index*>(own);
-          host::permute<kind>(team, order, {row.row, 0, k}, nullptr, order_sink<Indices>{operation.out_indices});
-          for_each_part(keys_in<kind>(keys, row), keys_in<kind>(operation.out_keys, row),
-                        [&](const auto& from, const auto& to) { host::gather(team, order, from, to); });
+          const order_sink<decltype(Operation::out_indices)> indices{operation.out_indices};
+          host::permute<Operation::out_kind>(team, order, front, nullptr, indices);
+          for_each_part(
+              among, keys_in<Operation::out_kind>(operation.out_keys, part),
+              [&](const auto& from, const auto& to) { host::gather(team, order, from, to.slice(0, front.count)); });
         });
       },
       [](std::size_t /*first*/, std::size_t /*last*/) { return false; });

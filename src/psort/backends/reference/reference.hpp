@@ -337,18 +337,19 @@ struct backend {
     operation.set_runs(next - first);
   }
 
-  template <class Keys, class OutKeys, class Indices>
-  void run(const select_operation<Keys, OutKeys, Indices>& operation) const {
-    constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+  template <class Keys, class OutKeys, class Indices, class Shape>
+  void run(const select_operation<Keys, OutKeys, Indices, Shape>& operation) const {
+    constexpr division out_kind = OutKeys::rank == 2 ? division::rows : division::whole;
+    operation.check_contents(*this);
     std::vector<std::size_t> order;
     std::vector<std::size_t> spare;
-    for (std::size_t r = 0; r < (Keys::rank == 2 ? operation.keys.array.size() : 1); ++r) {
-      const segment row{r, 0, 0};
-      const auto keys = keys_in<kind>(operation.keys, row);
+    for (std::size_t p = 0; p < count_segments(operation.shape, operation.keys.array); ++p) {
+      const segment part = segment_at(operation.shape, operation.keys.array, p);
+      const auto keys = keys_in<division_of<Shape>>(operation.keys, part);
       find_order(keys, order, spare);
-      for (std::size_t i = 0; i < operation.k(); ++i) {
-        part_of<kind>(operation.out_indices, row)[i] = static_cast<typename Indices::element>(order[i]);
-        for_each_part(keys, keys_in<kind>(operation.out_keys, row),
+      for (std::size_t i = 0; i < std::min(operation.k(), part.count); ++i) {
+        reference::store(part_of<out_kind>(operation.out_indices, part), i, part.first + order[i]);
+        for_each_part(keys, keys_in<out_kind>(operation.out_keys, part),
                       [&](const auto& from, const auto& to) { reference::assign(to[i], from[order[i]]); });
       }
     }
@@ -356,16 +357,20 @@ struct backend {
 
   template <bool Upper, class Keys, class Queries, class Positions>
   void run(const search_operation<Upper, Keys, Queries, Positions>& operation) const {
-    const auto& [keys, queries, positions] = operation;
-    for (std::size_t q = 0; q < positions.size(); ++q) {
-      std::size_t low = 0;
-      for (std::size_t high = keys.array.size(); low < high;) {
-        const std::size_t i = (low + high) / 2;
-        const bool is_before =
-            Upper ? !reference::precedes_across(queries, q, keys, i) : reference::precedes_across(keys, i, queries, q);
-        is_before ? low = i + 1 : high = i;
+    constexpr division kind = Keys::rank == 2 ? division::rows : division::whole;
+    for (segment row{0, 0, 0}; row.row < (Keys::rank == 2 ? operation.positions.size() : 1); ++row.row) {
+      const auto keys = keys_in<kind>(operation.keys, row);
+      const auto queries = keys_in<kind>(operation.queries, row);
+      for (std::size_t q = 0; q < queries.array.size(); ++q) {
+        std::size_t low = 0;
+        for (std::size_t high = keys.array.size(); low < high;) {
+          const std::size_t i = (low + high) / 2;
+          const bool is_before = Upper ? !reference::precedes_across(queries, q, keys, i)
+                                       : reference::precedes_across(keys, i, queries, q);
+          is_before ? low = i + 1 : high = i;
+        }
+        reference::store(part_of<kind>(operation.positions, row), q, low);
       }
-      reference::store(positions, q, low);
     }
   }
 

@@ -10,13 +10,12 @@ struct field_comparer {
 
   // One scalar of every key of an array.
   struct column {
-    const std::byte* data;
-    std::ptrdiff_t stride;
+    flat_view place;
     bool is_aligned;
 
     // Its bits stand at the top of the result.
     PSORT_FUNCTION u64 load(u64 i, int bytes) const {
-      const std::byte* from = data + static_cast<std::ptrdiff_t>(i) * stride;
+      const std::byte* from = place.address(i);
       if (is_aligned && bytes == sizeof(u32)) return u64{load_bits<u32>(from)} << 32;
       if (is_aligned && bytes == sizeof(u64)) return load_bits<u64>(from);
       u64 bits = 0;
@@ -57,8 +56,8 @@ struct field_comparer {
  private:
   template <class Keys>
   void describe(const Keys& keys, int side) {
-    const auto places =
-        keys.apply([](const auto&... parts) { return std::array{flat_view_of(raw_array_of(parts.array), false)...}; });
+    const auto places = keys.apply(
+        [](const auto&... parts) { return std::array{flat_view_of(raw_array_of(parts.array), Keys::rank == 2)...}; });
     count = 0;
     const auto add = [&](const key_field& given) {
       flat_view place = places[given.part];
@@ -66,7 +65,7 @@ struct field_comparer {
       field& own = fields[count++];
       own.bytes = given.format.bytes;
       own.coder = codec<u64>::of(given.format);
-      own.sides[side] = {place.data, place.stride, place.unit(own.bytes) == static_cast<u32>(own.bytes)};
+      own.sides[side] = {place, place.unit(own.bytes) == static_cast<u32>(own.bytes)};
     };
     if constexpr (Keys::plain) {
       add({plain_format<Keys>, 0, 0});

@@ -1,4 +1,4 @@
-#include <psort/backends/host/serial/short_sorts.hpp>
+#include <psort/backends/host/serial/vector_sort.hpp>
 
 namespace psort::detail::serial {
 namespace {
@@ -54,7 +54,7 @@ void merge_sort(const u64* given, std::size_t count, u64* result, u64* halves) {
 }  // namespace
 
 void sort_words(u64* words, std::size_t count) {
-  if (try_vector_sort(format_of<u64>(false), words, count)) return;
+  if (suits_vector_sort(format_of<u64>(false), count)) return vector_sort(format_of<u64>(false), words, count);
   u64 spare[most_as_words];
   merge_sort(words, count, words, spare);
 }

@@ -1,5 +1,4 @@
-// Comparison sorts for ranges so short that clearing and scanning the counters of a radix sort does not pay, and
-// for keys that vector instructions sort faster.
+// Comparison sorts for ranges so short that clearing and scanning the counters of a radix sort does not pay.
 #pragma once
 
 #include <psort/backends/host/serial/radix_items.hpp>
@@ -34,10 +33,6 @@ void sort_by_ranks(const buffers<Items>& data, std::size_t count, Coder coder) {
     data.other.set(ranks[i] + ties[ranks[i]]++, data.current.keys[i], data.current, i);
   if (data.ends_in_current) data.current.copy(data.other, count);
 }
-
-// Highway's vqsort, for keys whose ties cannot be told apart. It returns false, having done nothing, without Highway
-// and where the radix sort is faster.
-bool try_vector_sort(const key_format& format, void* keys, std::size_t count);
 
 inline constexpr int index_bits = 10;
 inline constexpr std::size_t most_as_words = 1 << index_bits;  // They are on the stack.

@@ -1,4 +1,4 @@
-#include <psort/backends/host/serial/short_sorts.hpp>
+#include <psort/backends/host/serial/vector_sort.hpp>
 
 #ifdef PSORT_HAS_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
@@ -7,20 +7,25 @@
 namespace psort::detail::serial {
 namespace {
 
-// Every call asks the system for a seed.
-constexpr std::size_t least_count = 1024;
-// On narrower vectors, and for longer arrays of 8-byte keys, the radix sort is as fast.
-constexpr std::int64_t wide_targets = HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL;
-constexpr std::size_t most_wide_keys = 4096;
+// Before Highway 1.0.5, which brought this target, every call asks the system for a seed.
+#ifdef HWY_AVX3_SPR
+constexpr std::size_t least_count = 8;
+#else
+constexpr std::size_t least_count = 160;
+#endif
+// AVX2 has no minimum of 8-byte integers, so the radix sort is faster on more of them than this.
+constexpr std::size_t most_long_integers = 2048;
 
-bool has_fast_vectors() {
+// In bits. It is 0 if the radix sort is as fast for all keys.
+int width_of_vectors() {
 #if defined(__x86_64__) && !defined(HWY_AVX3_ZEN4)
   // Zen 4 runs the compressing stores of AVX-512 in microcode, and a Highway without a target for it partitions with
   // them: several times slower than the radix sort.
   __builtin_cpu_init();
-  if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx512f")) return false;
+  if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx512f")) return 0;
 #endif
-  return (hwy::SupportedTargets() & wide_targets) != 0;
+  const std::int64_t targets = hwy::SupportedTargets();
+  return (targets & HWY_AVX3) != 0 ? 512 : (targets & HWY_AVX2) != 0 ? 256 : 0;
 }
 
 template <class Key>
@@ -32,19 +37,23 @@ void sort_as(void* keys, std::size_t count, bool descending) {
 
 }  // namespace
 
-bool try_vector_sort(const key_format& format, void* keys, std::size_t count) {
-  if (count < least_count || format.exponent > 0 || format.bytes < 4) return false;
-  static const bool is_fast = has_fast_vectors();
-  if (!is_fast || (format.bytes == 8 && count > most_wide_keys)) return false;
-  const auto sort = format.bytes == 4 ? (format.is_signed ? sort_as<std::int32_t> : sort_as<u32>)
-                                      : (format.is_signed ? sort_as<std::int64_t> : sort_as<u64>);
+bool suits_vector_sort(const key_format& format, std::size_t count) {
+  if (count < least_count) return false;
+  static const int width = width_of_vectors();
+  const bool has_long_integers = format.bytes == sizeof(u64) && format.exponent == 0;
+  return width >= (has_long_integers && count > most_long_integers ? 512 : 256);
+}
+
+void vector_sort(const key_format& format, void* keys, std::size_t count) {
+  const bool is_wide = format.bytes == sizeof(u64);
+  const auto sort = format.exponent > 0 ? (is_wide ? sort_as<double> : sort_as<float>)
+                    : format.is_signed  ? (is_wide ? sort_as<std::int64_t> : sort_as<std::int32_t>)
+                                        : (is_wide ? sort_as<u64> : sort_as<u32>);
   sort(keys, count, format.descending);
-  return true;
 }
 
 }  // namespace psort::detail::serial
 #else
-bool psort::detail::serial::try_vector_sort(const key_format& /*format*/, void* /*keys*/, std::size_t /*count*/) {
-  return false;
-}
+bool psort::detail::serial::suits_vector_sort(const key_format& /*format*/, std::size_t /*count*/) { return false; }
+void psort::detail::serial::vector_sort(const key_format& /*format*/, void* /*keys*/, std::size_t /*count*/) {}
 #endif
