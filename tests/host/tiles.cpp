@@ -60,5 +60,5 @@ TEST_CASE("bad tiles change nothing") {
   CHECK(all == given);
 
   // The unused places of the last tile are free for another array.
-  CHECK(sort(host_span(data + 25, 9)).empty());
+  CHECK(sort(host_span(data + 25, 9)) == "no error");
 }
