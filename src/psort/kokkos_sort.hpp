@@ -70,6 +70,8 @@ void sort(const Keys& keys, std::size_t begin, std::size_t end) {
 template <detail::execution_instance Execution, detail::kokkos_array Keys, detail::kokkos_array Values,
           class Compare = detail::no_comparator>
 void sort_by_key(const Execution& instance, const Keys& keys, const Values& values, const Compare& compare = {}) {
+  // Programs that test for this expect Kokkos' words, and its abort.
+  if (keys.extent(0) != values.extent(0)) Kokkos::abort("psort::sort_by_key: values and keys extents must be the same");
   detail::with_whole("sort_by_key", instance, keys, [&](const auto& all_keys) {
     detail::with_whole("sort_by_key", instance, values, [&](const auto& all_values) {
       psort::sort_by_key(instance, detail::in_order(all_keys, compare), all_values);
