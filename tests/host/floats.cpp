@@ -28,3 +28,17 @@ TEST_CASE_TEMPLATE("a few floats of each kind among normal ones", T, float, doub
     agree(on_host(psort::seq, 0), sort, array_of(keys), array_of(keys));
   }
 }
+
+TEST_CASE_TEMPLATE("tiny floats among zeros", T, float, double) {
+  for (const std::size_t count : {300, 1000, 100000}) {
+    std::vector<T> above(count);
+    std::vector<T> below(count);
+    for (u64 k = 0; k < count / 3; ++k)
+      below[mix(k) % count] = -(above[mix(k) % count] = static_cast<T>(1e-25 * (1 + k)));
+    const auto sort = [](const auto& policy, auto rising, auto falling) {
+      psort::sort(policy, rising);
+      psort::sort(policy, psort::descending(falling));
+    };
+    agree(on_host(psort::seq, 0), sort, array_of(below), array_of(above));
+  }
+}

@@ -1,5 +1,7 @@
 #include "conformance/tiles.hpp"
 
+#include <stdexcept>
+
 #include "host/backend.hpp"
 #include "support/messages.hpp"
 
@@ -36,6 +38,15 @@ TEST_CASE("a fold takes tiles") {
   CHECK(psort::sort_reduce_by_key(psort::seq, host_span(all.data(), 4, tiles{2, 4}),
                                   host_span(&all[2], 4, tiles{2, 4})) == 2);
   CHECK(ints(all.begin(), all.begin() + 4) == ints{5, 7, 10, 5});
+}
+
+TEST_CASE("keys in tiles stay with their values if a comparator throws") {
+  ints keys{2, 1, 0, 9, 9};
+  ints values{20, 10, 90, 90};
+  const auto fails = [](int a, int b) { return a == 9 ? throw std::range_error("nine") : a < b; };
+  const auto compared = psort::ordered_by(host_span(keys.data(), 4, tiles{2, 3}), fails);
+  CHECK_THROWS_AS(psort::segmented_sort(psort::seq, ints{0, 2, 4}, compared, values), std::range_error);
+  CHECK((keys == ints{1, 2, 0, 9, 9} && values == ints{10, 20, 90, 90}));
 }
 
 TEST_CASE("bad tiles change nothing") {

@@ -114,6 +114,7 @@ class BinSort {
     // Until a call of create_permute_vector has succeeded, an index outside the range makes `sort` refuse.
     if (begin < end)
       Kokkos::deep_copy(instance, Kokkos::subview(order_, Kokkos::make_pair(0, 1)), static_cast<size_type>(-1));
+    instance.fence();  // Later calls may name another instance.
   }
 
   BinSort(const const_key_view_type& keys, int begin, int end, BinSortOp binning, bool sorts_within_bins = false)

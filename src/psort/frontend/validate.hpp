@@ -73,6 +73,7 @@ void execute_validated(Backend& backend, const Operation& operation, const call_
 template <backend_type Backend, operation_type Inner>
 void execute_validated(Backend& backend, const computing_operation<Inner>& operation, const call_context& /*call*/) {
   operation.run_by(backend, [](auto& own, const Inner& placed) { detail::execute_validated(own, placed, own.call); });
+  backend.wait();
 }
 
 }  // namespace psort::detail

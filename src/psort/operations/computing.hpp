@@ -2,6 +2,7 @@
 // memory, runs the operation on those as a step, and copies back to the tiles what it has changed.
 #pragma once
 
+#include <exception>
 #include <psort/operations/arguments.hpp>
 #include <psort/operations/step.hpp>
 
@@ -93,6 +94,19 @@ struct computing_operation {
     });
   }
 
+  // If a comparator throws, some segments may have been sorted, and their keys must stay with their values.
+  template <class Backend, class Step>
+  void on_copies(Backend& backend, const Inner& placed, const Step& step) const {
+    fill(backend, placed);
+    std::exception_ptr failure;
+    PSORT_TRY { step(); }
+    PSORT_CATCH(...) { failure = std::current_exception(); }
+    if (!failure || !Backend::on_device) write_back(backend, placed);
+    if (failure) std::rethrow_exception(failure);
+    // A call that returns its count has finished.
+    if constexpr (operands::has_staged && requires { requires is_absent<decltype(inner.count)>; }) backend.wait();
+  }
+
   // `run(backend, inner)` stands for the step.
   template <backend_type Backend, class Run>
   void run_by(Backend& backend, const Run& run) const {
@@ -103,9 +117,7 @@ struct computing_operation {
       return detail::plan_step(backend, memory, placed);
     };
     backend.with_memory(lay_out, [&](const auto& planned) {
-      fill(backend, planned.operation);
-      planned.run(backend, run);
-      write_back(backend, planned.operation);
+      on_copies(backend, planned.operation, [&] { planned.run(backend, run); });
     });
   }
 

@@ -1,7 +1,8 @@
 # What the compiled part of the host backend uses. None of it reaches the caller's files.
 
-# The radix sort moves the caller's keys and values as unsigned words.
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/radix.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+# These sorts move the caller's keys and values as unsigned words.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/radix.cpp ${CMAKE_CURRENT_LIST_DIR}/serial/vector_sort.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
 if(PSORT_ENABLE_OPENMP)
   find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -246,9 +246,7 @@ struct backend {
       arrays.push_back(std::make_shared<room[]>(dense.size() * dense.components()));
       dense.data = static_cast<element*>(arrays.back().get());
     });
-    operation.fill(*this, placed);
-    run(placed);
-    operation.write_back(*this, placed);
+    operation.on_copies(*this, placed, [&] { run(placed); });
   }
 
   template <class Order, class... Values>

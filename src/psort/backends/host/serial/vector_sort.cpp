@@ -4,6 +4,8 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 
+#include <span>
+
 namespace psort::detail::serial {
 namespace {
 
@@ -35,6 +37,19 @@ void sort_as(void* keys, std::size_t count, bool descending) {
              : sorter(static_cast<Key*>(keys), count, hwy::SortAscending{});
 }
 
+// Floats become signed integers of the same order, and then floats again. Highway 1.0 would take floats that differ by
+// less than epsilon for equal, and a processor may be set to take the tiniest for zero.
+template <class Signed>
+void sort_as_integers(void* keys, std::size_t count, bool descending) {
+  using word = std::make_unsigned_t<Signed>;
+  const auto mirror = [=] {
+    for (word& key : std::span(static_cast<word*>(keys), count)) key = codec<word>::mirror_negatives(key);
+  };
+  mirror();
+  sort_as<Signed>(keys, count, descending);
+  mirror();
+}
+
 }  // namespace
 
 bool suits_vector_sort(const key_format& format, std::size_t count) {
@@ -46,7 +61,7 @@ bool suits_vector_sort(const key_format& format, std::size_t count) {
 
 void vector_sort(const key_format& format, void* keys, std::size_t count) {
   const bool is_wide = format.bytes == sizeof(u64);
-  const auto sort = format.exponent > 0 ? (is_wide ? sort_as<double> : sort_as<float>)
+  const auto sort = format.exponent > 0 ? (is_wide ? sort_as_integers<std::int64_t> : sort_as_integers<std::int32_t>)
                     : format.is_signed  ? (is_wide ? sort_as<std::int64_t> : sort_as<std::int32_t>)
                                         : (is_wide ? sort_as<u64> : sort_as<u32>);
   sort(keys, count, format.descending);
