@@ -66,7 +66,7 @@ void check_defaults(const MakeBackend& make_backend) {
   });
   compare([&](vector keys, vector values, vector spare, std::size_t* /*runs*/) {
     return detail::select_operation{keys_of(read_only(rows_of(keys, 300))), keys_of(rows_of(values, 7)),
-                                    rows_of(spare, 7)};
+                                    rows_of(spare, 7), detail::each_row{}};
   });
   const detail::sum add;
   compare([&](vector keys, vector values, vector spare, std::size_t* runs) {
