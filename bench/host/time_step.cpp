@@ -85,7 +85,7 @@ struct particles {
 std::vector<host_contender> contenders(const scene& about) {
   const auto all = std::make_shared<particles>(particles{about});
   all->create();
-  const auto timed = [all](auto run, bool stably) {
+  const auto timed = [all](const auto& run, bool stably) {
     return [=] {
       std::ranges::fill(all->next, 0);
       const double time = median_of([] {}, run);

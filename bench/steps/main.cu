@@ -179,9 +179,7 @@ struct step {
 
   cell_from_position positions_of_cells(double* positions) const {
     loop(all.count, [=, cells = all.given.data, side = all.about.side, count = u64{all.count}] __device__(u64 i) {
-      positions[i] = cells[i] / side / side + 0.5;
-      positions[count + i] = cells[i] / side % side + 0.5;
-      positions[2 * count + i] = cells[i] % side + 0.5;
+      for (u32 axis = 3, rest = cells[i]; axis-- > 0; rest /= side) positions[axis * count + i] = rest % side + 0.5;
     });
     return {positions, all.count, all.about.side};
   }

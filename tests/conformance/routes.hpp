@@ -36,7 +36,7 @@ struct route_reader {
 };
 
 template <class Backend, class Operation, class... Arrays>
-std::string route_of(const Backend& backend, Operation operation, Arrays... arrays) {
+std::string route_of(const Backend& backend, Operation operation, const Arrays&... arrays) {
   std::string found;
   agree(route_reader<Backend>{backend, found}, operation, arrays...);
   return found;

@@ -34,10 +34,12 @@ arrays after(const std::function<void(arrays&)>& call) {
 
 #define AFTER(...) after([](arrays& a) { __VA_ARGS__; })
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): a test may end there
 const ints sorted{0, 1, 2, 2};
 const ints ascending_values{11, 13, 10, 12};
 const ints descending_values{10, 12, 13, 11};
 const std::vector<item> by_cell{{0, 6}, {1, 5}, {1, 4}};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 }  // namespace
 

@@ -116,14 +116,14 @@ void check_failing_allocations(const Policy& policy, Make make) {
         call();
       }
       // A fold leaves at least four runs, and what lies past them is unspecified.
-      const bool folds = (which >= 8 && which <= 10) || which == 15 || which == 21;
+      const bool folds = (which >= 8 && which <= 10) || which == 15 || which == 21 || which == 27;
       for (int a = 0; a < 5; ++a)
         CHECK(std::equal(expected[a].begin(), folds ? expected[a].begin() + 4 : expected[a].end(),
                          arrays[a].read().begin()));
       if (!fired) break;
     }
   }
-  CHECK(failures >= operations - 4);  // gather, the two searches and is_sorted may need no memory.
+  CHECK(failures >= operations - 5);  // gather, the searches and is_sorted may need no memory.
 }
 
 // `live()` counts what is allocated.

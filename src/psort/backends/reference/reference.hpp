@@ -341,6 +341,8 @@ struct backend {
     operation.check_contents(*this);
     std::vector<std::size_t> order;
     std::vector<std::size_t> spare;
+    order.reserve(operation.length());
+    spare.reserve(operation.length());
     for (std::size_t p = 0; p < count_segments(operation.shape, operation.keys.array); ++p) {
       const segment part = segment_at(operation.shape, operation.keys.array, p);
       const auto keys = keys_in<division_of<Shape>>(operation.keys, part);

@@ -91,7 +91,7 @@ class array_planner {
     if (is_full_sort_first) add_full_sorts(&decided->route);
     if (split_) add_split(allowed);
     if (split_) made_.part({route::merge}, [&] { split_->add_merge(made_); });
-    if (near_) add_near(made_);
+    add_near(made_);
     if (reads_raw_keys())
       made_.part({route::all_digits}, [&] { plan_raw_keys(made_, given_, allowed.on(route::full_sort)); });
     if (given_.starts.exists() && has_levels()) {
@@ -288,6 +288,7 @@ class array_planner {
   }
 
   void add_near(plan& made) const {
+    if (!near_) return;
     const std::size_t mark = made.memory.mark();
     made.memory.rewind(buffers_mark_);
     // The near sort finds the starts of bins without sorted keys.

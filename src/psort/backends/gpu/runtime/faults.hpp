@@ -11,7 +11,7 @@
 namespace psort::detail::gpu {
 
 struct fault_slot {
-  enum : u32 { empty, claimed, raised };
+  enum : u32 { empty, claimed, raised };  // NOLINT(performance-enum-size): for atomics
 
   fault found;
   u32 state;

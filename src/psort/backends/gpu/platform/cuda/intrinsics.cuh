@@ -254,10 +254,16 @@ PSORT_DEVICE void finish_copies() {
 #endif
 }
 
-// A store that should not push what is still to be read out of L2.
+// A store that should not push what is still to be read out of L2. Clang has no __stcs.
 template <class T>
 PSORT_DEVICE void store_streaming(T* to, T value) {
-  __stcs(to, value);
+  if constexpr (sizeof(T) == sizeof(u64)) {
+    asm volatile("st.global.cs.b64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
+  } else if constexpr (sizeof(T) == sizeof(u32)) {
+    asm volatile("st.global.cs.b32 [%0], %1;" ::"l"(to), "r"(value) : "memory");
+  } else {
+    *to = value;
+  }
 }
 
 // These start to bring a cache line, or an array, into L2. A block that computes and loads in turn keeps the memory
