@@ -64,6 +64,7 @@ struct thread_team {
   template <class Body>
   void for_each(std::size_t count, const Body& body) const {
     share(count, [&](std::size_t first, std::size_t last) {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
       for (const Body own = body; first < last; ++first) own(first);
     });
   }
