@@ -107,20 +107,21 @@ class tiled_view {
  public:
   template <std::integral Size>
     requires(Rank == 1)
-  tiled_view(T* data, Size size, tiles layout) : span_(checked(data, size, 1, layout)) {}
+  PSORT_FUNCTION tiled_view(T* data, Size size, tiles layout) : span_(checked(data, size, 1, layout)) {}
 
   template <std::integral Size, std::integral Components>
     requires(Rank == 2)
-  tiled_view(T* data, Size size, Components components, tiles layout)
+  PSORT_FUNCTION tiled_view(T* data, Size size, Components components, tiles layout)
       : span_(checked(data, size, components, layout)) {}
 
-  T* data() const { return reinterpret_cast<T*>(span_.home.data); }
-  std::size_t size() const { return span_.size(); }
+  PSORT_FUNCTION T* data() const { return reinterpret_cast<T*>(span_.home.data); }
+  PSORT_FUNCTION std::size_t size() const { return span_.size(); }
 
   PSORT_FUNCTION friend tiled<span<T, Rank, Where>> span_of(const tiled_view& view) { return view.span_; }
 
  private:
-  static tiled<span<T, Rank, Where>> checked(T* data, std::size_t size, std::size_t components, tiles layout) {
+  PSORT_FUNCTION static tiled<span<T, Rank, Where>> checked(T* data, std::size_t size, std::size_t components,
+                                                            tiles layout) {
     constexpr std::ptrdiff_t longest = (1 << tiling::length_bits) - 1;
     if (layout.length < 1 || layout.length > longest)
       group::trap("tiles", "the length", layout.length, "is not in 1 ..", longest);
@@ -148,7 +149,6 @@ class host_span : public detail::view_with<T, Rank, detail::space::host, Layout>
   using view = detail::view_with<T, Rank, detail::space::host, Layout>;
 
  public:
-  PSORT_EITHER_SIDE
   template <class... Shape>
   PSORT_FUNCTION host_span(T* data, Shape... shape) : view(data, shape...) {}
 
@@ -162,11 +162,9 @@ class device_span : public detail::view_with<T, Rank, detail::space::device, Lay
   using view = detail::view_with<T, Rank, detail::space::device, Layout>;
 
  public:
-  PSORT_EITHER_SIDE
   template <class... Shape>
   PSORT_FUNCTION device_span(T* data, Shape... shape) : view(data, shape...) {}
 
-  PSORT_EITHER_SIDE
   template <detail::wrapped_pointer Pointer, class... Shape>
   PSORT_FUNCTION device_span(Pointer data, Shape... shape) : view(data.get(), shape...) {}
 
