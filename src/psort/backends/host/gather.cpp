@@ -5,14 +5,20 @@
 namespace psort::detail::host {
 
 void spread(const std::byte* dense, std::size_t first, std::size_t last, const flat_view& to, std::size_t bytes) {
+  if (first == last) return;
   if (to.is_contiguous(bytes)) {
     std::memcpy(to.address(first), dense, (last - first) * bytes);
     return;
   }
-  with_size(bytes, [&](auto size) {
-    with_addresses(to, to, [=, view = to](auto at) {
-      for (std::size_t i = first; i < last; ++i) std::memcpy(at(view, i), dense + (i - first) * size, size);
-    });
+  // The places of one tile lie at even distances.
+  const std::size_t tile = to.row_length > 0 ? u64{to.row_length} : last;
+  with_size(bytes, [=, step = to.stride](auto size) {
+    const addresses<true> at{to};
+    const std::byte* next = dense;
+    for (std::size_t i = first, end = first + tile - (to.first_column + first) % tile; i < last; end += tile) {
+      for (std::byte* place = at(i); i < smaller(end, last); ++i, place += step, next += size)
+        std::memcpy(place, next, size);
+    }
   });
 }
 

@@ -19,32 +19,43 @@ void with_size(std::size_t bytes, const Visit& visit) {
   visit(bytes);
 }
 
-// Calls `visit(at)`, where `at(view, i)` is the address of an element. Views without tiles get the simplest.
-template <class Visit>
-void with_addresses(const flat_view& a, const flat_view& b, const Visit& visit) {
-  if (a.row_length > 0 || b.row_length > 0)
-    return visit([](const flat_view& view, u64 i) { return view.quick_address(i); });
-  visit([](const flat_view& view, u64 i) { return view.shifted_address<false>(i); });
-}
+// The addresses of a view's elements, with all that a loop needs worked out beforehand.
+template <bool Tiled>
+struct addresses {
+  flat_view view;
+  u64 first = view.first_column;
+  bool may_shift = view.may_shift();
+  int shift = bit_width(u64{view.row_length} / 2);
 
-template <class Order, class Bytes, class At>
-void gather_rows(const Order order, std::size_t first, std::size_t last, const flat_view from, const flat_view to,
-                 Bytes bytes, At at) {
-  constexpr std::size_t ahead = 32;  // So many reads are in flight.
-  const auto source = [&](std::size_t i) { return at(from, static_cast<u64>(order[i])); };
-  const auto copy = [&](std::size_t i) { std::memcpy(at(to, i), source(i), bytes); };
-  for (; first + ahead < last; ++first) {
-    __builtin_prefetch(source(first + ahead));
-    copy(first);
+  std::byte* operator()(u64 i) const {
+    if (Tiled && !may_shift) return view.address(i);
+    return view.shifted_address<false>(i) + (Tiled ? static_cast<std::ptrdiff_t>((first + i) >> shift) * view.gap : 0);
   }
-  for (; first < last; ++first) copy(first);
+};
+
+// Calls `visit(addresses...)`.
+template <class Visit, class... Views>
+void with_addresses(const Visit& visit, const Views&... views) {
+  ((views.row_length > 0) || ...) ? visit(addresses<true>{views}...) : visit(addresses<false>{views}...);
 }
 
 // Sets to[i] to from[order[i]].
 template <class Order, class Bytes>
-void gather_rows(const Order& order, std::size_t first, std::size_t last, const flat_view& from, const flat_view& to,
-                 Bytes bytes) {
-  with_addresses(from, to, [&](auto at) { host::gather_rows(order, first, last, from, to, bytes, at); });
+void gather_rows(const Order& given, std::size_t first, std::size_t last, const flat_view& source,
+                 const flat_view& target, Bytes bytes) {
+  constexpr std::size_t ahead = 32;  // So many reads are in flight.
+  const auto gather = [&](const auto from, const auto to) {
+    const Order order = given;
+    const Bytes size = bytes;
+    const std::size_t end = last;
+    std::size_t i = first;
+    for (; i + ahead < end; ++i) {
+      __builtin_prefetch(from(static_cast<u64>(order[i + ahead])));
+      std::memcpy(to(i), from(static_cast<u64>(order[i])), size);
+    }
+    for (; i < end; ++i) std::memcpy(to(i), from(static_cast<u64>(order[i])), size);
+  };
+  host::with_addresses(gather, source, target);
 }
 
 // Copies dense elements to the places [first, last) of an array.

@@ -102,9 +102,8 @@ local_moves::local_moves(thread_team team, const u32* order, std::size_t count, 
   shifts_ = shifts;
 }
 
-template <class Address, class Bytes>
-void local_moves::apply_to(const flat_view& array, Address address, Bytes bytes) const {
-  const auto at = [array, address](std::size_t i) { return address(array, i); };
+template <class Addresses, class Bytes>
+void local_moves::apply_to(const flat_view& array, Addresses at, Bytes bytes) const {
   const auto save_far = [&](std::size_t part) {
     gather_far(at, far_sources_, first_far_[part], first_far_[part + 1], saved_, bytes);
   };
@@ -131,7 +130,7 @@ void local_moves::apply_to(const flat_view& array, Address address, Bytes bytes)
 
 void local_moves::apply(const flat_view& array, std::size_t bytes) const {
   PSORT_ASSERT(is_planned() && bytes * tile_ <= tile_bytes);
-  with_size(bytes, [&](auto size) { with_addresses(array, array, [&](auto at) { apply_to(array, at, size); }); });
+  with_size(bytes, [&](auto size) { with_addresses([&](auto at) { apply_to(array, at, size); }, array); });
 }
 
 }  // namespace psort::detail::host

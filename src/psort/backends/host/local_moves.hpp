@@ -26,8 +26,8 @@ class local_moves {
   void apply(const flat_view& array, std::size_t bytes) const;
 
  private:
-  template <class Address, class Bytes>
-  void apply_to(const flat_view& array, Address address, Bytes bytes) const;
+  template <class Addresses, class Bytes>
+  void apply_to(const flat_view& array, Addresses at, Bytes bytes) const;
 
   thread_team team_;
   std::size_t count_;
