@@ -27,11 +27,12 @@ template <class Data, class Memory, class Access, int Length, int Stride>
 struct container_adapter<Cabana::Slice<Data, Memory, Access, Length, Stride>> {
   using element = std::remove_all_extents_t<Data>;
   static constexpr int rank = smaller(1 + static_cast<int>(std::rank_v<Data>), raw_array::max_rank);
+  static constexpr space where = kokkos_space<Memory>();
   static constexpr std::size_t rows = larger(std::extent_v<Data>, 1);
 
   PSORT_FUNCTION static auto array_of(const Cabana::Slice<Data, Memory, Access, Length, Stride>& slice) {
     const std::size_t extent[] = {slice.size(), rows, sizeof(Data) / sizeof(element) / rows};
-    return detail::in_tiles<rank, kokkos_space<Memory>()>(slice.data(), extent, Length, Stride);
+    return detail::in_tiles<rank, where>(slice.data(), extent, Length, Stride);
   }
 };
 
