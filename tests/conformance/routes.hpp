@@ -71,7 +71,7 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
     CHECK(route_of(backend, sort_all<true>{}, keys_by<double>(n, [](u64 i) { return mix(i) % 9999999 * 0.1 - 5; })) ==
           "prefix");
     CHECK(route_of(backend, find_order{},
-                   keys_by<float>(n, [](u64 i) { return mix(i) % 4096 + mix(~i) % 99999 * 0.04 * (i % 2); }),
+                   keys_by<float>(n, [](u64 i) { return mix(i) % 4096 + mix(~i) % 99999 * 0.04 * (i % 8 != 0); }),
                    array<int>({n})) == "prefix");
     CHECK(pairs(keys_by<u64>(n, [](u64 i) { return mix(mix(i) % 10); })) == "levels");
   }
@@ -91,9 +91,11 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
   SUBCASE("bits that the call knows") {
     CHECK(pairs(keys_by<signed char>(limits.longest_lone_chunk + 1, mix), 0.0) == "all digits");
     CHECK(route_of(backend, sort_all<true>{}, keys_by<short>(n, mix)) == "all digits");
+    // With little shared memory, 17 bits take three passes.
+    const std::size_t longer = std::max<std::size_t>(n, limits.least_for_three_passes);
     CHECK(route_of(backend, sort_into_bins{}, array<int>({100001}),
-                   keys_by<std::int64_t>(n, [](u64 i) { return mix(i) % 100000; }),
-                   array<double, 2>({n, 2})) == "all digits");
+                   keys_by<std::int64_t>(longer, [](u64 i) { return mix(i) % 100000; }),
+                   array<double, 2>({longer, 2})) == "all digits");
     const auto by_bits = [](const auto& policy, auto keys) { psort::sort(policy, psort::key_bits(keys, 37, 46)); };
     CHECK(route_of(backend, by_bits, keys_by<u64>(n, mix)) == "all digits");
   }
@@ -122,12 +124,13 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
       psort::argsort_bins(policy, starts, psort::outside_last(cells), order);
     };
     const auto order_of = [&](const time_step& step, const std::vector<int>& cells) {
-      return route_of(backend, living, array<int>({step.cells() + 1}), array_of(cells), array<int>({many}));
+      return route_of(backend, living, array<int>({step.cells() + 1}), array_of(cells), array<int>({step.count}));
     };
+    // In a longer array, the fullest bucket of the uneven filling would be too much for one block.
     for (const time_step step : {time_step{many, side(8), 5, 1, 1},
                                  {many, side(9), 5, 1, 4},
                                  {many, side(60), 12, 0, 0, 3},
-                                 {many, side(20), 5, 40, 0, 0, true}}) {
+                                 {300000, 24, 5, 40, 0, 0, true}}) {
       CAPTURE(step.side);
       CHECK(order_of(step, step.keys(1)) == "near, by widths");
     }
@@ -135,8 +138,8 @@ void check_routes(const Backend& backend, const psort::detail::gpu::tuning& limi
     const auto order = [&](const auto& keys) { return route_of(backend, find_order{}, keys, array<int>({many})); };
     CHECK(order(array_of(warm.keys(2))) == "near, by widths");
     CHECK(order(keys_by<double>(many, [](u64 i) { return std::sqrt(i + mix(i) % 200); })) == "near, by splitters");
-    CHECK(order(keys_by<u64>(many, [](u64 i) {
-            return (mix(i) % 200 == 0 ? mix(~i) % 99999 : i + mix(i) % 200) << 30;
+    CHECK(order(keys_by<u64>(many, [&](u64 i) {
+            return (mix(i) % 200 == 0 ? mix(~i) % many : i + mix(i) % 200) << 30;
           })) == "near, by splitters");
 
     // A bucket overflows, and a key lies outside the range of the sample.

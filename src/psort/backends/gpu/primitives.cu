@@ -21,10 +21,11 @@ void with_memory(call_state& state, const std::function<void(arena&, bool)>& ste
   });
 }
 
+// It may follow a step that has moved other arrays, so it must not fail for want of host memory.
 void gather(const call_state& state, const integer_view& order, const raw_array& from, const raw_array& to) {
-  std::vector<field> fields;
-  add_fields(fields, from, to, false);
-  copy_fields(*state.launch, fields, {order, to.extent[0], whole(to.extent[0], state.failed)});
+  const move_task task{order, to.extent[0], whole(to.extent[0], state.failed)};
+  for_each_field_of(from, to, false,
+                    [&state, &task](const field& own) { copy_fields(*state.launch, {&own, 1}, task); });
 }
 
 std::function<void(range)> plan_index_sort(const call_state& state, arena& memory, const sort_request& wanted,

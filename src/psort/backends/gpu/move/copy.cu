@@ -244,7 +244,7 @@ bool tile_holds_all_rows(const field& item, u64 count) {
   return count <= most_lines && threads * thread_units(unit) / count * unit >= smaller(item.bytes, sector_bytes);
 }
 
-void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& given) {
+void copy_fields(const launcher& launch, std::span<const field> fields, const move_task& given) {
   constexpr u32 capacity = 12;
   move_task task = given;
   // Another block of the kernel may set the verdict while this one reads it.

@@ -25,6 +25,11 @@ field field::slice(range of_columns, range of_bytes) const {
 }
 
 void add_fields(std::vector<field>& fields, const raw_array& from, const raw_array& to, bool rows) {
+  for_each_field_of(from, to, rows, [&](const field& made) { fields.push_back(made); });
+}
+
+void for_each_field_of(const raw_array& from, const raw_array& to, bool rows,
+                       const std::function<void(const field&)>& visit) {
   if (from.elements() == 0 || to.elements() == 0) return;
   std::size_t bytes = from.element_bytes;
   std::size_t extent[raw_array::max_rank] = {1, rows ? 1 : from.extent[1], from.extent[2]};
@@ -35,11 +40,12 @@ void add_fields(std::vector<field>& fields, const raw_array& from, const raw_arr
   }
   const int longer = extent[1] >= extent[2] ? 1 : 2;
   for (std::size_t k = 0; k < extent[3 - longer]; ++k) {
-    field& made = fields.emplace_back(field{flat_view_of(from, rows), flat_view_of(to, rows), bytes, extent[longer]});
+    field made{flat_view_of(from, rows), flat_view_of(to, rows), bytes, extent[longer]};
     made.place.data += static_cast<std::ptrdiff_t>(k) * from.stride[3 - longer];
     made.target.data += static_cast<std::ptrdiff_t>(k) * to.stride[3 - longer];
     made.place_pitch = made.columns > 1 ? from.stride[longer] : 0;
     made.target_pitch = made.columns > 1 ? to.stride[longer] : 0;
+    visit(made);
   }
 }
 

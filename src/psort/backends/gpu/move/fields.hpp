@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <psort/base/flat_view.hpp>
 #include <psort/base/raw_array.hpp>
 #include <vector>
@@ -34,6 +35,8 @@ struct field {
 
 // With `rows`, the index runs over the first two dimensions.
 void add_fields(std::vector<field>& fields, const raw_array& from, const raw_array& to, bool rows);
+void for_each_field_of(const raw_array& from, const raw_array& to, bool rows,
+                       const std::function<void(const field&)>& visit);
 
 // This is one cache line. Wider rows would gain nothing, and would need more temporary memory.
 inline constexpr std::size_t widest_row = 128;

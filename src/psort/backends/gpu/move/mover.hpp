@@ -30,7 +30,7 @@ void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const gu
 bool tile_holds_all_rows(const field& item, u64 count);
 
 // The stages.
-void copy_fields(const launcher& launch, const std::vector<field>& fields, const move_task& task);
+void copy_fields(const launcher& launch, std::span<const field> fields, const move_task& task);
 void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed);
 
 }  // namespace psort::detail::gpu
