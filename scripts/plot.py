@@ -36,7 +36,8 @@ def plot_sizes(rows: dict[str, Times], target: Path) -> None:
         sizes = series(rows, f"N/{items}/")
         for library, names in libraries.items():
             best = {n: min(t[name] for name in names if name in t) for n, t in sizes.items() if names[0] in t}
-            panel.loglog(list(best), list(best.values()), marker=".", label=library)
+            if best:
+                panel.loglog(list(best), list(best.values()), marker=".", label=library)
         panel.set(title=items, xlabel="keys")
         panel.grid(alpha=0.3)
     panels[0].set_ylabel("microseconds")

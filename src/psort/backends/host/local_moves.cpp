@@ -64,6 +64,8 @@ local_moves::local_moves(thread_team team, const u32* order, std::size_t count, 
                          std::size_t bytes)
     : team_(team.sized_for(count, shortest)), count_(count) {
   if (count < shortest || count > 1U << 31 || widest == 0 || widest > tile_bytes / 64) return;
+  // Moving everything once instead of twice does not make up for leaving most threads idle.
+  if (2 * team_.threads < team.sized_for(count).threads) return;
   tile_ = tile_bytes / larger(widest, 4);
   if (!seems_local(order, {{}, 0, count, tile_})) return;
   const std::size_t shares = team_.size();
