@@ -257,7 +257,7 @@ PSORT_DEVICE void finish_copies() {
 // A store that should not push what is still to be read out of L2. Clang has no __stcs.
 template <class T>
 PSORT_DEVICE void store_streaming(T* to, T value) {
-  if constexpr (sizeof(T) == sizeof(u64)) {
+  if constexpr (sizeof(T) == sizeof(u64)) {  // NOLINT(bugprone-branch-clone): the instructions differ
     asm volatile("st.global.cs.b64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
   } else if constexpr (sizeof(T) == sizeof(u32)) {
     asm volatile("st.global.cs.b32 [%0], %1;" ::"l"(to), "r"(value) : "memory");
