@@ -129,6 +129,7 @@ struct computing_operation {
  private:
   template <class Array>
   bool is_in_value(const Array& keys, label named) const {
+    if (named.purpose != role::keys) return false;
     bool found = false;
     inner.for_each_array([&]<class Value>([[maybe_unused]] const Value& value, label /*named*/) {
       if constexpr (is_array_list<Value>) {
@@ -137,7 +138,7 @@ struct computing_operation {
         });
       }
     });
-    return found && named.purpose == role::keys;
+    return found;
   }
 };
 

@@ -1,7 +1,8 @@
 // The backend for device data. The compiled library knows built-in keys and sums of numbers, and the caller's file
 // supplies the kernels for anything else. A check does not wait: it leaves a verdict on the device, which the later
 // kernels of the call read. The sorts, the moves, the folds and select_k have plans (plan/plan.hpp). The searches,
-// is_sorted and merge_runs have kernels for plain keys, and all else runs by its default.
+// is_sorted and merge_runs have kernels for one array of plain keys. All else runs by its default, also select_k by
+// segments.
 #pragma once
 
 #include <array>
