@@ -3,6 +3,7 @@
 #include "mpi/errors.hpp"
 #include "mpi/signatures.hpp"
 #include "support/gpu.hpp"
+#include "support/skip.hpp"
 
 namespace {
 
@@ -69,13 +70,18 @@ TEST_CASE("a bad call on one rank, with device data") {
 
 TEST_CASE("signatures in a file of the GPU's compiler") { test::check_signatures(); }
 
-// One rank sends no message, so any MPI will do.
-TEST_CASE("the buffers of cuda_aware") {
+TEST_CASE("cuda_aware works between ranks, or is refused") {
   const std::vector<int> given = test::random_permutation<int>(60000, 1);
   const test::device_array keys(given);
-  const test::device_array<int> order(given.size());
-  psort::sort_by_key(psort::distributed(MPI_COMM_SELF, psort::par, psort::cuda_aware), keys.span(),
-                     psort::order_into(order.span()));
-  CHECK(keys.read() == test::sorted_copy(given));
-  CHECK(order.read()[given[5]] == 5);
+  const std::string refusal = test::error_of(
+      [&] { psort::sort(psort::distributed(MPI_COMM_WORLD, psort::par, psort::cuda_aware), keys.span()); });
+  if (refusal != "no error") {
+    CHECK(refusal.starts_with("psort::sort: cuda_aware was asked for, but this MPI says that it has no support"));
+    CHECK(keys.read() == given);
+    return test::skip("this MPI takes no device pointers");
+  }
+  test::gives_device_pointers = true;
+  test::check_distributed(MPI_COMM_WORLD, with_local(psort::par));
+  test::check_rebalancing(MPI_COMM_WORLD, with_local(psort::par));
+  test::gives_device_pointers = false;
 }

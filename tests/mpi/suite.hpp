@@ -8,6 +8,8 @@
 
 namespace test {
 
+inline bool gives_device_pointers = false;
+
 inline std::size_t rank_in(MPI_Comm ranks) {
   int rank = 0;
   MPI_Comm_rank(ranks, &rank);
@@ -77,6 +79,8 @@ void shares_agree(MPI_Comm ranks, const Run& run, u64 seed, Operation operation,
         };
         auto policy = psort::distributed(ranks, local);
         if (mix(seed) % 5 == 0) policy.context.most_merged = 2;  // A few ranks then stand for hundreds.
+        if (mix(seed) % 3 == 0) policy.context.piece_bytes = 1000;
+        policy.context.cuda_aware = gives_device_pointers;
         std::apply([&](auto... shares) { operation(policy, shares...); }, std::tuple{own(views)...});
       },
       actual...);

@@ -39,8 +39,7 @@ void lay_out_sorted(arena& memory, std::span<const argument> arguments, std::spa
 
 buffers::buffers(const sort_request& wanted, const local_work& local, std::span<const argument> arguments,
                  std::size_t ranks, std::size_t probe_count) {
-  for (auto* arrays : {&sorted, &outgoing, &incoming, &runs, &targets, &on_host, &probes})
-    arrays->resize(arguments.size());
+  for (auto* arrays : {&sorted, &outgoing, &runs, &targets, &probes}) arrays->resize(arguments.size());
   memory_source fitting;
   const auto attempt = [&] { take_all(wanted, local, arguments, ranks, probe_count, fitting.room); };
   wanted.on_device ? run_fitting(fitting, attempt) : attempt();
@@ -94,6 +93,7 @@ void buffers::lay_out(const sort_request& wanted, std::span<const argument> argu
   offsets = take_offsets(host_side, most_runs);
   offsets_for_merge = wanted.on_device ? take_offsets(data_side, most_runs) : offsets;
   offsets_in_place = take_offsets(host_side, smaller(most_runs + 1, wanted.most_merged));
+  probe_positions = take_offsets(host_side, probe_count).first(probe_count);
   lower_bounds = take_offsets(host_side, probe_count).first(probe_count);
   upper_bounds = take_offsets(host_side, probe_count).first(probe_count);
   if (wanted.memory.has_scratch) {
@@ -105,18 +105,19 @@ void buffers::lay_out(const sort_request& wanted, std::span<const argument> argu
   take_scratch(data_side, for_targets);
 
   const bool is_staged = wanted.on_device && !wanted.cuda_aware;
+  std::size_t piece_bytes = wanted.piece_bytes;
+  for (const argument& item : arguments) piece_bytes = larger(piece_bytes, row_bytes(item.array));
+  for (std::span<std::byte>& piece : std::span(pieces).first(wanted.on_device ? 4 : 0))
+    piece = {take_span<std::byte>(host_side, piece_bytes).data, piece_bytes};
   for (std::size_t a = 0; a < arguments.size(); ++a) {
     const role purpose = arguments[a].purpose;
     const raw_array& target = targets[a] = arguments[a].array;
     const std::size_t length = sorted[a].extent[0];
-    const bool has_host_copy = wanted.on_device && (is_staged || purpose != role::value);
-    on_host[a] = has_host_copy ? take_like(host_side, target, length) : sorted[a];
     if (is_key(purpose)) probes[a] = take_like(host_side, target, probe_count);
     // MPI may be unable to map the caller's device memory.
     const bool is_sent_as_it_is = is_staged || (!wanted.on_device && is_row_major(sorted[a]));
-    outgoing[a] = is_sent_as_it_is ? on_host[a] : take_like(data_side, target, length);
+    outgoing[a] = is_sent_as_it_is ? sorted[a] : take_like(data_side, target, length);
     runs[a] = take_like(data_side, target, target.extent[0]);
-    incoming[a] = is_staged ? take_like(host_side, target, target.extent[0]) : runs[a];
   }
   take_scratch(data_side, for_merge);
 }
@@ -126,6 +127,15 @@ void buffers::copy(const raw_array& from, const raw_array& to) const {
   if (device_) return device_->copy(from, to);
   if (!is_row_major(from) || !is_row_major(to)) return copy_on_host(from, to);
   std::memmove(to.data, from.data, from.elements() * from.element_bytes);
+}
+
+void buffers::gather(std::span<u64> positions, const raw_array& from, const raw_array& to) const {
+  if (positions.empty()) return;
+  if (device_)
+    return device_->gather(dense_integers(reinterpret_cast<std::byte*>(positions.data()), sizeof(u64)), from,
+                           to.slice(0, positions.size()));
+  for (std::size_t i = 0; i < positions.size(); ++i)
+    std::memcpy(to.address(i), from.address(positions[i]), from.element_bytes);
 }
 
 void buffers::wait() const {

@@ -1,10 +1,11 @@
 // A rank's memory for one call, all taken at once. The elements pass through these arrays, one of each for each
 // argument:
 //
-//   input -> sorted -> outgoing -> another rank's incoming -> runs -> targets
+//   input -> sorted -> outgoing -> another rank's runs -> targets
 //
 // Neighbours in that chain are the same array where they can be. Dense host arrays are sorted where they are and sent
 // from there, and so need only `runs`. The local sort ends before the exchange begins, so the two share their memory.
+// Device data that MPI cannot take goes from `sorted` to `runs` through pieces of pinned memory.
 #pragma once
 
 #include <memory>
@@ -28,13 +29,15 @@ class buffers {
 
   std::vector<raw_array> sorted;    // On the side of the data.
   std::vector<raw_array> outgoing;  // Row-major, where MPI can read it. Only what leaves is copied there.
-  std::vector<raw_array> incoming;  // Row-major, where MPI can write it.
   std::vector<raw_array> runs;      // Row-major, on the side of the data.
   std::vector<raw_array> targets;
-  std::vector<raw_array> on_host;  // The sorted keys and orders, or host copies of them.
-  std::vector<raw_array> probes;   // For each part of the keys, on the host.
+  std::vector<raw_array> probes;  // For each part of the keys, on the host.
+
+  // Two for sending and two for receiving. Each holds at least a row of any array. Host data has none.
+  std::span<std::byte> pieces[4];
 
   // Of the probes, where the device compares them.
+  std::span<u64> probe_positions;
   std::span<u64> lower_bounds;
   std::span<u64> upper_bounds;
 
@@ -50,7 +53,10 @@ class buffers {
   // Copies between any two of the arrays, which may overlap if they are row-major and on the host. The copy is complete
   // after `wait`.
   void copy(const raw_array& from, const raw_array& to) const;
+  // The same for to[i] = from[positions[i]].
+  void gather(std::span<u64> positions, const raw_array& from, const raw_array& to) const;
   void wait() const;
+  bool is_on_device() const { return device_ != nullptr; }
 
  private:
   // Each local step keeps within what `room` leaves of the device's memory.

@@ -3,7 +3,7 @@
 // 1. Each rank checks its arguments and takes all its memory, and the ranks compare their arguments (shares.hpp).
 // 2. Each rank sorts its own elements, or a copy of them if they are the source of a copy_into.
 // 3. The ranks search for exact splitters (splitters.hpp).
-// 4. They exchange the elements, each of which is sent at most once.
+// 4. They exchange the elements, each of which is sent at most once (exchange.hpp).
 // 5. Each rank merges the runs that it has received with the one that it kept. They lie in the order of their ranks, so
 //    a stable merge keeps ties in order. If it kept nearly all, it merges in place. Very many runs are sorted instead.
 //
@@ -15,6 +15,7 @@
 #include <optional>
 #include <psort/backends/host/merge/task.hpp>
 #include <psort/backends/mpi/buffers.hpp>
+#include <psort/backends/mpi/exchange.hpp>
 #include <psort/backends/mpi/global_sort.hpp>
 #include <psort/backends/mpi/ranks.hpp>
 #include <psort/backends/mpi/shares.hpp>
@@ -25,8 +26,6 @@
 
 namespace psort::detail::mpi {
 namespace {
-
-constexpr std::size_t longest_message = 1 << 30;  // MPI counts in int.
 
 raw_array rows_of(const raw_array& array, range rows) { return array.slice(rows.first, rows.size()); }
 
@@ -47,12 +46,10 @@ class global_sort {
         shares_(all, arguments_),
         memory_(wanted, local, arguments_, all.count(), splitter_search::probe_count(all)),
         search_(all, parts_, sum_of_rows(parts_)),
+        exchange_(all, memory_, on_device_ && !wanted.cuda_aware, wanted.piece_bytes),
         cuts_(all.count() + 1),
         sent_(all.count()),
-        starts_(all.count() + 1) {
-    const std::size_t most_bytes = (length_before_ + length_after_) * sum_of_rows(arguments_.size());
-    requests_.reserve(2 * all.count() * arguments_.size() + most_bytes / longest_message);
-  }
+        starts_(all.count() + 1) {}
 
   void compare_arguments() { shares_.agree(local_.describe()); }
 
@@ -64,7 +61,6 @@ class global_sort {
       }
       memory_.wait();
       local_.sort(memory_.sorted.data(), memory_.for_sort);
-      for (std::size_t a = 0; a < parts_ && all_.count() > 1; ++a) memory_.copy(memory_.sorted[a], memory_.on_host[a]);
       memory_.wait();
     });
     all_.agree();
@@ -84,32 +80,20 @@ class global_sort {
   }
 
   // Returns how many elements have left this rank.
-  u64 exchange() {
+  u64 send() {
     for (std::size_t r = 0; r < all_.count(); ++r) sent_[r] = sent_to(r).size();
     all_.check(MPI_Alltoall(sent_.data(), 1, MPI_UINT64_T, &starts_[1], 1, MPI_UINT64_T, all_.communicator()));
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     PSORT_ASSERT(starts_.back() == length_after_);
     all_.attempt([&] {
       overhang_ = find_overhang();  // The comparator may throw, which loses nothing yet.
-      for (std::size_t a = 0; a < arguments_.size(); ++a) {
-        if (a < parts_ && memory_.outgoing[a].data == memory_.on_host[a].data) continue;  // The search needed them.
+      for (std::size_t a = 0; a < arguments_.size(); ++a)
         copy_others(memory_.sorted[a], memory_.outgoing[a], sent_to(all_.own()));
-      }
       memory_.wait();
     });
     all_.agree();
 
-    // Each rank starts with its neighbour, so that not all send to one at once.
-    const auto for_each_message = [&](const auto& visit) {
-      for (std::size_t step = 1; step < all_.count(); ++step) {
-        for (std::size_t a = 0; a < arguments_.size(); ++a) visit(a, (all_.own() + step) % all_.count());
-      }
-    };
-    for_each_message(
-        [&](std::size_t a, std::size_t r) { post(MPI_Irecv, rows_of(memory_.incoming[a], run_of(r)), r); });
-    for_each_message(
-        [&](std::size_t a, std::size_t r) { post(MPI_Isend, rows_of(memory_.outgoing[a], sent_to(r)), r); });
-    all_.check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE));
+    exchange_.run(cuts_, starts_);
     return length_before_ - sent_[all_.own()];
   }
 
@@ -148,20 +132,18 @@ class global_sort {
     return bytes;
   }
 
+  // On a device, the numbers go through a piece of pinned memory.
   void number(std::size_t a) const {
-    const raw_array& staged = memory_.on_host[a];
-    const integer_view indices{flat_view_of(staged, false), static_cast<int>(staged.element_bytes)};
-    for (u64 i = 0; i < length_before_; ++i) indices.store(i, shares_.before()[all_.own()] + i);
-    memory_.copy(staged, memory_.sorted[a]);
-  }
-
-  // Messages between two ranks arrive in the order in which they were posted.
-  template <class Start>
-  void post(Start start, const raw_array& rows, std::size_t rank) {
-    const std::size_t bytes = rows.extent[0] * row_bytes(rows);
-    for (std::size_t first = 0; first < bytes; first += longest_message) {
-      all_.check(start(rows.data + first, static_cast<int>(smaller(bytes - first, longest_message)), MPI_BYTE,
-                       static_cast<int>(rank), 0, all_.communicator(), &requests_.emplace_back()));
+    const raw_array& order = memory_.sorted[a];
+    const u64 most = on_device_ ? memory_.pieces[0].size() / order.element_bytes : length_before_;
+    for (u64 first = 0; first < length_before_; first += most) {
+      const raw_array part = order.slice(first, smaller(most, length_before_ - first));
+      const integer_view numbers = on_device_
+                                       ? dense_integers(memory_.pieces[0].data(), part.element_bytes)
+                                       : integer_view{flat_view_of(part, false), static_cast<int>(part.element_bytes)};
+      for (u64 i = 0; i < part.extent[0]; ++i) numbers.store(i, shares_.before()[all_.own()] + first + i);
+      if (on_device_) memory_.copy(numbers.place.as_array(part.extent[0], part.element_bytes), part);
+      memory_.wait();
     }
   }
 
@@ -176,7 +158,7 @@ class global_sort {
     const range kept = run_of(all_.own());
     for (std::size_t a = 0; a < arguments_.size(); ++a) {
       memory_.copy(rows_of(memory_.sorted[a], sent_to(all_.own())), rows_of(arrays[a], kept));
-      copy_others(memory_.incoming[a], arrays[a], kept);
+      copy_others(memory_.runs[a], arrays[a], kept);
     }
   }
 
@@ -222,7 +204,7 @@ class global_sort {
       for (std::size_t a = 0; a < arguments_.size(); ++a) {
         const raw_array& array = memory_.targets[a];
         memory_.copy(rows_of(array, overhang_), array.slice(is_front ? joint : place.first, overhang_.size()));
-        copy_others(memory_.incoming[a], array, place);
+        copy_others(memory_.runs[a], array, place);
       }
     }
     const std::span<u64> offsets = memory_.offsets_in_place;
@@ -257,11 +239,11 @@ class global_sort {
   shares shares_;
   buffers memory_;
   splitter_search search_;
+  exchange exchange_;
   std::vector<u64> cuts_;
   std::vector<u64> sent_;
   std::vector<u64> starts_;  // Of the run from each rank.
   range overhang_{};
-  std::vector<MPI_Request> requests_;
 };
 
 }  // namespace
@@ -291,6 +273,7 @@ void sort(const sort_request& wanted, local_work& local) {
   std::optional<global_sort> steps;
   bool is_ready = false;
   all.attempt([&] {
+    if (wanted.on_device && wanted.cuda_aware) require_device_support(wanted.operation);
     steps.emplace(wanted, local, all);
     local.await();
     is_ready = true;
@@ -304,7 +287,7 @@ void sort(const sort_request& wanted, local_work& local) {
   times.local_sort = lap();
   times.rounds = steps->find_cuts();
   times.search = lap();
-  times.sent = steps->exchange();
+  times.sent = steps->send();
   times.exchange = lap();
   steps->merge();
   times.merge = lap();

@@ -41,11 +41,9 @@ class local_work {
   virtual void merge_in_place(std::span<const u64> offsets, const raw_array* arrays,
                               const memory_source& memory) const = 0;
 
-  // The two sides may round a function or a comparator differently, so only the one that sorts the keys compares them.
-  virtual bool compares_on_device() const = 0;
-  // Unless it does: compares key i of the parts `a` with key j of the parts `b`, on the host.
+  // Keys are compared only where they lie. On the host: compares key i of the parts `a` with key j of `b`.
   virtual bool precedes(const raw_array* a, std::size_t i, const raw_array* b, std::size_t j) const = 0;
-  // If it does: queues lower_bound and upper_bound of the probes among the keys. It may be given a query.
+  // On a device: queues lower_bound and upper_bound of the probes among the keys. It may be given a query.
   virtual void find_bounds(const raw_array* keys, const raw_array* probes, std::span<u64> lower, std::span<u64> upper,
                            const memory_source& memory) const = 0;
 
@@ -73,8 +71,12 @@ struct sort_request {
   bool on_device;
   bool cuda_aware;
   std::size_t most_merged;  // A rank that has more runs sorts them, which is then faster.
+  std::size_t piece_bytes;  // Of device data that goes through the host.
   report* times;            // May be null.
 };
+
+// Small pieces stay in the host's cache between MPI's copy and the device's.
+inline constexpr std::size_t usual_piece_bytes = 4 << 20;
 
 // What the local sort takes from the caller's scratch. It sends no message.
 std::size_t scratch_for(local_work& local);

@@ -11,6 +11,7 @@ constexpr int most_rounds = 100;  // Enough for far more than 2^64 keys.
 
 splitter_search::splitter_search(ranks& all, std::size_t parts, std::size_t key_bytes)
     : all_(all),
+      probes_each_(probes_each(all)),
       part_count_(parts),
       record_words_(2 + divide_up(key_bytes, sizeof(u64))),
       windows_(all.count()),
@@ -23,14 +24,14 @@ splitter_search::splitter_search(ranks& all, std::size_t parts, std::size_t key_
 }
 
 int splitter_search::run(std::span<const u64> starts, buffers& memory, const local_work& local) {
-  parts_ = std::span(memory.on_host).first(part_count_);
+  parts_ = std::span(memory.sorted).first(part_count_);
   probes_ = std::span(memory.probes).first(part_count_);
   const u64 length = parts_[0].extent[0];
   std::ranges::fill(windows_, window{0, length, 0, starts.back()});
   int round = 0;
   for (; !settle(starts) && round < most_rounds; ++round) {
-    draw_probes(round);
-    const std::size_t drawn = open_.size() * probes_each;
+    draw_probes(round, memory);
+    const std::size_t drawn = open_.size() * probes_each_;
     // The entry after the counts says how many ranks have failed.
     totals_[drawn] = 1;
     all_.attempt([&] {
@@ -63,7 +64,7 @@ bool splitter_search::settle(std::span<const u64> starts) {
 
 // The windows of all ranks, end to end, are cut into equal strata. All ranks draw the same place in each, and the one
 // that has it gives its key to the others.
-void splitter_search::draw_probes(int round) {
+void splitter_search::draw_probes(int round, buffers& memory) {
   const auto size_of = [&](std::size_t b) {
     return windows_[open_[b]].high - smaller(windows_[open_[b]].low, windows_[open_[b]].high);
   };
@@ -71,7 +72,7 @@ void splitter_search::draw_probes(int round) {
   all_.check(MPI_Exscan(MPI_IN_PLACE, offsets_.data(), static_cast<int>(open_.size()), MPI_UINT64_T, MPI_SUM,
                         all_.communicator()));
 
-  const std::size_t drawn = open_.size() * probes_each;
+  const std::size_t drawn = open_.size() * probes_each_;
   const auto for_each_part = [&](std::span<const raw_array> parts, std::size_t probe, const auto& copy) {
     auto* bytes = reinterpret_cast<std::byte*>(record(probe) + 2);
     for (const raw_array& part : parts) {
@@ -80,17 +81,27 @@ void splitter_search::draw_probes(int round) {
     }
   };
   std::fill_n(records_.begin(), drawn * record_words_, 0);
+  std::size_t owned = 0;
   for (std::size_t probe = 0; probe < drawn; ++probe) {
-    const std::size_t b = probe / probes_each;
+    const std::size_t b = probe / probes_each_;
     const window& own = windows_[open_[b]];
     const u64 total = own.total_high - own.total_low;
-    const u64 place = (probe % probes_each * total + scramble(probe + (u64{1} << 40) * round) % total) / probes_each;
+    const u64 place = static_cast<u64>(
+        (u128{probe % probes_each_} * total + scramble(probe + (u64{1} << 40) * round) % total) / probes_each_);
     const u64 index = place - (all_.own() == 0 ? 0 : offsets_[b]);
     if (index >= size_of(b)) continue;
     record(probe)[0] = all_.own();
-    record(probe)[1] = own.low + index;
-    for_each_part(parts_, probe, [&](const raw_array& part, std::byte* bytes) {
-      std::memcpy(bytes, part.address(own.low + index), part.element_bytes);
+    record(probe)[1] = memory.probe_positions[owned] = own.low + index;
+    counts_[owned++] = probe;
+  }
+  all_.attempt([&] {
+    for (std::size_t p = 0; p < part_count_; ++p)
+      memory.gather(memory.probe_positions.first(owned), parts_[p], probes_[p]);
+    memory.wait();
+  });
+  for (std::size_t i = 0; i < owned; ++i) {
+    for_each_part(probes_, counts_[i], [&](const raw_array& part, std::byte* bytes) {
+      std::memcpy(bytes, part.address(i), part.element_bytes);
     });
   }
   all_.check(MPI_Allreduce(MPI_IN_PLACE, records_.data(), static_cast<int>(drawn * record_words_), MPI_UINT64_T,
@@ -103,19 +114,18 @@ void splitter_search::draw_probes(int round) {
 }
 
 void splitter_search::count_before_probes(buffers& memory, const local_work& local) {
-  const std::size_t drawn = open_.size() * probes_each;
-  if (local.compares_on_device()) {
+  const std::size_t drawn = open_.size() * probes_each_;
+  if (memory.is_on_device()) {
     for (raw_array& part : std::span(memory.probes).first(part_count_)) part.extent[0] = drawn;
     local.find_bounds(memory.sorted.data(), probes_.data(), memory.lower_bounds.first(drawn),
                       memory.upper_bounds.first(drawn), memory.for_search);
     memory.wait();
   }
   for (std::size_t probe = 0; probe < drawn; ++probe) {
-    const window& own = windows_[open_[probe / probes_each]];
+    const window& own = windows_[open_[probe / probes_each_]];
     const u64 owner = record(probe)[0];
     const auto is_before = [&](u64 i) {
-      if (local.compares_on_device())
-        return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
+      if (memory.is_on_device()) return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
       return all_.own() < owner ? !local.precedes(probes_.data(), probe, parts_.data(), i)
                                 : local.precedes(parts_.data(), i, probes_.data(), probe);
     };
@@ -124,8 +134,8 @@ void splitter_search::count_before_probes(buffers& memory, const local_work& loc
 }
 
 void splitter_search::narrow(std::span<const u64> starts) {
-  for (std::size_t probe = 0; probe < open_.size() * probes_each; ++probe) {
-    const std::size_t r = open_[probe / probes_each];
+  for (std::size_t probe = 0; probe < open_.size() * probes_each_; ++probe) {
+    const std::size_t r = open_[probe / probes_each_];
     window& own = windows_[r];
     const u64 before = totals_[probe];
     if (before < starts[r] && before >= own.total_low) {

@@ -17,9 +17,10 @@ namespace psort::detail::mpi {
 
 class splitter_search {
  public:
-  // A round narrows a window to about an eighth.
-  static constexpr std::size_t probes_each = 16;
-  static std::size_t probe_count(const ranks& all) { return probes_each * (all.count() - 1); }
+  // A round narrows a window by about half as many times as it has probes. A few ranks can afford more, and each round
+  // waits for a device twice.
+  static std::size_t probes_each(const ranks& all) { return larger(1024 / all.count(), 16); }
+  static std::size_t probe_count(const ranks& all) { return probes_each(all) * (all.count() - 1); }
 
   // The constructor takes all the memory of the search.
   splitter_search(ranks& all, std::size_t parts, std::size_t key_bytes);
@@ -43,12 +44,13 @@ class splitter_search {
   };
 
   bool settle(std::span<const u64> starts);
-  void draw_probes(int round);
+  void draw_probes(int round, buffers& memory);
   void count_before_probes(buffers& memory, const local_work& local);
   void narrow(std::span<const u64> starts);
   u64* record(std::size_t probe) { return &records_[probe * record_words_]; }
 
   ranks& all_;
+  std::size_t probes_each_;
   std::size_t part_count_;
   std::span<const raw_array> parts_;
   std::span<const raw_array> probes_;

@@ -1,7 +1,7 @@
 # psort::mpi: a library of its own, so that psort itself never needs MPI.
 find_package(MPI REQUIRED COMPONENTS CXX)
 
-set(sources buffers.cpp global_sort.cpp ranks.cpp shares.cpp splitters.cpp)
+set(sources buffers.cpp exchange.cpp global_sort.cpp ranks.cpp shares.cpp splitters.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 psort_add_library(psort_mpi mpi)
 target_sources(psort_mpi PRIVATE ${sources})
