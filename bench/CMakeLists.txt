@@ -7,7 +7,13 @@ if(PSORT_ENABLE_OPENMP AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_link_libraries(psort_bench_host PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX)
   if(PSORT_ENABLE_HIGHWAY)
     target_link_libraries(psort_bench_host PRIVATE hwy::hwy_contrib)
-    target_compile_definitions(psort_bench_host PRIVATE PSORT_HAS_HIGHWAY)
+    target_compile_definitions(psort_bench_host PRIVATE PSORT_HAS_HIGHWAY="${hwy_VERSION}")
+  endif()
+  find_path(PSORT_BENCH_IPS4O ips4o.hpp)
+  if(PSORT_BENCH_IPS4O)
+    target_include_directories(psort_bench_host SYSTEM PRIVATE ${PSORT_BENCH_IPS4O})
+    target_link_libraries(psort_bench_host PRIVATE atomic)
+    target_compile_definitions(psort_bench_host PRIVATE PSORT_BENCH_IPS4O="${PSORT_BENCH_IPS4O}")
   endif()
   if(Kokkos_FOUND AND NOT PSORT_KOKKOS_CUDA)
     target_link_libraries(psort_bench_host PRIVATE Kokkos::kokkos)
@@ -44,13 +50,17 @@ endif()
 set(PSORT_BENCH_CUB "" CACHE PATH "A folder with newer headers of CUB, Thrust and libcu++ for the peers")
 include_directories(${PSORT_BENCH_CUB})
 
-psort_add_program(psort_bench_random random/arrays.cu random/calls.cpp random/case.cpp random/cub_sorts.cu random/main.cpp
-                  random/peer.cu)
+psort_add_program(psort_bench_random random/arrays.cu random/calls.cpp random/case.cpp random/companions.cu
+                  random/cub_sorts.cu random/main.cpp random/peer.cu)
 target_include_directories(psort_bench_random PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 psort_add_program(psort_bench_steps steps/main.cu)
-target_include_directories(psort_bench_steps PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(psort_bench_steps PRIVATE PSORT_NO_VENDOR_IN_KERNELS)
+psort_add_program(psort_bench_rebin steps/rebin.cu)
+psort_add_program(psort_bench_lean lean.cu)
+foreach(name steps rebin lean)
+  target_include_directories(psort_bench_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(psort_bench_${name} PRIVATE PSORT_NO_VENDOR_IN_KERNELS)
+endforeach()
 
 # A library of its own, so that a CUDA Kokkos does not send these files through its compiler wrapper.
 add_library(psort_bench_rows STATIC array_rows.cpp comparator_rows.cu cub_merge.cu cub_radix.cu cub_segmented.cu

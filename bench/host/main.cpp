@@ -48,6 +48,13 @@ int main(int argc, char** argv) try {
     bench::add_benchmark(current->name,
                          [&, current](benchmark::State& state) { all_right = run_row(*current, state) && all_right; });
   }
+  std::printf("Peers: libstdc++ %d\n", _GLIBCXX_RELEASE);
+#ifdef PSORT_HAS_HIGHWAY
+  std::puts("       Highway " PSORT_HAS_HIGHWAY);
+#endif
+#ifdef PSORT_BENCH_IPS4O
+  std::puts("       IPS4o, which names no version, from " PSORT_BENCH_IPS4O);
+#endif
   std::puts("Milliseconds; the ratio is the fastest peer's time over psort's.");
   bench::run_benchmarks();
   return all_right ? 0 : 1;

@@ -7,6 +7,9 @@
 #include "host/input.hpp"
 #include "host/vqsort.hpp"
 
+#ifdef PSORT_BENCH_IPS4O
+#include <ips4o.hpp>
+#endif
 #ifdef PSORT_BENCH_KOKKOS
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Sort.hpp>
@@ -51,6 +54,13 @@ std::vector<host_contender> one_array(const char* kind, std::size_t count, bool 
     on_arrays("gnu_parallel", true, [](auto& keys, auto&) { __gnu_parallel::sort(keys.begin(), keys.end()); });
   if (!pairs && !parallel) on_arrays("std", true, [](auto& keys, auto&) { std::sort(keys.begin(), keys.end()); });
   add_vqsort(entrants, input, pairs, [=](const auto& sort) { sort(0, count); });
+#ifdef PSORT_BENCH_IPS4O
+  // It is not stable, but the values are positions, and break the ties.
+  const auto in_place = [=](auto& all) {
+    parallel ? ips4o::parallel::sort(all.begin(), all.end()) : ips4o::sort(all.begin(), all.end());
+  };
+  pairs ? on_pairs("ips4o", in_place) : on_arrays("ips4o", true, [=](auto& keys, auto&) { in_place(keys); });
+#endif
 #ifdef PSORT_BENCH_KOKKOS
   if (with_kokkos && !pairs && parallel) {
     on_arrays("kokkos", false,

@@ -91,13 +91,15 @@ void write_keys(cudaStream_t stream, key_maker maker, std::byte* to, u32 bytes, 
 arrays::arrays(const test_case& given) : about(given) {
   const u64 count = given.count;
   const u32 element = given.element_bytes > 0 ? given.element_bytes : given.bytes_of_key();
-  const std::vector<u32> listed = given.has_segments() ? bounds_of(given) : std::vector<u32>{};
+  const std::vector<u32> listed = bounds_of(given);
   segments = static_cast<u32>(given.call == operation::listed ? listed.size() / 2 : listed.size() - 1);
   keys = {nullptr, take(count * element), element, element};
   for (const value_array& value : given.values)
     values.push_back({nullptr, take(count * value.stride + value.offset) + value.offset, value.bytes, value.stride});
   if (given.call == operation::bins) bounds = reinterpret_cast<u32*>(take(4 * (given.bins() + 1)));
   if (given.call == operation::argsort) order = reinterpret_cast<u32*>(take(4 * count));
+  if (given.is_companion()) order = reinterpret_cast<u32*>(take(4 * given.rows * given.k + 4));
+  if (given.call == operation::select) selected = take(given.rows * given.k * element);
   written_ = used_;
 
   given_keys_ = take(count * element);
@@ -106,9 +108,28 @@ arrays::arrays(const test_case& given) : about(given) {
     values[v].from = given.copies ? take(count * values[v].stride + 8) + given.values[v].offset : values[v].to;
   fill_with_noise(block() + written_, used_ - written_, stream);
   fill_keys();
-  if (given.has_segments()) {
+  if (given.call != operation::bins) {
     bounds = reinterpret_cast<u32*>(take(4 * listed.size()));
     check(cudaMemcpyAsync(bounds, listed.data(), 4 * listed.size(), cudaMemcpyDefault, stream));
+  }
+  if (!given.runs.empty()) {
+    const auto copy = [&](void* to, const void* from, u64 length) {
+      check(cudaMemcpyAsync(to, from, length * element, cudaMemcpyDefault, stream));
+    };
+    const std::size_t mark = used_;
+    for (std::size_t r = 0; r + 1 < given.runs.size(); ++r, used_ = mark) {
+      const u64 length = given.runs[r + 1] - given.runs[r];
+      if (length == 0) continue;
+      std::byte* run = given_keys_ + u64{given.runs[r]} * element;
+      radix_sort(*this, {{run, keys.to}, {}, true, length})();
+      copy(run, keys.to, length);
+    }
+  }
+  if (given.call == operation::search) {
+    key_pattern asked = given.keys;
+    asked.kind = given.has_sorted_queries ? shape::sorted : shape::uniform;
+    asked.change = disturbance::none;
+    write_keys(stream, {given.type, asked, given.k}, queries = take(given.k * element), element, element);
   }
   if (given.only_moves()) {
     order = reinterpret_cast<u32*>(take(4 * count));
@@ -141,6 +162,12 @@ void arrays::restore(bool with_values) const {
 }
 
 u64 arrays::fingerprint() const {
+  // What lies past the count of a fold is unspecified.
+  for (const array& folded : about.call == operation::fold ? std::vector{keys, values[0]} : std::vector<array>{}) {
+    loop(stream, about.count * folded.bytes, [folded, runs = order] __device__(u64 i) {
+      if (i / folded.bytes >= *runs) folded.to[i] = {};
+    });
+  }
   return total_of<true>(stream, written_ / 8, word_hash{reinterpret_cast<u64*>(block())});
 }
 

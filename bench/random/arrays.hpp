@@ -38,6 +38,8 @@ class arrays {
   std::vector<array> values;
   u32* order = nullptr;   // It is read or written, as the call has it.
   u32* bounds = nullptr;  // Those of the segments, or the starts of the bins.
+  std::byte* selected = nullptr;
+  std::byte* queries = nullptr;
   u32 segments = 0;
   int begin_bit = 0;  // Of those in which the keys differ.
   int end_bit = 0;
@@ -55,6 +57,10 @@ using runner = std::function<void()>;
 runner by_psort(const arrays& data);
 runner by_peer(arrays& data);
 
+// For rows, selections, folds and searches. The first gives the result, and the others are only timed.
+std::vector<runner> companion_peers(arrays& data);
+std::string versions_of_peers();
+
 std::string plan_of(const arrays& data);
 
 // For the peer: CUB's stable sorts. Each returns the side that holds the result.
@@ -62,6 +68,7 @@ struct cub_job {
   void* keys[2];
   u32* values[2];  // They are null if there are none.
   bool keeps_input;
+  u64 count = 0;  // If it is not that of the case.
 };
 std::function<int()> radix_sort(arrays& data, const cub_job& job);
 std::function<int()> segmented_sort(arrays& data, const cub_job& job);

@@ -49,6 +49,12 @@ call sort_of(const arrays& data, const Keys& keys, const psort::view_list& value
       };
     }
   }
+  if constexpr (MayHaveSegments) {
+    if (data.about.call == operation::merge)
+      return [=, offsets = bounds(0, data.segments + 1)](const policy& on) {
+        psort::merge_runs(on, offsets, keys, values);
+      };
+  }
   if constexpr (MayBeBins) {
     if (data.about.call == operation::bins)
       return [=, starts = bounds(0, data.about.bins() + 1)](const policy& on) {
@@ -74,12 +80,59 @@ call sort_by_member(const arrays& data, const psort::view_list& values) {
                                                [](auto items) { return psort::keyed_by(items, &item::key); });
 }
 
+// Rows along the slow axis.
+template <class Key>
+struct columns {
+  psort::detail::span<Key, 2, psort::detail::space::device> all;
+
+  friend auto span_of(const columns& given) { return given.all; }
+};
+
+template <class Key>
+call companion_of(const arrays& data) {
+  const test_case& about = data.about;
+  const u64 length = about.count / about.rows;
+  auto* from = reinterpret_cast<Key*>(data.keys.from);
+  const auto keys = psort::device_span(from, about.count);
+  const auto indices = psort::device_span(data.order, std::max<u64>(about.k, 1));
+  if (about.call == operation::rows) {
+    const auto across = static_cast<std::ptrdiff_t>(about.rows);
+    const columns<Key> rows{
+        {from,
+         {about.rows, length},
+         {about.is_across ? 1 : static_cast<std::ptrdiff_t>(length), about.is_across ? across : 1}}};
+    return [=](const policy& on) { psort::sort_rows(on, rows); };
+  }
+  if (about.call == operation::fold) {
+    return [=, values = span_at<u32>(data.values[0].to, data)](const policy& on) {
+      psort::sort_reduce_by_key(on, keys, values, psort::count_into(indices));
+    };
+  }
+  if (about.call == operation::search) {
+    return [=, queries = psort::device_span(reinterpret_cast<Key*>(data.queries), about.k)](const policy& on) {
+      psort::lower_bound(on, keys, queries, indices);
+    };
+  }
+  const auto selected = psort::device_span(reinterpret_cast<Key*>(data.selected), about.rows, about.k);
+  const auto places = psort::device_span(data.order, about.rows, about.k);
+  if (about.is_across)
+    return [=, offsets = psort::device_span(data.bounds, about.rows + 1)](const policy& on) {
+      psort::select_k(on, offsets, keys, selected, places);
+    };
+  return [=, rows = psort::device_span(from, about.rows, length)](const policy& on) {
+    psort::select_k(on, rows, selected, places);
+  };
+}
+
 template <class Key>
 call sort_with(const arrays& data, const psort::view_list& values) {
   const test_case& about = data.about;
   if (about.call == operation::argsort) {
     return [keys = span_at<Key>(data.keys.from, data),
             order = psort::device_span(data.order, about.count)](const policy& on) { psort::argsort(on, keys, order); };
+  }
+  if constexpr (sizeof(Key) > 1 && sizeof(Key) <= sizeof(u64)) {
+    if (about.is_companion()) return companion_of<Key>(data);
   }
   constexpr bool is_word = std::is_same_v<Key, u32> || std::is_same_v<Key, u64>;
   if constexpr (is_word) {

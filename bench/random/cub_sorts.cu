@@ -21,7 +21,7 @@ std::function<int()> radix_sort_of(arrays& data, const cub_job& job) {
   return with_memory(data, [job, &data](void* memory, std::size_t& bytes) {
     cub::DoubleBuffer keys(static_cast<Key*>(job.keys[0]), static_cast<Key*>(job.keys[1]));
     cub::DoubleBuffer values(reinterpret_cast<Value*>(job.values[0]), reinterpret_cast<Value*>(job.values[1]));
-    const auto count = static_cast<int>(data.about.count);
+    const auto count = static_cast<int>(job.count > 0 ? job.count : data.about.count);
     check(job.keeps_input
               ? cub::DeviceRadixSort::SortPairs(memory, bytes, keys.Current(), keys.Alternate(), values.Current(),
                                                 values.Alternate(), count, data.begin_bit, data.end_bit, data.stream)
@@ -63,6 +63,7 @@ std::function<int()> radix_sort(arrays& data, const cub_job& job) {
 }
 
 std::function<int()> segmented_sort(arrays& data, const cub_job& job) {
+  if (data.about.type == key_type::f16) return segmented_sort_by<__half>(data, job);
   if (data.about.type == key_type::f32) return segmented_sort_by<float>(data, job);
   return (data.about.type == key_type::u64 ? segmented_sort_by<u64> : segmented_sort_by<u32>)(data, job);
 }

@@ -2,6 +2,7 @@
 //
 //   [CASES [FIRST SEED]]   800 cases from a seed of the clock. One case is shown with its plan.
 //   named                  the cases that have names
+//   selection              a sweep of k
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -45,7 +46,10 @@ struct result {
 result compare(const test_case& given, bool explains) {
   arrays data(given);
   if (explains) std::printf("%s", plan_of(data).c_str());
-  const outcome peer = measure(data, by_peer(data));
+  const std::vector<runner> peers = given.is_companion() ? companion_peers(data) : std::vector{by_peer(data)};
+  outcome peer = measure(data, peers[0]);
+  for (std::size_t p = 1; p < peers.size(); ++p)
+    peer.microseconds = std::min(peer.microseconds, measure(data, peers[p]).microseconds);
   const outcome own = measure(data, by_psort(data));
   const double ratio = peer.microseconds / own.microseconds;
   const bool is_right = own.fingerprint == peer.fingerprint;
@@ -72,14 +76,16 @@ void summarise(const std::vector<result>& ascending) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  const bool is_named = !arguments.empty() && arguments[0] == "named";
-  std::vector<test_case> cases = is_named ? named_cases() : std::vector<test_case>{};
+  const bool is_named = !arguments.empty() && (arguments[0] == "named" || arguments[0] == "selection");
+  std::vector<test_case> cases = !is_named                 ? std::vector<test_case>{}
+                                 : arguments[0] == "named" ? named_cases()
+                                                           : selection_cases();
   const u64 count = is_named ? 0 : arguments.empty() ? 800 : std::stoull(arguments[0]);
   const u64 first = arguments.size() > 1
                         ? std::stoull(arguments[1])
                         : mix(std::chrono::system_clock::now().time_since_epoch().count()) % 1'000'000'000;
   for (u64 c = 0; c < count; ++c) cases.push_back(draw(first + c));
-  std::puts(" ratio  psort, us  peer, us  seed: case");
+  std::printf("%s\n ratio  psort, us  peer, us  seed: case\n", versions_of_peers().c_str());
   std::vector<result> results;
   for (const test_case& each : cases) {
     std::puts(results.emplace_back(compare(each, count == 1)).line.c_str());

@@ -11,13 +11,6 @@
 namespace bench::steps {
 namespace {
 
-constexpr double absent = 1e30;
-
-struct peer_times {
-  double radix;
-  double atomics;
-};
-
 template <class Unit, u32 Units>
 struct structure {
   int cell;
@@ -186,16 +179,8 @@ struct step {
 
   void time_moves(bool with_variants) {
     constexpr bool members = arrays::has_structures;
-    const auto best_gather = [&](const auto& order_of) {
-      return std::min(all.time([&] { all.template gather<1>(order_of()); }),
-                      all.time([&] { all.template gather<Columns>(order_of()); }));
-    };
-    peer_times peers{best_gather([&] { return all.by_radix(members); }), absent};
+    const peer_times peers = all.time_moving_peers();
     const u64 wanted = fingerprint(all.others.data, all.bytes);
-    if constexpr (arrays::has_cells) {
-      peers.atomics = std::min(best_gather([&] { return all.count_stored_cells(members), all.counted_order(); }),
-                               all.time([&] { all.count_stored_cells(members), all.scatter_counted(); }));
-    }
     check(cudaMemset(all.others.data, 0, all.bytes));
     const double copying = all.time([&] { move<true>(); });
     report("copy_into", peers, copying, fingerprint(all.others.data, all.bytes) == wanted);

@@ -53,6 +53,13 @@ inline u64 fingerprint(const void* data, std::size_t bytes) {
   return found;
 }
 
+inline constexpr double absent = 1e30;
+
+struct peer_times {
+  double radix;
+  double atomics;
+};
+
 // The values are `Columns` arrays, whose elements have `Units` of a Unit. With several units they are structures, which
 // begin with their key.
 template <class Key, class Unit, u32 Columns, u32 Units>
@@ -170,6 +177,19 @@ struct particles {
              for (u32 c = 0; c < Together; ++c) to[c * pitch + i] = held[c];
            });
     }
+  }
+
+  // It leaves the stable result in the other arrays.
+  peer_times time_moving_peers() {
+    const auto best_gather = [&](const auto& order_of) {
+      return std::min(time([&] { gather<1>(order_of()); }), time([&] { gather<Columns>(order_of()); }));
+    };
+    double atomics = absent;
+    if constexpr (has_cells) {
+      atomics = std::min(best_gather([&] { return count_stored_cells(has_structures), counted_order(); }),
+                         time([&] { count_stored_cells(has_structures), scatter_counted(); }));
+    }
+    return {best_gather([&] { return by_radix(has_structures); }), atomics};
   }
 
   void scatter_counted() const {

@@ -13,7 +13,8 @@
 
 namespace psort {
 
-// As the last argument of `distributed`: MPI is given device pointers, which it must be able to take.
+// As the last argument of `distributed`: MPI is given device pointers. An MPI that says that it cannot take them is
+// refused.
 struct cuda_aware_t {};
 inline constexpr cuda_aware_t cuda_aware{};
 
@@ -26,6 +27,7 @@ struct across_ranks {
   MPI_Comm communicator;
   bool cuda_aware;
   std::size_t most_merged = host::most_tiled_runs;
+  std::size_t piece_bytes = mpi::usual_piece_bytes;
   mpi::report* times = nullptr;
 };
 
@@ -41,7 +43,6 @@ class rank_work final : public mpi::local_work {
  public:
   using whole_sort = sort_operation<whole_array, Keys, Values...>;
   static constexpr bool on_device = runs_on_device<Local, whole_sort>;
-  static constexpr bool needs_device_to_compare = on_device && (!Keys::built_in || Keys::computed);
 
   rank_work(const Local& local, const whole_sort& operation) : local_(local), operation_(operation) {}
 
@@ -85,11 +86,9 @@ class rank_work final : public mpi::local_work {
     if constexpr (!on_device) merge_of(offsets, operation_.map(mpi::placed<false>{arrays}), nullptr, arrays, memory);
   }
 
-  bool compares_on_device() const override { return needs_device_to_compare; }
-
   bool precedes([[maybe_unused]] const raw_array* a, [[maybe_unused]] std::size_t i,
                 [[maybe_unused]] const raw_array* b, [[maybe_unused]] std::size_t j) const override {
-    if constexpr (!needs_device_to_compare) {
+    if constexpr (!on_device) {
       const auto both = operation_.keys.map([&]<class Array>(const Array& /*part*/) {
         return mpi::two_keys<typename Array::element>{{(a++)->address(i), (b++)->address(j)}};
       });
@@ -101,7 +100,7 @@ class rank_work final : public mpi::local_work {
   void find_bounds([[maybe_unused]] const raw_array* keys, [[maybe_unused]] const raw_array* probes,
                    [[maybe_unused]] std::span<u64> lower, [[maybe_unused]] std::span<u64> upper,
                    [[maybe_unused]] const memory_source& memory) const override {
-    if constexpr (needs_device_to_compare) {
+    if constexpr (on_device) {
       search<false>(keys, probes, lower, memory);
       search<true>(keys, probes, upper, memory);
     }
@@ -165,8 +164,9 @@ void run_across(const across_ranks<Local>& ranks, const memory_source& memory,
     if (memory.query != nullptr && answers_query(memory, mpi::scratch_for(work))) return;
     const bool has_own_memory = memory.has_scratch || memory.pool != nullptr || memory.allocator.exists();
     const memory_source& source = has_own_memory ? memory : ranks.local.memory;
-    const mpi::sort_request wanted{operation.name,       ranks.communicator, ranks.local.where, source,     Keys::parts,
-                                   work_type::on_device, ranks.cuda_aware,   ranks.most_merged, ranks.times};
+    const mpi::sort_request wanted{operation.name,    ranks.communicator,   ranks.local.where, source,
+                                   Keys::parts,       work_type::on_device, ranks.cuda_aware,  ranks.most_merged,
+                                   ranks.piece_bytes, ranks.times};
     mpi::sort(wanted, work);
   }
 }

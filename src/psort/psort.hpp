@@ -14,6 +14,7 @@
 #include <psort/order.hpp>
 #include <psort/permute.hpp>
 #include <psort/policy.hpp>
+#include <psort/rebin.hpp>
 #include <psort/reduce_by_key.hpp>
 #include <psort/scatter.hpp>
 #include <psort/scratch_bytes.hpp>

@@ -15,7 +15,7 @@ namespace {
 using psort::detail::gpu::sample_position;
 using psort::detail::gpu::sample_sort::high_half_weight;
 using psort::detail::gpu::sample_sort::scrambled;
-constexpr test::u32 threshold_samples = psort::detail::gpu::tuning{}.threshold_samples;
+constexpr test::u32 threshold_samples = psort::detail::gpu::tuning{}.most_selecting_threads * 8;
 
 using test::cub_order;
 using test::device_array;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "conformance/indices.hpp"
+#include "conformance/rebin.hpp"
 #include "conformance/searches.hpp"
 #include "conformance/time_steps.hpp"
 #include "support/key_forms.hpp"
@@ -230,6 +231,17 @@ void run_step_case(const Backend& backend, draws& draw) {
   step_agrees(backend, step, seed, draw.below(ways_of_a_step));
 }
 
+template <class Backend>
+void run_rebin_case(const Backend& backend, draws& draw) {
+  const auto share = [&] { return static_cast<int>(draw.up_to(100)); };
+  const std::size_t n = draw.length(std::min<std::size_t>(backend.longest, 300000));
+  const roomy_bins scene{n,       draw.up_to(n + 3), 100 - share(),      share(),
+                         share(), share(),           draw.below(3) == 0, draw.below(4) == 0};
+  const u64 seed = draw.any();
+  CAPTURE(n);
+  rebin_agrees(backend, scene, seed, draw.below(ways_to_rebin));
+}
+
 // `Backend::drawn(draw)` has a random policy.
 template <class Backend>
 void run_case(u64 seed) {
@@ -257,6 +269,7 @@ void run_case(u64 seed) {
                                                        run_companion_case<double, falling>,
                                                        run_companion_case<body, member_then_long, i128>,
                                                        run_unkeyed_case,
+                                                       run_rebin_case,
                                                        run_step_case,
                                                        run_step_case};
   cases[draw.below(std::size(cases))](backend, draw);

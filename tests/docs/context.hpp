@@ -23,4 +23,4 @@ using vectors = Kokkos::View<double* [3]>;
   Kokkos::DefaultExecutionSpace exec, int n, int rows, int k, int longest_row, bool has_charge, ints cell, ints row, \
       ints column, ints offsets, ints came_from, Kokkos::View<std::uint64_t*> morton, reals value, reals mass,       \
       reals charge, vectors position, vectors velocity, Kokkos::View<float**> distance, ints starts, ints next_cell, \
-      vectors next_position, Kokkos::View<particle*> particles
+      ints ends, vectors next_position, Kokkos::View<particle*> particles

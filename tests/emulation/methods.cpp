@@ -91,12 +91,39 @@ TEST_CASE_TEMPLATE("sums by hashes, also where a sample misses what overflows th
 TEST_CASE("a selection whose samples are all below the other keys, or all above") {
   const std::size_t n = 20000;
   gpu::emulated::selected_device = small.device;
-  const u32 samples = gpu::platform::describe_current_device(nullptr).limits.threshold_samples;
+  const u32 samples = gpu::platform::describe_current_device(nullptr).limits.most_selecting_threads * 8;
   for (const int sampled : {1, 20000}) {
     std::vector<int> keys = random_below<int>(n, 999, 1);
     for (int& key : keys) key += 2;
     for (u32 s = 0; s < samples; ++s) keys[gpu::sample_position(s, samples, n)] = sampled;
     agree(small, select_first{}, array_of(keys), array<int>({700}), array<int>({700}));
+  }
+}
+
+TEST_CASE("selections by every method, from rows and from uneven segments") {
+  for (const std::size_t k : {3, 100, 256, 300}) {
+    CAPTURE(k);
+    const auto kind = static_cast<distribution>(k % distributions);
+    agree(small, select_last{}, array<double, 2>({2, 9000}, layout_for(k)).holding(make_keys<double>(kind, 18000, k)),
+          array<double, 2>({2, k}), array<int, 2>({2, k}));
+    agree(small, select_in_segments{}, array_of(std::vector{7, 7, 90, 20000, 20400, 31000}),
+          array_of(make_keys<float>(distribution::special, 31500, k)), array<float, 2>({5, k}), array<int, 2>({5, k}));
+  }
+}
+
+TEST_CASE("sorted queries, and merges into one long run") {
+  const std::vector<int> keys = sorted_copy(random_below<int>(9000, 5000, 1));
+  const auto bound = [](const auto& p, auto k, auto q, auto places) { psort::upper_bound(p, k, q, places); };
+  agree(small, bound, array_of(keys, layout::strided), array_of(sorted_copy(random_below<int>(7000, 5200, 2))),
+        array<int>({7000}));
+  const auto merge = [](const auto& p, auto offsets, auto k, auto a, auto b) {
+    psort::merge_runs(p, offsets, k, a, b);
+  };
+  for (const std::vector<int>& offsets :
+       {std::vector{0, 8800, 9000}, {0, 40, 41, 8900, 9000}, {0, 9000}, {1, 8800, 9000}}) {
+    std::vector<int> runs = random_below<int>(9000, 300, 3);
+    psort::segmented_sort(psort::reference, offsets, runs);
+    agree(small, merge, array_of(offsets), array_of(runs), array<double>({9000}), array<short>({9000}));
   }
 }
 

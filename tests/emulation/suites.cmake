@@ -20,7 +20,7 @@ mark_as_advanced(PSORT_SHORT_EMULATION)
 
 set(main_suites routes time_steps conformance differential)
 set(kernel_suites comparators methods orderly ${main_suites})
-psort_add_emulated(test_emulated_gpu psort_emulated emulated defaults key_forms sharing surroundings
+psort_add_emulated(test_emulated_gpu psort_emulated emulated defaults key_forms lean sharing surroundings
                    ${kernel_suites} calls)
 if(PSORT_SHORT_EMULATION)
   psort_add_emulated(test_emulated_amd psort_emulated_amd emulated_amd ${main_suites})
@@ -29,7 +29,8 @@ else()
 endif()
 # These are linked last, and would take twice as long to compile with the sanitizers. The library's kernels that they run
 # have them.
-set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp emulation/time_steps.cpp
+set_source_files_properties(emulation/calls.cpp emulation/conformance.cpp emulation/differential.cpp
+                            emulation/lean.cpp emulation/time_steps.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 # The algorithms of backends/group, on fibers.

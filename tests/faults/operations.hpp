@@ -12,7 +12,7 @@
 
 namespace test {
 
-inline constexpr int operations = 30;
+inline constexpr int operations = 31;
 
 // Three arrays of one length, the second of them a permutation, offsets for four segments or bins, and keys that
 // are sorted in each of those.
@@ -73,6 +73,7 @@ void run_operation(int which, const Policy& policy, Span keys, Span order, Span 
   if (which == 27) psort::segmented_sort_unique(policy, offsets, keys);
   if (which == 28) psort::select_k(policy, offsets, keys, shaped(values, 4, n / 9), shaped(order, 4, n / 9));
   if (which == 29) psort::lower_bound(policy, shaped(runs, 2, n / 180), in_rows(keys), in_rows(order));
+  if (which == 30) psort::rebin(policy, offsets, front(order, 4), keys, values);
   psort::wait(policy);
 }
 
@@ -129,8 +130,8 @@ void check_failing_allocations(const Policy& policy, Make make) {
 // `live()` counts what is allocated.
 template <class Policy, class Make, class Live>
 void check_no_leaks(const Policy& policy, Make make, Live live) {
-  const auto run = [&](int calls) {
-    for (int call = 0; call < calls; ++call) {
+  const auto run = [&] {
+    for (int call = 0; call < 10000; ++call) {
       const auto given = arrays_of_length(static_cast<int>(1 + mix(call) % (call % 101 == 0 ? 100000 : 2000)));
       run_operation(call % operations, policy, make(given[0]).span(), make(given[1]).span(), make(given[2]).span(),
                     make(given[3]).span(), make(given[4]).span());
@@ -138,8 +139,8 @@ void check_no_leaks(const Policy& policy, Make make, Live live) {
     psort::release_memory();
     return live();
   };
-  const auto warm = run(3000);  // What psort learns of each kernel, it keeps.
-  CHECK(run(10000) == warm);
+  const auto warm = run();  // What psort learns of each kernel, it keeps.
+  CHECK(run() == warm);
 }
 
 }  // namespace test

@@ -21,6 +21,8 @@ using psort::descending, psort::ordered_by, psort::lexicographic, psort::at_most
     psort::inverse_into;
 #include <psort/keyed_by.hpp>
 using psort::keyed_by, psort::key_bits, psort::computed;
+#include <psort/rebin.hpp>
+using psort::rebin;
 #include <psort/arrange.hpp>
 using psort::within, psort::outside_last, psort::interleaved;
 #include <psort/copy_into.hpp>

@@ -163,6 +163,9 @@ TEST_CASE("the order of bins, and how they are arranged") {
   CHECK(order.read() == ints{3, 0, 4, 1, 5, 2});
   psort::sort(par, psort::within(bins.span(), 1, 4));
   CHECK(bins.read() == ints{1, -1, 0, 1, 0, 1});
+  const array<int> ends{ints(2)};
+  psort::rebin(par, offsets.span(), ends.span(), bins.span(), order.span());
+  CHECK(bins.read() == ints{0, 0, 1, 1, 1, -1});
 #ifndef PSORT_TEST_ON_DEVICE
   CHECK(order_of(psort::computed(4, [](int i) { return i % 2; }), 4) == ints{0, 2, 1, 3});
 #endif

@@ -1,5 +1,6 @@
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
+#include "conformance/rebin.hpp"
 #include "conformance/tiles.hpp"
 #include "kokkos/portable.hpp"
 
@@ -25,3 +26,5 @@ TEST_CASE("portable on the device: time steps") {
 }
 
 TEST_CASE("portable on the device: tiles") { test::check_tiles(test::portable_backend<test::device_space>{3000}); }
+
+TEST_CASE("portable on the device: rebin") { test::check_rebin(test::portable_backend<test::device_space>{50000}); }

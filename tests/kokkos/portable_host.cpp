@@ -3,6 +3,7 @@
 
 #include "conformance/bad_comparators.hpp"
 #include "conformance/key_forms.hpp"
+#include "conformance/rebin.hpp"
 #include "conformance/tiles.hpp"
 #include "kokkos/portable.hpp"
 
@@ -41,3 +42,5 @@ TEST_CASE("portable on the host: time steps") {
 }
 
 TEST_CASE("portable on the host: tiles") { test::check_tiles(test::portable_backend<test::host_space>{3000}); }
+
+TEST_CASE("portable on the host: rebin") { test::check_rebin(test::portable_backend<test::host_space>{9000}); }

@@ -72,12 +72,17 @@ struct integer_view {
   flat_view place;
   int bytes = 0;
   bool is_signed = false;
+  u8 base = 0;  // What stands in memory for 0, as in Fortran.
 
   PSORT_FUNCTION bool exists() const { return place.data != nullptr; }
-  integer_view from(u64 first) const { return {place.from(first), bytes, is_signed}; }
+  integer_view from(u64 first) const { return {place.from(first), bytes, is_signed, base}; }
+  // Whether a kernel can take them as a plain array of that width.
+  PSORT_FUNCTION bool is_dense(int width) const { return bytes == width && base == 0 && place.is_contiguous(width); }
 
   // Sign-extended, so a negative value is past every limit.
-  PSORT_FUNCTION u64 load(u64 i) const {
+  PSORT_FUNCTION u64 load(u64 i) const { return stored(i) - base; }
+
+  PSORT_FUNCTION u64 stored(u64 i) const {
     const std::byte* from = place.address(i);
     if (bytes == 4) {
       const u32 bits = load_bits<u32>(from);
@@ -91,6 +96,7 @@ struct integer_view {
 
   PSORT_FUNCTION void store(u64 i, u64 value) const {
     std::byte* to = place.address(i);
+    value += base;
     if (bytes == 4) {
       store_bits(to, static_cast<u32>(value));
     } else if (bytes == 8) {
@@ -114,7 +120,7 @@ inline flat_view flat_view_of(const raw_array& array, bool rows) {
 }
 
 inline integer_view integers_of(const argument& given, bool rows) {
-  return {flat_view_of(given.array, rows), static_cast<int>(given.array.element_bytes), given.is_signed};
+  return {flat_view_of(given.array, rows), static_cast<int>(given.array.element_bytes), given.is_signed, given.base};
 }
 
 template <class T, int Rank, space Where>

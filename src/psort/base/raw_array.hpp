@@ -128,6 +128,7 @@ struct argument {
   bool is_signed;
   raw_array source{};       // What a copy_into reads. It does not exist if the array is changed in place.
   const char* prefix = "";  // Of its name.
+  u8 base = 0;              // As in integer_view.
 };
 
 // The first argument that has a role. There must be one.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <psort/base/raw_array.hpp>
+#include <psort/base/flat_view.hpp>
 
 namespace psort::detail {
 
@@ -14,6 +14,8 @@ class staging {
   virtual ~staging() = default;
   // Either array may be in the pinned memory. The copy is complete after `wait`.
   virtual void copy(const raw_array& from, const raw_array& to) const = 0;
+  // to[i] = from[order[i]]. The order and the target may be in the pinned memory.
+  virtual void gather(const integer_view& order, const raw_array& from, const raw_array& to) const = 0;
   virtual void wait() const = 0;
 };
 

@@ -55,7 +55,7 @@ PSORT_FUNCTION void dispatch([[maybe_unused]] const Policy& policy, [[maybe_unus
 #endif
       }
     }
-    if constexpr (is_computing<Operation> || interleaves<operands>) {
+    if constexpr (is_computing<Operation> || interleaves<operands> || rewrites_keys<Operation>) {
       psort_error_computed_interleaved_and_tiles_work_only_from_host_code();
     } else if constexpr (!Policy::is_group || Policy::template has<flag::host_only | flag::host_instance>) {
       psort_error_only_seq_warp_and_block_can_be_called_in_a_kernel();

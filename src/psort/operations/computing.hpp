@@ -13,6 +13,10 @@ inline constexpr bool has_computed_keys = requires { requires is_computed<typena
 template <class... Operands>
 inline constexpr bool has_computed_keys<operand_types<Operands...>> = (has_computed_keys<Operands> || ...);
 
+// Whether an operation changes the keys other than by moving them.
+template <class Operation>
+inline constexpr bool rewrites_keys = requires { requires Operation::rewrites_keys; };
+
 inline namespace PSORT_COMPILER {
 
 template <bool OnDevice, class T, class Function>
@@ -88,7 +92,7 @@ struct computing_operation {
   void write_back(Backend& backend, const Inner& placed) const {
     placed.for_each_array([&]<class Array>([[maybe_unused]] const Array& array, [[maybe_unused]] label named) {
       if constexpr (is_tiled<Array>) {
-        if (is_written(named.purpose) && !is_in_value(array, named))
+        if (is_written(named.purpose) && (rewrites_keys<Inner> || !is_in_value(array, named)))
           backend.gather({}, raw_array_of(array), array.home);
       }
     });

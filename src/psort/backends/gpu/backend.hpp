@@ -1,8 +1,7 @@
 // The backend for device data. The compiled library knows built-in keys and sums of numbers, and the caller's file
 // supplies the kernels for anything else. A check does not wait: it leaves a verdict on the device, which the later
-// kernels of the call read. The sorts, the moves, the folds and select_k have plans (plan/plan.hpp). The searches,
-// is_sorted and merge_runs have kernels for one array of plain keys. All else runs by its default, also select_k by
-// segments.
+// kernels of the call read. The sorts, the moves, the folds and select_k have plans (plan/plan.hpp). So has
+// rebin. The searches, is_sorted and merge_runs have kernels for plain keys. All else runs by its default.
 #pragma once
 
 #include <array>
@@ -10,6 +9,7 @@
 #include <psort/operations/computing.hpp>
 #include <psort/operations/fold.hpp>
 #include <psort/operations/permute.hpp>
+#include <psort/operations/rebin.hpp>
 #include <psort/operations/scatter.hpp>
 #include <psort/operations/select.hpp>
 
@@ -208,9 +208,21 @@ class backend {
   }
 
   template <class Keys, class OutKeys, class Indices, class Shape>
-    requires(division_of<Shape> != division::segments)
   void run(const select_operation<Keys, OutKeys, Indices, Shape>& operation) const {
     gpu::select(request_for(operation.kind, operation.keys, field_list(operation.keys)));
+  }
+
+  template <class... Operands>
+  void run(const rebin_operation<Operands...>& operation) const {
+    gpu::rebin(call, operation.bins(), operation.length(), operation.moves_keys);
+  }
+
+  // Bins in tiles need no dense copy.
+  template <class Starts, class Ends, class Keys, class... Values>
+    requires(is_tiled<typename Keys::array_type> && !is_tiled<Starts> && !is_tiled<Ends>)
+  void run(const computing_operation<rebin_operation<Starts, Ends, Keys, Values...>>& operation) const {
+    const auto& inner = operation.inner;
+    gpu::rebin(call, inner.bins_of(inner.keys.array.home), inner.length(), inner.moves_keys);
   }
 
   template <class Offsets, class Keys, class... Values>
@@ -221,9 +233,9 @@ class backend {
   }
 
   template <bool Upper, class Keys, class Queries, class Positions>
-    requires(Keys::plain && Queries::plain && Keys::rank == 1)
-  void run(const search_operation<Upper, Keys, Queries, Positions>& operation) {
-    if (!gpu::try_search(call, plain_format<Keys>, Upper)) operation.run_default(*this);
+    requires(Keys::plain && Queries::plain)
+  void run(const search_operation<Upper, Keys, Queries, Positions>& /*operation*/) const {
+    gpu::search(call, plain_format<Keys>, Upper, Keys::rank == 2);
   }
 
   template <class Keys, class Count>
@@ -258,6 +270,7 @@ class backend {
       wanted.comparison.keys = &keys;
       if constexpr (Keys::built_in && can_launch<Keys>) wanted.fields.pack = pack_by_calling<Keys>;
       if constexpr (Sorts && !Keys::built_in && can_launch<Keys>) wanted.comparison = order_kernels_of<Who>(keys);
+      if constexpr (Sorts && Keys::rank == 1 && Keys::moved) wanted.comparison.relocate = relocated<Keys>;
 #else
       static_assert(
           never<Keys>,

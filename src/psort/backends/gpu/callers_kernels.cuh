@@ -77,6 +77,21 @@ order_kernels order_kernels_of(const Keys& keys) {
 }
 
 template <class Keys>
+std::shared_ptr<const void> relocated(const void* keys, const raw_array* parts) {
+  const auto point = [&]<class T, int Rank, space Where>(span<T, Rank, Where>& array) {
+    array.data = reinterpret_cast<T*>(parts->data);
+    array.extent[0] = parts->extent[0];
+    array.stride[0] = parts->stride[0] / static_cast<std::ptrdiff_t>(sizeof(T));
+  };
+  return std::make_shared<const Keys>(static_cast<const Keys*>(keys)->map([&]<class Array>(Array array) {
+    point(array);
+    if constexpr (is_copied<Array>) point(array.source);
+    ++parts;
+    return array;
+  }));
+}
+
+template <class Keys>
 void mark_by_comparing(const void* keys, const launcher& launch, const run_marks& marks) {
   auto source = compared<group::held_key_bytes, Keys>(keys);
   launch(mark_heads<decltype(source)>, launch.cover(marks.length), marks, source, false);

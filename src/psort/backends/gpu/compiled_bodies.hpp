@@ -16,7 +16,6 @@
 #define PSORT_COMPILED_BODIES(prefix)                                                                   \
   prefix template void for_each(const launcher&, const u32*, u64, const add_to_each&);                  \
   prefix template void for_each(const launcher&, const u32*, u64, const deal_out_group&);               \
-  prefix template void for_each(const launcher&, const u32*, u64, const copy_front_key&);               \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_indices&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const copy_packed&);                  \
   prefix template void for_each(const launcher&, const u32*, u64, const fill_integers&);                \
@@ -26,7 +25,6 @@
   prefix template void for_each(const launcher&, const u32*, u64, const invert_order&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const scan_sweep&);                   \
   prefix template void for_each(const launcher&, const u32*, u64, const search_query<field_comparer>&); \
-  prefix template void for_each(const launcher&, const u32*, u64, const write_front_index&);            \
   prefix template void for_each(const launcher&, const u32*, u64, const write_is_zero&);                \
   prefix template void for_each(const launcher&, const u32*, u64, const write_length&);                 \
   prefix template void for_each(const launcher&, const u32*, u64, const write_outer_offsets&);          \

@@ -32,6 +32,8 @@ struct order_kernels {
   u32 carried_bytes = 0;  // The size of a key if the merge sort moves the keys themselves, and 0 if it sorts indices.
   bool has_state =
       true;  // The comparator may point to the values, which must then stay in place until it has finished.
+  // The same keys in other arrays of rank 1, one for each part. It is also set for keys that a function gives.
+  std::shared_ptr<const void> (*relocate)(const void* keys, const raw_array* parts) = nullptr;
 };
 
 // One scalar of a built-in key, and where it lies in the elements of its part.
@@ -69,6 +71,7 @@ struct sort_request {
   u64 origin = 0;
   u64 group = 1;  // Of bins that are interleaved.
   bool keeps_outside = false;
+  bool has_nans_first = false;  // Only for a selection among descending floats.
 };
 
 struct run_marks;
@@ -106,11 +109,13 @@ void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 
 // Returns the count, unless an argument receives it.
 std::size_t fold(const fold_request& wanted);
 void select(const sort_request& wanted);
+// The bins may be a part of a value. The call's keys move with the values if `moves_keys`.
+void rebin(const request& wanted, const integer_view& bins, u64 count, bool moves_keys);
 
-// These take keys that are one array of scalars. They do nothing and return false if the arrays do not suit their
+// These take keys that are one array of scalars. Two do nothing and return false if the arrays do not suit their
 // kernels.
 bool try_merge(const sort_request& wanted);
-bool try_search(const request& wanted, const key_format& format, bool upper);
+void search(const request& wanted, const key_format& format, bool upper, bool in_rows);
 bool try_is_sorted(const request& wanted, const key_format& format, std::size_t* result);
 
 // Throws if the call, which would wait for its result, is being captured in a graph.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <psort/backends/reference/rebin.hpp>
 #include <psort/backends/reference/steps.hpp>
 #include <psort/base/compare.hpp>
 #include <psort/base/dense.hpp>
@@ -119,6 +120,12 @@ struct backend {
     }
     fill_targets<false>(operation, {0, 0, order.size()});
     rearrange<false>(operation, {}, order);
+  }
+
+  template <class... Operands>
+  void run(const rebin_operation<Operands...>& operation) const {
+    operation.check_contents(*this);
+    reference::rebin(operation);
   }
 
   template <class Order, class From, class To>

@@ -40,6 +40,11 @@ PSORT_DEVICE u64 warp_max(u64 value) {
   return u64{high} << 32 | warp_max(value >> 32 == high ? static_cast<u32>(value) : 0);
 }
 
+PSORT_DEVICE u128 warp_max(u128 value) {
+  const u64 high = warp_max(static_cast<u64>(value >> 64));
+  return u128{high} << 64 | warp_max(value >> 64 == high ? static_cast<u64>(value) : 0);
+}
+
 template <class T>
 PSORT_DEVICE T warp_inclusive_sum(T value) {
   PSORT_UNROLL
@@ -48,6 +53,18 @@ PSORT_DEVICE T warp_inclusive_sum(T value) {
     if (lane_index() >= distance) value += before;
   }
   return value;
+}
+
+// A warp's group of places has a row for each lane, which holds that row's `marks`. This lists the marked places in
+// their order, and returns their number.
+inline constexpr u32 group_length = warp_size * warp_size;
+PSORT_DEVICE u32 list_marks(lane_mask marks, u16* list) {
+  const u32 end = warp_inclusive_sum(count_bits(marks));
+  sync_warp();
+  for (u32 next = end - count_bits(marks); marks != 0; marks &= marks - 1)
+    list[next++] = static_cast<u16>(lane_rank() * warp_size + lowest_bit(marks));
+  sync_warp();
+  return shuffle_from(end, warp_size - 1);
 }
 
 // It chooses one bit after another, from the highest in which the lanes differ.

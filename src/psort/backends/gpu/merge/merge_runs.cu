@@ -11,9 +11,13 @@
 // The first pass also checks the offsets and the order of the runs, before anything is written to an array that is
 // merged in place. If a pair's cuts ascend, its tiles see every two neighbours of its runs. If two cuts do not, the
 // keys between them hold a descent.
+//
+// If one run holds most of a large array, the split sort takes over, which moves each element only once.
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/keys/plain_keys.cuh>
+#include <psort/backends/gpu/merge/split/split_sort.hpp>
 #include <psort/backends/gpu/move/integers.hpp>
+#include <psort/backends/gpu/partition/radix/radix_sort.hpp>
 #include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
 
@@ -100,7 +104,7 @@ void cut_pairs(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
   await_previous_kernel();
   PSORT_SHARED(offsets, u64[most_runs + 1]);
   const auto runs = static_cast<u32>(pass.check.parts.count);
-  bool fails = pass.width > 1 && *pass.check.report.failed != 0;
+  bool fails = load_relaxed(pass.check.report.failed) != 0;
   if (const u32 r = thread_rank(); r <= runs) {
     offsets[r] = pass.check.parts.start(r);
     const range checked = pass.check.segment_before(r);
@@ -266,16 +270,20 @@ void merge_tiles(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
   if (pass.value_bytes == sizeof(u64)) store_merged(reinterpret_cast<const u64*>(values), pass.to.values, own, origins);
 }
 
+cargo cargo_of(const sort_problem& given) {
+  // The first pass checks the offsets, so nothing may be copied before it.
+  return {given, {.carries = given.values.size() == 1 && is_array_of_words(given.values[0].from), .borrows = false}};
+}
+
+// They run if the late route is 0.
 template <class Word>
-void plan_merge(plan& made, const sort_problem& given) {
+void plan_passes(plan& made, const sort_problem& given, decision* decided, bool is_often_skipped) {
   const operand& keys = given.keys[0];
   const u64 length = given.count;
   arena& memory = made.memory;
-  u32* verdict = memory.take<u32>(1);
+  u32* verdict = &decided->late_route;
   const guard allowed{verdict, given.parts};
-  made.add_clearing(verdict, sizeof *verdict);
-  // The first pass checks the offsets, so nothing may be copied before it.
-  cargo load(given, {.carries = given.values.size() == 1 && is_array_of_words(given.values[0].from), .borrows = false});
+  cargo load = cargo_of(given);
   load.prepare(made, allowed);
   const auto value_bytes = static_cast<u32>(load.payload_bytes());
   const pair_of_arrays home{keys.to.data, static_cast<std::byte*>(load.home())};
@@ -284,7 +292,7 @@ void plan_merge(plan& made, const sort_problem& given) {
     pair_of_arrays input{keys.from.data, static_cast<std::byte*>(load.input())};
     if (load.order.bytes > 0) {
       const integer_view numbers = input.keys == home.keys ? load.order : take_integers(memory, length, value_bytes);
-      made.add("number the keys", copy_order, integer_view{}, numbers, length, whole(length), 0);
+      made.add("number the keys", copy_order, integer_view{}, numbers, length, whole(length, verdict), 0);
       input.values = numbers.place.data;
     }
     const bool in_place = input.keys == home.keys || (value_bytes > 0 && input.values == home.values);
@@ -316,7 +324,38 @@ void plan_merge(plan& made, const sort_problem& given) {
       made.add_kernel("merge the tiles", merge_tiles<Word>, {pass.slots - 1, threads, shared_bytes}, pass);
     }
   });
-  load.deliver(made, allowed);
+  load.deliver(made, allowed, is_often_skipped ? &decided->mover_tickets : nullptr);
+}
+
+void plan_merge(plan& made, const sort_problem& given) {
+  auto* decided = made.memory.take<decision>(1);
+  const cargo load = cargo_of(given);
+  const operand& keys = given.keys[0];
+  const bool may_split = (load.payload_bytes() == 0 ? keys.from.data == keys.to.data : load.is_mostly_in_place()) &&
+                         load.suits_split() && given.count <= radix_sort::longest &&
+                         given.count * (given.format.bytes + load.weight()) >= made.limits.least_weight_to_split;
+  const auto add_passes = [&](plan& into) {
+    (given.format.bytes == sizeof(u64) ? plan_passes<u64> : plan_passes<u32>)(into, given, decided, may_split);
+  };
+  if (!may_split) {
+    made.add_clearing(&decided->late_route, sizeof(u32));
+    return add_passes(made);
+  }
+  made.reserve_for(add_passes);
+  made.part({.condition = "if one run holds most keys"}, [&] {
+    split_sort::problem moved{given.format, load.fields, given.orders};
+    if (load.carried) moved.fields.push_back(*load.carried);
+    add_fields(moved.fields, keys.from, keys.to, false);
+    split_sort::state shared{};
+    shared.set_format(given.format);
+    shared.keys = keys.from.data;
+    shared.count = static_cast<u32>(given.count);
+    shared.decided = decided;
+    const split_sort::planner split(made.launch, moved, shared, made.memory);
+    split.add_split(made, {given.parts, given.count, ~u64{0}, made.report_to(&decided->route)});
+    split.add_merge(made);
+  });
+  made.part({.condition = "otherwise"}, [&] { add_passes(made); });
 }
 
 }  // namespace
@@ -327,8 +366,7 @@ bool try_merge(const sort_request& wanted) {
       !is_array_of_words(given.keys[0].from) || !is_array_of_words(given.keys[0].to)) {
     return false;
   }
-  carry_out(wanted.call,
-            [&](plan& made) { (given.format.bytes == sizeof(u64) ? plan_merge<u64> : plan_merge<u32>)(made, given); });
+  carry_out(wanted.call, [&](plan& made) { plan_merge(made, given); });
   return true;
 }
 

@@ -4,9 +4,11 @@
 //
 // A row of one column is a line. Each line is located once, by one thread. That thread copies it if it has one unit,
 // and otherwise leaves its addresses in shared memory.
+#include <algorithm>
 #include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/move/units.cuh>
+#include <utility>
 
 namespace psort::detail::gpu {
 namespace {
@@ -31,13 +33,13 @@ struct copied_field {
   u32 end_tile = 0;  // In the grid.
 };
 
-// A larger table makes a launch take longer.
-template <u32 Capacity>
+constexpr u32 capacity = 12;  // A larger table makes a launch take longer.
+
 struct copy_table {
   move_task task;
   tile_queue queue;
   u64 limit;  // Of the indices.
-  copied_field entries[Capacity];
+  copied_field entries[capacity];
 };
 
 // It does not move if `from` is null.
@@ -91,7 +93,7 @@ PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& o
       if ((moving >> k & 1) != 0) others[k] = index_at(others[k]);
     }
   };
-  if (task.order.exists() && task.order.bytes == sizeof(u32) && task.order.place.is_contiguous(sizeof(u32))) {
+  if (task.order.exists() && task.order.is_dense(sizeof(u32))) {
     read_order([&](u64 row) { return in_global<const u32>(task.order.place.data)[row]; });
   } else if (task.order.exists()) {
     read_order([&](u64 row) { return task.order.load(row); });
@@ -181,15 +183,14 @@ PSORT_DEVICE void copy_tile(const move_task& task, u64 limit, const copied_field
   });
 }
 
-template <u32 Capacity>
 PSORT_KERNEL(threads, up_to_blocks(5))
-void copy_kernel(PSORT_GRID_CONSTANT copy_table<Capacity> table) {
+void copy_kernel(PSORT_GRID_CONSTANT copy_table table) {
   await_previous_kernel();
   const range active = table.task.allowed.active();
   if (active.size() == 0) return;
   table.queue.for_each([&](u64 number) {
     u32 f = 0;
-    while (f + 1 < Capacity && number >= table.entries[f].end_tile) ++f;
+    while (f + 1 < capacity && number >= table.entries[f].end_tile) ++f;
     const copied_field& own = table.entries[f];
     const u32 t = static_cast<u32>(number) - (f > 0 ? table.entries[f - 1].end_tile : 0);
     own.unit == 0 ? copy_flat(own.arrays, active, t) : copy_tile(table.task, table.limit, own, f == 0, t, active);
@@ -225,15 +226,14 @@ copied_field tiles_of(const field& arrays, const move_task& task, u64 enough) {
   return made;
 }
 
-template <u32 Capacity>
 void copy_some(const launcher& launch, std::span<const field> fields, const move_task& task, u64 limit) {
-  copy_table<Capacity> table{task, {0, task.tickets}, limit, {}};
+  copy_table table{task, {0, task.tickets}, limit, {}};
   for (std::size_t f = 0; f < fields.size(); ++f) {
     table.entries[f] = tiles_of(fields[f], task, u64{2} * launch.device->processors);
     table.queue.tiles = table.entries[f].end_tile += static_cast<u32>(table.queue.tiles);
   }
   launch.with_own_cache(task.order.exists() ? task.count : 0)
-      .chained(copy_kernel<Capacity>, {table.queue.blocks(launch), threads}, table);
+      .chained(copy_kernel, {table.queue.blocks(launch), threads}, table);
 }
 
 }  // namespace
@@ -245,18 +245,23 @@ bool tile_holds_all_rows(const field& item, u64 count) {
 }
 
 void copy_fields(const launcher& launch, std::span<const field> fields, const move_task& given) {
-  constexpr u32 capacity = 12;
   move_task task = given;
-  // Another block of the kernel may set the verdict while this one reads it.
-  if (task.check.exists()) task.allowed.verdict = nullptr;
   // A negative index is read as a large one.
   const u64 limit = smaller(task.check.exists()       ? task.check.limit
                             : task.allowed.has_gaps() ? task.count
                                                       : ~u64{0},
                             task.order.is_signed ? u64{1} << (8 * task.order.bytes - 1) : ~u64{0});
+  const auto is_plain = [&](const field& item) { return suits_plain_copy(item, task); };
+  if (fields.size() <= 2 && std::ranges::all_of(fields, is_plain)) {
+    for (const field& item : fields) copy_plainly(launch, item, task, limit), task.check = {};
+    return;
+  }
+  if (task.check.tally != nullptr) check_below(launch, task.order, task.count, std::exchange(task.check, {}));
+  // Another block of the kernel may set the verdict while this one reads it.
+  if (task.check.exists()) task.allowed.verdict = nullptr;
   for (std::span rest(fields); !rest.empty() && task.count > 0; task.check = {}) {
     const auto some = rest.first(smaller(rest.size(), capacity));
-    some.size() == 1 ? copy_some<1>(launch, some, task, limit) : copy_some<capacity>(launch, some, task, limit);
+    copy_some(launch, some, task, limit);
     rest = rest.subspan(some.size());
   }
 }

@@ -20,7 +20,10 @@ void copy_order_kernel(integer_view from, integer_view to, guard allowed, u64 ro
   for (u64 i = active.first + grid_rank(); !from.exists() && i < active.last; i += grid_threads()) to.store(i, i);
   if (!from.exists()) return;
   for_each_integer(from, active, [&](u64 i, u64 index) {
-    if (index < active.last || !allowed.has_gaps()) to.store(i, row_length == 0 ? index : index % row_length);
+    if (index >= active.last && allowed.has_gaps()) return;
+    if (row_length > 0)
+      index = active.last >> 32 == 0 ? static_cast<u32>(index) % static_cast<u32>(row_length) : index % row_length;
+    to.store(i, index);
   });
 }
 

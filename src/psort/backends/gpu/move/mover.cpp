@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/plan/problem.hpp>
+#include <psort/base/seed.hpp>
 #include <utility>
 
 namespace psort::detail::gpu {
@@ -20,17 +21,6 @@ std::vector<field> take_narrow(std::vector<field>& fields, std::size_t widest) {
   std::ranges::copy_if(fields, std::back_inserter(narrow), is_narrow);
   std::erase_if(fields, is_narrow);
   return narrow;
-}
-
-// The rows are as wide as the memory allows. Narrower ones mean more passes.
-void plan_rows(plan& made, const std::vector<field>& fields, const move_task& task) {
-  const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
-  for (const row_table& table : group_fields(fields, row_limit)) {
-    made.part({}, [&] {
-      made.add("gather the narrow values", move_rows, table, task,
-               made.memory.take(task.count * padded_row(table.bytes)));
-    });
-  }
 }
 
 // Cuts a field into slices of up to `bytes` for each row, and calls `visit(slice)`. Several columns share a slice only
@@ -78,17 +68,36 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
   add_both();
 }
 
-// The verdict for the indices of a permutation or a scatter, and the bits that find one that repeats.
-index_check plan_index_check(plan& made, u64 limit, bool finds_repeats) {
+// How an index that repeats is found.
+enum class repeats : u8 { trusted, marked, hashed };
+
+index_check plan_index_check(plan& made, u64 limit, repeats wanted) {
   const std::size_t bytes =
-      sizeof(distinct_indices) + (finds_repeats ? index_check::seen_words(limit) * sizeof(u32) : 0);
-  auto* state = reinterpret_cast<distinct_indices*>(made.memory.take(bytes));
-  made.add_clearing(state, bytes);
-  return {made.report_to(&state->verdict), limit, fault_kind::index_outside,
-          finds_repeats ? reinterpret_cast<u32*>(state + 1) : nullptr};
+      sizeof(index_tally) + (wanted != repeats::trusted ? index_check::seen_words(limit) * sizeof(u32) : 0);
+  auto* state = reinterpret_cast<index_tally*>(made.memory.take(bytes));
+  made.add_clearing(state, wanted == repeats::marked ? bytes : sizeof(index_tally));
+  return {made.report_to(&state->verdict),
+          limit,
+          fault_kind::index_outside,
+          wanted != repeats::trusted ? reinterpret_cast<u32*>(state + 1) : nullptr,
+          0,
+          wanted == repeats::hashed ? state : nullptr,
+          u64{next_seed()} << 32};
 }
 
 }  // namespace
+
+// The rows are as wide as the memory allows. Narrower ones mean more passes.
+void plan_listed_move(plan& made, const std::vector<field>& fields, const move_task& task,
+                      const listed_places& places) {
+  const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
+  for (const row_table& table : group_fields(fields, row_limit)) {
+    made.part({}, [&] {
+      made.add(places.sources.exists() ? "save the rows, and put them in their places" : "gather the narrow values",
+               move_rows, table, task, places, made.memory.take(task.count * padded_row(table.bytes)));
+    });
+  }
+}
 
 void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   std::vector<field> in_place;
@@ -99,7 +108,10 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
     (!item.is_in_place() ? copies : tile_holds_all_rows(item, task.count) ? few_rows : in_place).push_back(item);
   const bool packs = task.count >= made.limits.least_to_pack;
   const std::vector<field> narrow_in_place = take_narrow(in_place, packs ? made.limits.widest_packed : 0);
-  const std::vector<field> narrow_copies = take_narrow(copies, packs ? made.limits.widest_packed_copy : 0);
+  // A launch for each is then the quickest.
+  const bool are_few =
+      copies.size() <= 2 && task.count * 2 * made.limits.widest_packed_copy <= made.limits.cached_bytes;
+  const std::vector<field> narrow_copies = take_narrow(copies, packs && !are_few ? made.limits.widest_packed_copy : 0);
 
   // The first direct gather checks the order on its way.
   if (!copies.empty()) {
@@ -110,8 +122,8 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   if (task.check.exists()) made.add("check the order", check_below, task.order, task.count, task.check);
   task.check = {};
   if (!few_rows.empty()) made.add("permute the values", copy_fields, few_rows, task);
-  if (!narrow_in_place.empty()) plan_rows(made, narrow_in_place, task);
-  if (!narrow_copies.empty()) plan_rows(made, narrow_copies, task);
+  if (!narrow_in_place.empty()) plan_listed_move(made, narrow_in_place, task, {});
+  if (!narrow_copies.empty()) plan_listed_move(made, narrow_copies, task, {});
 }
 
 void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed) {
@@ -127,12 +139,8 @@ void permute(const request& wanted, bool is_trusted) {
   }
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
-    const integer_view indices = integers_of(order, false);
-    index_check check = plan_index_check(made, count, !is_trusted);
-    const guard allowed = whole(count, check.report.failed);
-    if (!is_trusted && count >= made.limits.least_to_hash_order)
-      made.add("check the order", check_permutation, indices, std::exchange(check, {}));
-    plan_move(made, fields, {indices, count, allowed, nullptr, check});
+    const index_check check = plan_index_check(made, count, is_trusted ? repeats::trusted : repeats::hashed);
+    plan_move(made, fields, {integers_of(order, false), count, whole(count, check.report.failed), nullptr, check});
   });
 }
 
@@ -142,7 +150,7 @@ void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
     const index_check check =
-        scatters ? plan_index_check(made, limit, true) : index_check{made.report_to(nullptr), limit};
+        scatters ? plan_index_check(made, limit, repeats::marked) : index_check{made.report_to(nullptr), limit};
     if (fields.empty()) return made.add("check the order", check_below, integers_of(order, false), count, check);
     made.add(scatters ? "check and scatter" : "check and gather", copy_fields, fields,
              move_task{integers_of(order, false), count, whole(count), nullptr, check,

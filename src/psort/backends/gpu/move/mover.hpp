@@ -22,7 +22,15 @@ struct move_task {
   enum class use : u8 { gather, scatter, skip_gaps } by = use::gather;
 };
 
+// Where the rows of a move lie, if they are only some of an array's.
+struct listed_places {
+  integer_view sources;
+  integer_view targets;
+};
+
 void plan_move(plan& made, const std::vector<field>& fields, move_task task);
+// In place: the row at sources[order[i]] goes to targets[i]. The order need not exist.
+void plan_listed_move(plan& made, const std::vector<field>& fields, const move_task& task, const listed_places& places);
 // Copies each field to its target as it is.
 void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed);
 
@@ -31,6 +39,11 @@ bool tile_holds_all_rows(const field& item, u64 count);
 
 // The stages.
 void copy_fields(const launcher& launch, std::span<const field> fields, const move_task& task);
-void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed);
+void move_rows(const launcher& launch, const row_table& table, const move_task& task, const listed_places& places,
+               std::byte* packed);
+
+// A part of copy_fields, for a field of one column without tiles.
+bool suits_plain_copy(const field& item, const move_task& task);
+void copy_plainly(const launcher& launch, const field& item, const move_task& task, u64 limit);
 
 }  // namespace psort::detail::gpu

@@ -14,8 +14,8 @@ struct nearness {
   u32 pair_bytes;
 
   static nearness of(const tuning& limits, const row_table& table, const move_task& task) {
-    const bool may_go_directly = !table.in_place && table.may_shift && task.count < 1U << 31 &&
-                                 task.order.bytes == sizeof(u32) && task.order.place.is_contiguous(sizeof(u32));
+    const bool may_go_directly =
+        !table.in_place && table.may_shift && task.count < 1U << 31 && task.order.is_dense(sizeof(u32));
     return {limits.nearby_rows, static_cast<u32>(limits.cached_bytes / 4),
             may_go_directly ? static_cast<u32>(divide_up(table.count, 2)) : 0,
             static_cast<u32>(divide_up(2 * table.bytes, table.count))};
@@ -24,10 +24,15 @@ struct nearness {
   // Any order of so few rows stays within the window.
   bool always_goes_directly(u64 count) const { return pairs > 0 && count * pair_bytes <= 4 * u64{window_bytes}; }
 
+  // A row that comes together with its neighbours counts as near, as in an array that is rotated or reversed.
   PSORT_DEVICE static u64 sampled_distance(const integer_view& order, range active) {
+    constexpr u64 neighbours = 16;
+    if (!order.exists()) return 0;
     const u64 i = active.first + active.size() * (2 * lane_index() + 1) / (2 * warp_size);
     const u64 source = order.load(i);
-    return source < active.last ? larger(source, i) - smaller(source, i) : 0;
+    const bool has_company =
+        order.load(smaller(i + neighbours, active.last - 1)) - source + 2 * neighbours <= 4 * neighbours;
+    return source < active.last && !has_company ? larger(source, i) - smaller(source, i) : 0;
   }
 
   // Whether most rows come from nearby, as in nearly sorted input or short segments.

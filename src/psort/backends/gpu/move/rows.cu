@@ -7,7 +7,8 @@
 // because a random read of one value wastes most of a memory sector. The first kernel has read every value before the
 // second writes one, and the order must map the guard's active range onto itself. This is the usual change from a
 // structure of arrays to an array of structures and back, with a gather between them. Fields that go to other arrays
-// skip both steps if L2 can hold the rows that are in use at one time (direct.cu).
+// skip both steps if L2 can hold the rows that are in use at one time (direct.cu). If only some rows of the arrays
+// move, two lists say where those lie and where they go.
 #include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/move/nearness.cuh>
 #include <psort/backends/gpu/move/units.cuh>
@@ -23,8 +24,9 @@ struct row_shape {
   u32 padded_words;
   u32 rows;  // The rows in a block's tile.
   nearness near;
-  tile_queue queue;
+  u32* tickets;
 
+  PSORT_DEVICE tile_queue queue(range active) const { return {divide_up(active.size(), rows), tickets}; }
   // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
   PSORT_FUNCTION u32 tile_pitch() const { return padded_words | 1; }
 };
@@ -39,27 +41,45 @@ PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order,
 
 // Calls `copy(row, in the tile, in the array)` for this thread's share of the fields, or of their targets.
 template <bool Targets, class Copy>
-PSORT_DEVICE void for_each_element(const row_table& table, u64 first, u32 rows, u32 pitch_bytes, Copy copy) {
+PSORT_DEVICE void for_each_element(const row_table& table, const u64* places, u64 first, u32 rows, u32 pitch_bytes,
+                                   Copy copy) {
   for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-    const flat_view& array = Targets ? field.target : field.place;
-    for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
-      copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
-           reinterpret_cast<Unit*>(array.quick_address(first + row)) + unit);
-    });
+    const flat_view array = Targets ? field.target : field.place;
+    const auto copy_all = [&](auto address) {
+      for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
+        copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
+             reinterpret_cast<Unit*>(address(row)) + unit);
+      });
+    };
+    if (places != nullptr || !array.may_shift())
+      return copy_all([&](u32 row) { return array.quick_address(places != nullptr ? places[row] : first + row); });
+    copy_all([&](u32 row) { return array.shifted_address<true>(first + row); });
   });
+}
+
+// Reads a tile's part of a list into the shared memory after the tile, and returns it, or null if there is no list.
+template <class Word>
+PSORT_DEVICE const u64* stage_list(const row_shape& shape, const integer_view& list, u32 number, u64 first, u32 rows,
+                                   u64 highest) {
+  if (!list.exists()) return nullptr;
+  u64* staged = shared_at<u64>(std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word)) + number * shape.rows;
+  for (u32 row = thread_rank(); row < rows; row += row_threads) staged[row] = smaller(list.load(first + row), highest);
+  return staged;
 }
 
 template <class Word>
 PSORT_KERNEL(row_threads)
-void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed, Word* packed) {
+void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
+               integer_view listed, Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
   if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
-  shape.queue.for_each([&](u64 t) {
+  shape.queue(active).for_each([&](u64 t) {
     const u64 first = active.first + t * shape.rows;
-    if (first >= active.last) return;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
-    for_each_element<false>(table, first, rows, shape.tile_pitch() * sizeof(Word),
+    const u64* places = stage_list<Word>(shape, listed, 0, first, rows, ~u64{0});
+    if (places != nullptr) sync_block();
+    for_each_element<false>(table, places, first, rows, shape.tile_pitch() * sizeof(Word),
                             [](u32 /*row*/, auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
     const divider pitch(packed_pitch(shape, order, active));
     finish_copies();
@@ -76,29 +96,29 @@ void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_vie
 template <class Word>
 PSORT_KERNEL(row_threads)
 void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
-                 const Word* packed) {
+                 integer_view listed, const Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
   if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
-  shape.queue.for_each([&](u64 t) {
-    const u64 first = active.first + (shape.queue.tiles - 1 - t) * shape.rows;
-    if (first >= active.last) return;
+  const tile_queue queue = shape.queue(active);
+  queue.for_each([&](u64 t) {
+    const u64 first = active.first + (queue.tiles - 1 - t) * shape.rows;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
-    u64* sources = shared_at<u64>(std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word));
-    for (u32 row = thread_rank(); row < rows; row += row_threads)
-      sources[row] = smaller(order.load(first + row), active.last - 1);
+    const u64* sources = stage_list<Word>(shape, order, 0, first, rows, active.last - 1);
+    const u64* places = stage_list<Word>(shape, listed, 1, first, rows, ~u64{0});
     const u32 pitch = packed_pitch(shape, order, active);
     sync_block();
     const divider words(shape.words);
     for (u32 i = thread_rank(); i < rows * shape.words; i += row_threads) {
       const u32 row = words.quotient(i);
       const u32 word = i - row * shape.words;
-      PSORT_ASSERT(sources[row] >= active.first && sources[row] < active.last);
-      start_copy(shared_at<Word>(0) + row * shape.tile_pitch() + word, packed + sources[row] * pitch + word);
+      const u64 source = sources != nullptr ? sources[row] : first + row;
+      PSORT_ASSERT(source >= active.first && source < active.last);
+      start_copy(shared_at<Word>(0) + row * shape.tile_pitch() + word, packed + source * pitch + word);
     }
     finish_copies();
     sync_block();
-    for_each_element<true>(table, first, rows, shape.tile_pitch() * sizeof(Word),
+    for_each_element<true>(table, places, first, rows, shape.tile_pitch() * sizeof(Word),
                            [&](u32 row, const auto* in_tile, auto* in_array) {
                              if (!allowed.has_gaps() || order.load(first + row) < active.last) *in_array = *in_tile;
                            });
@@ -107,7 +127,7 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
 
 template <class Word>
 void move_words(const launcher& launch, const row_table& table, const move_task& task, const nearness& near,
-                Word* packed) {
+                const listed_places& places, Word* packed) {
   const u64 count = task.count;
   // Rows that stay in L2 gain more from being small than from being aligned.
   const bool tight = count * table.bytes <= launch.device->limits.cached_bytes;
@@ -116,30 +136,30 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
   // device.
   const u64 to_fill = count / (u64{row_threads} * 8 * static_cast<u64>(launch.device->processors));
   const auto rows_per_thread = static_cast<u32>(larger(smaller(to_fill, smaller(64 / padded, 4)), 1));
-  const row_shape shape{divide_up(table.bytes, sizeof(Word)),
-                        padded / u32{sizeof(Word)},
-                        row_threads * rows_per_thread,
-                        near,
-                        {divide_up(count, row_threads * rows_per_thread), task.tickets}};
+  const row_shape shape{divide_up(table.bytes, sizeof(Word)), padded / u32{sizeof(Word)}, row_threads * rows_per_thread,
+                        near, task.tickets};
+  const tile_queue queue{divide_up(count, shape.rows), task.tickets};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
-  const std::size_t gather_bytes = tile_bytes + shape.rows * sizeof(u64);
+  const std::size_t listed_bytes = places.sources.exists() ? shape.rows * sizeof(u64) : 0;
+  const std::size_t gather_bytes = tile_bytes + shape.rows * sizeof(u64) + listed_bytes;
   // Kernels that may have nothing to do get few blocks.
-  const u64 blocks = near.pairs > 0 ? smaller(shape.queue.tiles, most_filling * launch.device->processors)
-                                    : shape.queue.blocks(launch);
-  launch.with_own_cache(count).chained(pack_rows<Word>, {blocks, row_threads, tile_bytes}, table, shape, task.order,
-                                       task.allowed, packed);
+  const u64 blocks =
+      near.pairs > 0 ? smaller(queue.tiles, most_filling * launch.device->processors) : queue.blocks(launch);
+  launch.with_own_cache(count).chained(pack_rows<Word>, {blocks, row_threads, tile_bytes + listed_bytes}, table, shape,
+                                       task.order, task.allowed, places.sources, packed);
   launch.chained(gather_rows<Word>, {blocks, row_threads, gather_bytes}, table, shape, task.order, task.allowed,
-                 packed);
+                 places.targets, packed);
 }
 
 }  // namespace
 
-void move_rows(const launcher& launch, const row_table& table, const move_task& task, std::byte* packed) {
+void move_rows(const launcher& launch, const row_table& table, const move_task& task, const listed_places& places,
+               std::byte* packed) {
   const nearness near = nearness::of(launch.device->limits, table, task);
   if (near.pairs > 0) gather_directly(launch, table, task, near);
   if (near.always_goes_directly(task.count)) return;
-  table.bytes <= sizeof(u32) ? move_words(launch, table, task, near, reinterpret_cast<u32*>(packed))
-                             : move_words(launch, table, task, near, reinterpret_cast<u64*>(packed));
+  table.bytes <= sizeof(u32) ? move_words(launch, table, task, near, places, reinterpret_cast<u32*>(packed))
+                             : move_words(launch, table, task, near, places, reinterpret_cast<u64*>(packed));
 }
 
 }  // namespace psort::detail::gpu

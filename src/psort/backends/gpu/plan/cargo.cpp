@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <psort/backends/gpu/move/integers.hpp>
 #include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/plan/checks.hpp>
@@ -5,11 +6,6 @@
 #include <psort/operations/step.hpp>
 
 namespace psort::detail::gpu {
-namespace {
-
-bool is_dense(const integer_view& array, int bytes) { return array.bytes == bytes && array.place.is_contiguous(bytes); }
-
-}  // namespace
 
 cargo::cargo(const sort_problem& given, terms asked) : given_(given) {
   if (given.values.size() > 1) fields.reserve(given.values.size() + given.keys.size());
@@ -24,8 +20,8 @@ cargo::cargo(const sort_problem& given, terms asked) : given_(given) {
     fields.clear();
   } else if (!fields.empty() || !given.orders.empty() || asked.needs_order) {
     const auto bytes = static_cast<int>(index_bytes(given.count + (given.has_gaps() ? 1 : 0)));
-    borrows_ = asked.borrows && !given.in_rows() && !given.has_gaps() && !given.orders.empty() &&
-               is_dense(given.orders.back(), bytes);
+    borrows_ = asked.borrows && (!given.in_rows() || given.numbers_flat) && !given.has_gaps() &&
+               !given.orders.empty() && given.orders.back().is_dense(bytes);
     order = dense_integers(borrows_ ? given.orders.back().place.data : nullptr, bytes);
   }
 }
@@ -48,9 +44,29 @@ void cargo::deliver(plan& made, const guard& allowed, u32* tickets) const {
     made.add("write the order", copy_order, order, wanted, given_.count, allowed, row_length);
 }
 
+u64 cargo::weight() const {
+  u64 sum = 3 * payload_bytes();
+  for (const field& value : fields) sum += 2 * value.bytes * value.columns;
+  return sum;
+}
+
+bool cargo::is_mostly_in_place() const {
+  if (carried) return carried->is_in_place();
+  std::ptrdiff_t balance = 0;
+  for (const field& value : fields)
+    balance += (value.is_in_place() ? 1 : -1) * static_cast<std::ptrdiff_t>(value.bytes * value.columns);
+  return balance > 0;
+}
+
+bool cargo::suits_split() const {
+  return std::ranges::all_of(fields, [](const field& value) {
+    return value.bytes <= (value.unit() >= 4 ? widest_row : 4) && value.may_shift();
+  });
+}
+
 bool dense_keys::need_moving(const sort_problem& given, int bytes) {
   const operand& keys = given.keys[0];
-  return given.has_gaps() && given.writes_keys() && !is_dense(given.integers(keys.to), bytes);
+  return given.has_gaps() && given.writes_keys() && !given.integers(keys.to).is_dense(bytes);
 }
 
 dense_keys::dense_keys(plan& made, const sort_problem& given, int bytes, const guard& allowed)
@@ -59,11 +75,11 @@ dense_keys::dense_keys(plan& made, const sort_problem& given, int bytes, const g
       are_wanted(to.exists() && !need_moving(given, bytes) && (!given.drops_keys || given.starts.exists())),
       given_(given) {
   const auto take = [&] { return take_integers(made.memory, given.count, bytes); };
-  if (to.exists() && !is_dense(to, bytes)) {
+  if (to.exists() && !to.is_dense(bytes)) {
     if (are_wanted) callers_ = to;
     to = take();
   }
-  if (is_dense(from, bytes)) return;
+  if (from.is_dense(bytes)) return;
   const integer_view staged = !to.exists() || (given.has_gaps() && are_wanted) ? take() : to;
   made.add("stage the keys", convert_keys, from, staged, given.count, allowed, codec<u64>{}, integer_view{});
   from = staged;

@@ -30,6 +30,13 @@ class cargo {
   void* input() const { return carried ? carried->place.data : nullptr; }
   void* home() const { return carried ? carried->target.data : order.place.data; }
 
+  // What it costs to move for each key: three times the bytes of the payload, and twice those of the other values.
+  u64 weight() const;
+  bool is_mostly_in_place() const;
+  // The merge of the split sort is slow on rows that it must cut, or move in many small units. It does not divide
+  // indices.
+  bool suits_split() const;
+
   std::vector<field> fields;
   std::optional<field> carried;
   integer_view order;  // It has 0 bytes if none is needed.

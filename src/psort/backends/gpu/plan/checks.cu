@@ -2,7 +2,6 @@
 #include <psort/backends/gpu/move/integers.cuh>
 #include <psort/backends/gpu/plan/checks.hpp>
 #include <psort/backends/gpu/runtime/call_scope.hpp>
-#include <psort/base/seed.hpp>
 
 namespace psort::detail::gpu {
 namespace {
@@ -20,39 +19,16 @@ void check_kernel(fault_report report, u64 count, Test test) {
 PSORT_KERNEL(256)
 void check_below_kernel(integer_view indices, u64 count, index_check check) {
   await_previous_kernel();
+  u64 weights = 0;
   for_each_integer(indices, {0, count}, [&](u64 i, u64 index) {
-    if (index >= check.limit || (check.seen != nullptr && check.repeats(index))) check.raise(indices, i);
+    if (check.tally != nullptr) weights += check.weight_of(i, index);
+    if (index >= check.limit || (check.seen != nullptr && check.tally == nullptr && check.repeats(index)))
+      check.raise(indices, i);
   });
-}
-
-PSORT_KERNEL(256)
-void check_permutation_kernel(integer_view order, index_check check, u64 seed) {
-  await_previous_kernel();
-  PSORT_SHARED(sums, u64[256 / warp_size]);
-  distinct_indices* state = reinterpret_cast<distinct_indices*>(check.seen) - 1;
-  const auto hash = [&](u64 index) { return scramble(index + seed); };
-  u64 difference = 0;
-  for_each_integer(order, {0, check.limit}, [&](u64 i, u64 index) {
-    if (index >= check.limit) check.raise(order, i);
-    difference += hash(index) - hash(i);
-  });
-  difference = block_sum(difference, sums);
-  if (thread_rank() == 0) atomic_add(&state->difference, difference);
-  if (!sync_block_any(thread_rank() == 0 && add_acquire_release(&state->finished_blocks, 1) + 1 == grid_blocks() &&
-                      load_relaxed(&state->difference) != 0 && load_relaxed(&state->verdict) == 0))
-    return;
-  for (u64 i = thread_rank(); i < check.limit; i += block_size()) {
-    if (check.repeats(order.load(i))) return check.raise(order, i);
-  }
+  if (check.tally != nullptr) check.weigh(indices, weights);
 }
 
 }  // namespace
-
-void check_permutation(const launcher& launch, const integer_view& order, const index_check& check) {
-  const u64 seed = launch.counted == nullptr ? u64{next_seed()} << 32 : 0;
-  launch.chained(check_permutation_kernel, launch.fill(check_permutation_kernel, divide_up(check.limit, 1024), 256),
-                 order, check, seed);
-}
 
 void check_offsets(const launcher& launch, const segment_check& check) {
   using test = is_good_offset<integer_view>;
@@ -61,7 +37,8 @@ void check_offsets(const launcher& launch, const segment_check& check) {
 }
 
 void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check) {
-  launch.chained(check_below_kernel, launch.cover(count, 256, loads_in_flight), indices, count, check);
+  const u64 blocks = smaller(launch.cover(count, 256, loads_in_flight).blocks, index_check::most_blocks);
+  launch.chained(check_below_kernel, {blocks, 256}, indices, count, check);
 }
 
 template <class Test>

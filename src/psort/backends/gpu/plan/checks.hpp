@@ -26,6 +26,12 @@ struct segment_check {
 
 void check_offsets(const launcher& launch, const segment_check& check);
 
+// It is zero at first.
+struct alignas(128) index_tally {
+  u32 verdict;
+  u64 hashes;  // The finished blocks are counted in the low bits.
+};
+
 // Indices or bins, which must lie below a limit.
 struct index_check {
   fault_report report = {};
@@ -33,11 +39,17 @@ struct index_check {
   fault_kind otherwise = fault_kind::index_outside;
   u32* seen = nullptr;  // If it is set, an index that repeats is a fault too. Its words are zero at first.
   u64 origin = 0;       // A message counts positions from there.
+  // If it is set, there are as many indices as the limit. They need no atomic each, since they are a permutation if the
+  // sum of their hashes is that of all indices. The hash has 52 bits and a new seed in each call. Only a mismatch uses
+  // `seen`, and clears it first.
+  index_tally* tally = nullptr;
+  u64 seed = 0;
+  static constexpr u64 most_blocks = (1 << 12) - 1;
 
   PSORT_FUNCTION bool exists() const { return report.operation != nullptr; }
 
   // A warp's neighbouring indices lie in neighbouring words.
-  static constexpr std::size_t seen_words(u64 limit) { return round_up(limit, 1024) / 32; }
+  PSORT_FUNCTION static constexpr std::size_t seen_words(u64 limit) { return round_up(limit, 1024) / 32; }
 
 #ifdef PSORT_COMPILES_KERNELS
   PSORT_DEVICE bool repeats(u64 index) const {
@@ -50,20 +62,24 @@ struct index_check {
     report.raise({index < limit ? fault_kind::index_repeats : otherwise, false, nullptr, origin + i, index, limit},
                  indices.is_signed);
   }
+
+  PSORT_DEVICE u64 weight_of(u64 i, u64 index) const { return scramble(index + seed) - scramble(i + seed); }
+
+  // All blocks of the grid call this once, with each thread's sum of weights.
+  PSORT_DEVICE void weigh(const integer_view& order, u64 weights) const {
+    PSORT_SHARED(sums, u64[32]);
+    const u64 own = block_sum(weights, sums) * (most_blocks + 1) + 1;
+    const u64 all = thread_rank() == 0 ? atomic_add(&tally->hashes, own) + own : 0;
+    if (!sync_block_any(all % (most_blocks + 1) == grid_blocks() && all > most_blocks)) return;
+    for (u64 w = thread_rank(); w < seen_words(limit); w += block_size()) seen[w] = 0;
+    sync_block();
+    for (u64 i = thread_rank(); i < limit; i += block_size()) {
+      if (const u64 index = order.load(i); index >= limit || repeats(index)) return raise(order, i);
+    }
+  }
 #endif
 };
 
 void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check);
-
-// It lies right before the words of `seen`, and is zero at first.
-struct alignas(128) distinct_indices {
-  u32 verdict;
-  u64 finished_blocks;
-  u64 difference;
-};
-
-// The same for an order that has as many indices as its limit, without an atomic for each. It compares the sum of their
-// hashes with that of all indices. The hash has 64 bits and a new seed in each call. Only a mismatch needs `seen`.
-void check_permutation(const launcher& launch, const integer_view& order, const index_check& check);
 
 }  // namespace psort::detail::gpu

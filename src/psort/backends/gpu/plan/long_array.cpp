@@ -3,7 +3,6 @@
 //
 // The survey chooses among the routes that are queued here (route.hpp). Only one of them runs to its end, and the
 // values move after it, so they all share their large buffers.
-#include <algorithm>
 #include <bit>
 #include <psort/backends/gpu/keys/words.hpp>
 #include <psort/backends/gpu/merge/split/split_sort.hpp>
@@ -118,7 +117,8 @@ class array_planner {
 
   // Whether the survey and the near sort can do without the keys that are made from raw ones.
   bool reads_raw_keys() const {
-    return given_.raw_keys.exists() && !has_levels() && given_.raw_keys.bytes == format_.bytes && format_.bytes >= 4;
+    return given_.raw_keys.exists() && given_.raw_keys.base == 0 && !has_levels() &&
+           given_.raw_keys.bytes == format_.bytes && format_.bytes >= 4;
   }
 
   void shape_passes() {
@@ -242,12 +242,7 @@ class array_planner {
     if (!is_bare && may.buckets[1] == 0) may.widest_span_if_irregular = any;
   }
 
-  // A key weighs its own bytes, three times those of its payload, and twice those of its other values.
-  u64 weight_of_key() const {
-    u64 weight = has_elements_ ? 3 * item_format::element_bytes : format_.bytes + 3 * load_.payload_bytes();
-    for (const field& value : load_.fields) weight += 2 * value.bytes * value.columns;
-    return weight;
-  }
+  u64 weight_of_key() const { return has_elements_ ? 3 * item_format::element_bytes : format_.bytes + load_.weight(); }
 
   bool may_look_at_order() const {
     return given_.format.bytes != 1 && given_.format.bytes != 2 && !given_.is_often_skipped &&
@@ -266,23 +261,14 @@ class array_planner {
 
   // Whether most of what moves does so in place, which the split sort does in one step.
   bool is_mostly_in_place() const {
-    std::ptrdiff_t balance = has_elements_ && input_.payload == home_.payload ? 1 : 0;
-    if (load_.carried) return load_.carried->is_in_place();
-    if (load_.payload_bytes() == 0) return input_.keys == home_.keys;
-    for (const field& value : load_.fields)
-      balance += (value.is_in_place() ? 1 : -1) * static_cast<std::ptrdiff_t>(value.bytes * value.columns);
-    return balance > 0;
+    return load_.payload_bytes() == 0 ? input_.keys == home_.keys : load_.is_mostly_in_place();
   }
 
   bool may_split() const {
-    // The merge is slow on rows that it must cut, or move in many small units. It does not divide indices.
-    const auto is_awkward = [](const field& value) {
-      return value.bytes > (value.unit() >= 4 ? widest_row : 4) || !value.may_shift();
-    };
     // Into other arrays, there is little to save beside a gather of wide rows, one pass or the counting of bins.
     const bool saves_little = weight_of_key() > 2 * widest_row || is_one_pass() || (near_ && given_.starts.exists());
-    return may_look_at_order() && (format_.ignored == 0 || !has_elements_) &&
-           std::ranges::none_of(load_.fields, is_awkward) && (is_mostly_in_place() || !saves_little) &&
+    return may_look_at_order() && (format_.ignored == 0 || !has_elements_) && load_.suits_split() &&
+           (is_mostly_in_place() || !saves_little) &&
            given_.count * weight_of_key() >=
                (given_.starts.exists() ? limits_.least_weight_to_split_bins : limits_.least_weight_to_split);
   }

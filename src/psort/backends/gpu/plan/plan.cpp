@@ -21,7 +21,7 @@ plan::plan(call_scope& scope, purpose wanted, std::byte* block, std::size_t most
       limit(most_bytes),
       scope_(scope),
       purpose_(wanted) {
-  if (wanted != purpose::measure) stages_.reserve(24);
+  if (wanted != purpose::measure) stages_.reserve(12);
 }
 
 fault_report plan::report_to(u32* failed) const {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <psort/backends/gpu/runtime/call_scope.hpp>
 #include <vector>
 
@@ -37,6 +38,9 @@ class plan {
   void add_clearing(void* first, std::size_t bytes) {
     add("clear the counters", [=](const launcher& on) { on.clear(first, bytes); });
   }
+
+  // For what a stage points to.
+  const void* keep(std::shared_ptr<const void> object) { return kept_.emplace_back(std::move(object)).get(); }
 
   // Where checks report, with their verdict in `failed`, which may be null.
   fault_report report_to(u32* failed) const;
@@ -97,6 +101,7 @@ class plan {
   purpose purpose_;
   label label_;
   std::vector<stage> stages_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 // Plans a call and queues it, or answers its query. Returns what the call left in its result slot.

@@ -25,6 +25,7 @@ sort_problem problem_of(const sort_request& wanted) {
                      wanted.fields, wanted.comparison};
   given.keeps_outside = wanted.keeps_outside;
   given.origin = wanted.origin;
+  given.first_bin = wanted.call.arguments.front().base;
   given.ceiling = wanted.fields.ceiling;
   if (wanted.call.arguments.size() > 2) given.values.reserve(wanted.call.arguments.size());
   bool has_begins = false;

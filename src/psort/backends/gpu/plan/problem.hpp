@@ -37,6 +37,7 @@ struct sort_problem {
   // As in key_fields. If `raw_keys` exist, a stage must still make the keys from them.
   u64 ceiling = no_ceiling;
   integer_view raw_keys = {};
+  u8 first_bin = 0;             // What stands among the keys for bin 0.
   decision* decided = nullptr;  // If it is set, the plan leaves the verdict on the bins there.
 
   bool drops_keys = false;    // The keys are temporary, and need not end up in order.
@@ -59,6 +60,9 @@ struct sort_problem {
     return {flat_view_of(array, in_rows()), static_cast<int>(array.element_bytes), format.is_signed};
   }
 
+  // Whether the keys must be changed before a method can take them.
+  bool adjusts_keys() const { return ceiling != no_ceiling || first_bin > 0; }
+
   // The same sort by other keys, which are one array of scalars.
   sort_problem by(const operand& scalars, const key_format& their_format) const;
 };
@@ -75,6 +79,10 @@ inline operand take_array(arena& memory, std::size_t rows, std::size_t columns, 
 void plan_sort(plan& made, const sort_problem& given);
 // Also interleaves the bins of a group, and counts orders and offsets from the origin.
 void plan_arranged_sort(plan& made, const sort_problem& given, u64 group);
+// Returns false, and adds nothing, if the sort is not one that can do with the room that is left.
+bool try_lean_sort(plan& made, const sort_problem& given);
+// Returns false, and adds nothing, unless the sort has rows that lie across the memory.
+bool try_transposed_sort(plan& made, const sort_problem& given);
 // For built-in keys other than one array of scalars.
 void plan_packed_sort(plan& made, const sort_problem& given);
 // For one array of scalars, or of structures that move whole, which `is_long_array`.

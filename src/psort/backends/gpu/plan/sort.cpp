@@ -151,8 +151,11 @@ bool are_bits_of_scalars(const sort_problem& given) {
 // Bins that are a member, or that may lie outside, are read where they are.
 std::optional<integer_view> raw_keys_of(const sort_problem& given) {
   if (given.raw_keys.exists() || given.keys.size() != 1) return {};
-  if (given.format.bytes > 0)
-    return given.ceiling != no_ceiling ? std::optional(given.integers(given.keys[0].from)) : std::nullopt;
+  if (given.format.bytes > 0) {
+    integer_view bins = given.integers(given.keys[0].from);
+    bins.base = given.first_bin;
+    return given.adjusts_keys() ? std::optional(bins) : std::nullopt;
+  }
   if (!given.starts.exists() || given.fields.pack != nullptr || given.fields.list[0].format.ignored != 0) return {};
   const key_field& member = given.fields.list[0];
   const integer_view bins{{given.keys[0].from.data + member.offset, given.keys[0].from.stride[0]},
@@ -168,6 +171,7 @@ void plan_by_raw_keys(plan& made, const sort_problem& given, const integer_view&
   const key_format format{larger(raw.bytes, 4), 0, raw.is_signed && given.ceiling == no_ceiling, false};
   sort_problem inner = given.by(take_array(made.memory, given.count, 1, format.bytes), format);
   inner.raw_keys = raw;
+  inner.first_bin = 0;
   inner.drops_keys = true;
   if (given.writes_keys() && !given.drops_keys) inner.values.push_back(given.keys[0]);
   if (is_long_array(made, inner)) return plan_long_array(made, inner);
@@ -189,12 +193,13 @@ void plan_with_sorted_copy(plan& made, sort_problem given) {
 void plan_sort(plan& made, const sort_problem& given) {
   made.part({}, [&] {
     if (given.count == 0 || given.parts.count == 0) return plan_starts(made, given, {}, plan_checks(made, given));
+    if (try_transposed_sort(made, given)) return;
     if (are_bits_of_scalars(given) && given.format.bytes == 0)
       return plan_sort(made, given.by(given.keys[0], given.fields.list[0].format));
     const std::optional<integer_view> raw = raw_keys_of(given);
     if (!raw && given.format.bytes > 0 && given.starts.exists() && !given.writes_keys())
       return plan_with_sorted_copy(made, given);
-    if (given.ceiling == no_ceiling && is_long_array(made, given)) return plan_long_array(made, given);
+    if (!given.adjusts_keys() && is_long_array(made, given)) return plan_long_array(made, given);
     if (raw) return plan_by_raw_keys(made, given, *raw);
     if (given.format.bytes == 0 && !given.fields.list.empty()) return plan_packed_sort(made, given);
     if (given.method.who != scope::device) return plan_groups(made, given);

@@ -42,13 +42,17 @@ struct tuning {
   // threshold.
   u64 least_for_dense = 1 << 18;
   u64 least_for_tables = 1 << 21;
-  u64 least_for_threshold = 1 << 21;
+  u64 least_for_threshold = 1 << 20;
   // The most tiles whose totals a tile of a fold reads. It must be at most the threads of a block.
   u32 fold_round = 256;
-  // The samples of a selection. They must be a multiple of 256, and few enough to sort in one short launch.
-  u32 threshold_samples = 32768;
-  // The chunks must be long enough that each level of a selection makes a row many times shorter.
-  u32 shortest_selection_chunk = 1024;
+  // The largest block of a selection. It keeps 4 keys for each thread, and draws 8 samples for each.
+  u32 most_selecting_threads = 1024;
+  // One block selects among so many keys sooner than a further launch would.
+  u32 shortest_selection_piece = 16384;
+  // A selection may take so much memory, or a tenth of that of the keys if that is more.
+  std::size_t selection_bytes = 4 << 20;
+  // With fewer queries, a block takes longer to fill its table than that saves.
+  u64 least_for_search_table = 1 << 18;
   // HIP counts the threads of a grid in 32 bits.
   u64 most_grid_threads = ~u32{0};
   // The split sort is queued for an array that weighs this much (long_array.cpp). Below, its idle launches cost
@@ -81,10 +85,10 @@ struct tuning {
   u32 merge_tile_bytes = 16 << 10;
   // With fewer rows, a gather of each field finds its data in cache, and packing gains nothing.
   u64 least_to_pack = 1 << 15;
+  // Fewer keys along the slow axis of a matrix are read where they lie, which saves launches.
+  u64 least_to_transpose = 1 << 18;
   // A gather of so many rows gains more from a large L1 than from an early start.
   u64 least_for_own_cache = 1 << 16;
-  // A shorter order of the caller's is checked by an atomic for each index, which saves a launch.
-  u64 least_to_hash_order = 1 << 19;
   // The widest fields that are packed into rows. In place a field is copied once anyway, so packing costs nothing.
   std::size_t widest_packed = 32;
   std::size_t widest_packed_copy = 16;
@@ -92,9 +96,7 @@ struct tuning {
   // slice stays in L2 until it is copied back.
   std::size_t widest_slice = 512;
   std::size_t slice_bytes = 16 << 20;
-  // A selection is made in chunks that give each processor this many warps, unless lanes of a warp sort the rows
-  // sooner.
-  u64 selecting_warps = 32;
+  // Lanes of a warp sort such rows sooner than a block selects among them.
   u64 longest_sorted_row = 128;
   // With more runs, a sort is as fast as the passes of a merge.
   static constexpr u32 most_merged_runs = 32;

@@ -1,18 +1,9 @@
 // The fold kernels for sums of built-in numbers, which need no nvcc in the caller's file. Signed integers add as
 // unsigned ones do.
 #include <psort/backends/gpu/reduce/hash_fold.cuh>
+#include <psort/base/float_bits.hpp>
 
-namespace psort::detail {
-
-// Stands for all floats of 16 bits with such an exponent.
-template <int Exponent>
-struct float_bits {
-  u16 bits;
-};
-template <int Exponent>
-inline constexpr int exponent_bits<float_bits<Exponent>> = Exponent;
-
-namespace gpu {
+namespace psort::detail::gpu {
 namespace {
 
 fold_kernels kernels_for(key_format numbers) {
@@ -33,5 +24,4 @@ fold_kernels sum_kernels(key_format numbers, int parts) {
   return kernels;
 }
 
-}  // namespace gpu
-}  // namespace psort::detail
+}  // namespace psort::detail::gpu

@@ -44,9 +44,13 @@ class pinned_staging final : public staging {
     if (is_row_major(from) && is_row_major(to))
       return platform::copy(wanted_.operation, to.data, from.data, from.elements() * from.element_bytes,
                             scope_.launch().stream);
-    std::vector<field> fields;
-    add_fields(fields, from, to, false);
-    copy_fields(scope_.launch(), fields, {{}, to.extent[0], whole(to.extent[0])});
+    gather({}, from, to);
+  }
+
+  void gather(const integer_view& order, const raw_array& from, const raw_array& to) const override {
+    const move_task task{order, to.extent[0], whole(to.extent[0])};
+    for_each_field_of(from, to, false,
+                      [this, &task](const field& own) { copy_fields(scope_.launch(), {&own, 1}, task); });
   }
 
   void wait() const override { platform::wait_for_stream(wanted_.operation, scope_.launch().stream); }

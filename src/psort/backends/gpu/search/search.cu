@@ -1,4 +1,5 @@
-// lower_bound and upper_bound. The keys are divided into windows of one width, and a query finds its window first:
+// lower_bound and upper_bound, for many queries in no order. Others need no table (windows.cu). The keys are divided
+// into windows of one width, and a query finds its window first:
 //
 // 1. Each block has a table in shared memory, with the last key of each of a few thousand ranges, and searches that.
 // 2. If there are enough queries to pay for it, a first kernel has built a static B-tree between the table and short
@@ -9,7 +10,8 @@
 // layouts for comparison-based searching", 2017). It stays within the keys even if they are not sorted.
 #include <psort/backends/gpu/device.hpp>
 #include <psort/backends/gpu/keys/plain_keys.cuh>
-#include <psort/backends/gpu/runtime/call_scope.hpp>
+#include <psort/backends/gpu/plan/plan.hpp>
+#include <psort/backends/gpu/search/queries.cuh>
 
 namespace psort::detail::gpu {
 namespace {
@@ -28,17 +30,18 @@ struct alignas(16) node {
 };
 
 template <class Word>
-struct search_tree {
-  const Word* keys;
-  u64 length;
+struct search_tree : search_task {
   codec<Word> coder;
   u32 width;  // Of a window.
   u32 ranges;
   int levels;
   node<Word>* nodes;  // Level after level from the top, which has one for each range.
 
+  PSORT_DEVICE static Word word_at(std::byte* first, std::ptrdiff_t stride, u64 i) {
+    return *in_global<const Word>(first + static_cast<std::ptrdiff_t>(i) * stride);
+  }
   PSORT_DEVICE Word last_code(u64 range, u64 range_length) const {
-    return coder.encode(keys[smaller((range + 1) * range_length, length) - 1]);
+    return coder.encode(word_at(keys.data, keys.stride, smaller((range + 1) * range_length, length) - 1));
   }
   PSORT_FUNCTION u64 top_range_length() const {
     u64 keys_below = width;
@@ -49,7 +52,9 @@ struct search_tree {
 
 template <class Word>
 PSORT_KERNEL(256)
-void build_tree_kernel(search_tree<Word> tree) {
+void build_tree_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
+  await_previous_kernel();
+  if (tree.template are_local<Word>()) return;
   auto* codes = reinterpret_cast<Word*>(tree.nodes);
   u64 entries = tree.ranges;
   for (u64 below = tree.top_range_length(); below > tree.width; codes += entries) {
@@ -92,9 +97,12 @@ PSORT_DEVICE void descend(const search_tree<Word>& tree, const Word (&bounds)[pe
 
 template <class Word>
 PSORT_KERNEL(threads, up_to_blocks(3, threads))
-void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree, const Word* queries, u64 count, integer_view positions,
-                   bool upper) {
+void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
+  await_previous_kernel();
   PSORT_SHARED(table, Word[most_ranges]);
+  if (tree.template are_local<Word>()) return;
+  const u64 count = tree.count;
+  const bool upper = tree.upper;
   for (u32 r = thread_rank(); r < tree.ranges; r += threads) table[r] = tree.last_code(r, tree.top_range_length());
   sync_block();
   with_encoder(tree.coder, [&](auto encode) {
@@ -105,65 +113,73 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree, const Word* queri
       Word bounds[per_thread];
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k)
-        bounds[k] = encode(queries[smaller(first + k * threads, count - 1)]) + (upper ? 1 : 0);
+        bounds[k] =
+            encode(tree.word_at(tree.queries.data, tree.queries.stride, smaller(first + k * threads, count - 1))) +
+            (upper ? 1 : 0);
       u32 windows[per_thread] = {};
       count_below(tree.ranges - 1, bounds, [&](u32 /*k*/, u32 r) { return table[r]; }, windows);
       descend(tree, bounds, windows);
-      const Word* starts[per_thread];
+      u64 starts[per_thread];
       PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k)
-        starts[k] = tree.keys + smaller(u64{windows[k]} * tree.width, tree.length - tree.width);
+      for (u32 k = 0; k < per_thread; ++k) starts[k] = smaller(u64{windows[k]} * tree.width, tree.length - tree.width);
       u32 places[per_thread] = {};
-      count_below(tree.width, bounds, [&](u32 k, u32 i) { return encode(starts[k][i]); }, places);
+      count_below(
+          tree.width, bounds,
+          [&](u32 k, u32 i) { return encode(tree.word_at(tree.keys.data, tree.keys.stride, starts[k] + i)); }, places);
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k) {
-        const u64 position = upper && bounds[k] == 0 ? tree.length : starts[k] - tree.keys + places[k];
-        if (first + k * threads < count) positions.store(first + k * threads, position);
+        const u64 position = upper && bounds[k] == 0 ? tree.length : starts[k] + places[k];
+        if (first + k * threads < count) tree.positions.store(first + k * threads, position);
       }
     }
   });
 }
 
 template <class Word>
-void search(const request& wanted, const key_format& format, bool upper) {
-  const raw_array& queries = wanted.arguments[1].array;
-  const u64 length = wanted.arguments[0].array.extent[0];
-  const u64 count = queries.extent[0];
-  search_tree<Word> tree{reinterpret_cast<const Word*>(wanted.arguments[0].array.data),
-                         length,
-                         codec<Word>::of(format),
-                         static_cast<u32>(divide_up(length, most_ranges)),
-                         0,
-                         0,
+void plan_tree(plan& made, const search_task& task) {
+  const u64 length = task.length;
+  search_tree<Word> tree{task,   codec<Word>::of(task.format), static_cast<u32>(divide_up(length, most_ranges)), 0, 0,
                          nullptr};
   // The numbers of the windows have 32 bits. A tree takes less memory than half of the keys.
-  if (tree.width > short_window && count >= length / keys_per_query && length >> 32 < short_window / 2 &&
-      length * sizeof(Word) <= memory_limit(wanted.memory)) {
+  if (tree.width > short_window && task.count >= length / keys_per_query && length >> 32 < short_window / 2 &&
+      length * sizeof(Word) <= made.room()) {
     tree.width = short_window;
     while (divide_up(length, tree.top_range_length()) > most_ranges) ++tree.levels;
   }
   tree.ranges = static_cast<u32>(divide_up(length, tree.top_range_length()));
   const u64 nodes = tree.ranges * (tree.top_range_length() / tree.width - 1) / (node<Word>::size - 1);
-
-  call_scope scope(wanted);
-  scope.execute_steps([&](arena& memory, bool runs) {
-    tree.nodes = memory.take<node<Word>>(nodes);
-    if (!runs) return;
-    const launcher& launch = scope.launch();
-    if (nodes > 0) launch(build_tree_kernel<Word>, launch.cover(nodes * node<Word>::size), tree);
-    launch(search_kernel<Word>, launch.fill(search_kernel<Word>, divide_up(count, threads * per_thread), threads), tree,
-           reinterpret_cast<const Word*>(queries.data), count, integers_of(wanted.arguments[2], false), upper);
+  tree.nodes = made.memory.take<node<Word>>(nodes);
+  made.part({.condition = "unless the queries are in order"}, [&] {
+    if (nodes > 0) {
+      made.add_kernel("build a tree", build_tree_kernel<Word>,
+                      made.launch.fill(build_tree_kernel<Word>, divide_up(nodes * node<Word>::size, 256), 256), tree);
+    }
+    made.add_kernel("search by a table", search_kernel<Word>,
+                    made.launch.fill(search_kernel<Word>, divide_up(task.count, threads * per_thread), threads), tree);
   });
 }
 
 }  // namespace
 
-bool try_search(const request& wanted, const key_format& format, bool upper) {
-  for (const argument& item : wanted.arguments.first(2)) {
-    if (!is_array_of_words(item.array) || item.array.extent[0] == 0) return false;
-  }
-  (format.bytes == sizeof(u64) ? search<u64> : search<u32>)(wanted, format, upper);
-  return true;
+void search(const request& wanted, const key_format& format, bool upper, bool in_rows) {
+  const raw_array& keys = wanted.arguments[0].array;
+  const raw_array& queries = wanted.arguments[1].array;
+  const int last = in_rows ? 1 : 0;
+  search_task task{flat_view_of(keys, in_rows),
+                   flat_view_of(queries, in_rows),
+                   format,
+                   in_rows ? keys.extent[0] : 1,
+                   keys.extent[last],
+                   queries.extent[last],
+                   integers_of(wanted.arguments[2], in_rows),
+                   upper};
+  carry_out(wanted, [&](plan& made) {
+    if (task.rows * task.count == 0) return;
+    task.has_tree = task.rows == 1 && format.bytes >= 4 && task.length > short_window &&
+                    task.count >= made.limits.least_for_search_table;
+    if (task.has_tree) (format.bytes == sizeof(u64) ? plan_tree<u64> : plan_tree<u32>)(made, task);
+    made.add("search in windows", search_in_windows, task);
+  });
 }
 
 }  // namespace psort::detail::gpu

@@ -7,24 +7,29 @@
 
 namespace psort::detail::gpu {
 
+// Each half of the warp finds where its own predicate turns false among so many keys. Returns the two places.
+template <class IsBefore>
+PSORT_DEVICE range search_by_halves(u64 count, IsBefore is_before) {
+  constexpr u32 half = warp_size / 2;
+  const u32 side = lane_rank() / half;
+  u64 end = 0;
+  for (u64 open = count; open > 0; open /= half) {
+    const u64 step = open / half + 1;
+    const u64 probe = end + (lane_rank() % half + 1) * step - 1;
+    end += step * count_bits(ballot(probe < count && is_before(probe, side)) >> side * half & lanes_below(half));
+  }
+  return {shuffle_from(end, 0), shuffle_from(end, half)};
+}
+
 // For one of so many `warps`.
 template <class Bin>
 PSORT_DEVICE void search_starts_by_warp(const std::byte* sorted, std::ptrdiff_t stride, u64 count,
                                         const integer_view& starts, u64 bins, u64 warp, u64 warps) {
-  constexpr u32 half = warp_size / 2;
   constexpr u64 fetched_bytes = 16 << 10;  // The searches would touch most of so short a range, one step after another.
   const auto is_before = [&](u64 i, u64 bin) { return load_bits<Bin>(sorted + i * stride) < bin; };
   for (u64 first = warp * searched_rows * warp_size; first <= bins; first += warps * searched_rows * warp_size) {
-    const u32 side = lane_rank() / half;
-    u64 end = 0;
-    for (u64 open = count; open > 0; open /= half) {
-      const u64 step = open / half + 1;
-      const u64 probe = end + (lane_rank() % half + 1) * step - 1;
-      const lane_mask before = ballot(probe < count && is_before(probe, first + side * searched_rows * warp_size));
-      end += step * count_bits(before >> side * half & lanes_below(half));
-    }
-    const u64 low = shuffle_from(end, 0);
-    const u64 high = shuffle_from(end, half);
+    const auto [low, high] = search_by_halves(
+        count, [&](u64 i, u32 side) { return is_before(i, first + side * searched_rows * warp_size); });
     if (stride > 0 && (high - low) * stride <= fetched_bytes)
       prefetch(sorted + low * stride, static_cast<u32>((high - low) * stride), lane_rank() == 0);
     u64 found[searched_rows];

@@ -7,25 +7,29 @@
 namespace psort::detail::gpu {
 
 // Cuts the array into equal strata, and returns one position in the stratum of this sample.
-PSORT_FUNCTION u64 sample_position(u32 sample, u32 samples, u64 length) {
-  const u64 first = length * sample / samples;
-  return first + scramble(sample) % (length * (sample + 1) / samples - first);
+PSORT_FUNCTION u32 sample_position(u32 sample, u32 samples, u32 length) {
+  const u32 stratum = length / samples;
+  const auto start = [&](u32 number) { return number * stratum + number * (length % samples) / samples; };
+  return start(sample) + multiply_high(static_cast<u32>(scramble(sample)), start(sample + 1) - start(sample));
 }
 
-// Except for about one input in a million, the number of keys up to the sample of this rank is at least k and at most
-// `capacity`.
-struct threshold_choice {
-  u64 rank;
-  u64 capacity;
+// Except for about one input in a million, at least k keys lie up to the sample of this rank.
+PSORT_FUNCTION u32 threshold_rank(u64 k, u32 samples, u32 length) {
+  const float mean = static_cast<float>(smaller(k, length)) / static_cast<float>(length) * static_cast<float>(samples);
+  return static_cast<u32>(mean + 5 * std::sqrt(mean) + 7);
+}
 
-  static threshold_choice of(u64 k, u32 samples, u64 length) {
-    const double stratum = static_cast<double>(length) / samples;
-    const auto with_margin = [](double mean) { return mean + 5 * std::sqrt(mean) + 6; };
-    const double rank = std::floor(with_margin(static_cast<double>(k) / stratum));
-    return {static_cast<u64>(rank), static_cast<u64>(with_margin(rank + 1) * stratum)};
+// Then there are about k + 10 sqrt(k s) + 32 s of them at most, with s keys for each sample. This bounds the root by
+// its tangent at the usual s.
+struct threshold_room {
+  u64 least;
+  u64 per_keys;  // For each 2^16.
+
+  static threshold_room of(u64 k, u32 samples, u64 usual_length) {
+    const double slope = std::sqrt(static_cast<double>(k) * samples / static_cast<double>(usual_length + 1));
+    return {static_cast<u64>(static_cast<double>(k) * (1.02 + 5.1 / slope)) + 1,
+            static_cast<u64>((5.1 * slope + 32) * 65536 / samples) + 1};
   }
-
-  bool pays(u64 length) const { return capacity <= length / 5 * 2; }
 };
 
 }  // namespace psort::detail::gpu

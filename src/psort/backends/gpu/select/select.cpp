@@ -1,178 +1,221 @@
-// The planner of select_k. A small k is selected by warps (chunks.cu), and a larger k in one long array by a threshold
-// (threshold.cu). All other cases are sorted.
+// The planner of select_k. Blocks select a k that they have room for (pieces.cu), and a threshold any other
+// (threshold.cu). A sort is as fast where k is much of a segment, and serves keys of more than one word.
+#include <cmath>
 #include <psort/backends/gpu/keys/words.hpp>
 #include <psort/backends/gpu/move/integers.hpp>
+#include <psort/backends/gpu/move/transpose.hpp>
+#include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/select/kernels.hpp>
 #include <psort/backends/gpu/select/planning.hpp>
+#include <utility>
 
 namespace psort::detail::gpu {
 namespace {
 
-constexpr u64 longest_chunk = 1 << 30;
+enum class selection : u8 { by_blocks, by_threshold, by_sorting };
 
-integer_view flat(const raw_array& rows) { return {flat_view_of(rows, true), static_cast<int>(rows.element_bytes)}; }
-
-// An array of rank 1 is one row, and the reverse.
-raw_array as_row(const raw_array& array) {
-  return {array.data, array.element_bytes, {1, array.extent[0], 1}, {0, array.stride[0], 0}, array.where};
-}
-raw_array as_array(const raw_array& row) {
-  return row.exists() ? raw_array{row.data, row.element_bytes, {row.extent[1], 1, 1}, {row.stride[1], 0, 0}, row.where}
-                      : row;
-}
-
+// Its values are the targets of the keys, and its order that of the indices.
 class select_planner {
  public:
-  select_planner(plan& made, const sort_problem& given)
-      : made_(made),
-        given_(given),
-        keys_(in_rows(given.keys[0].from)),
-        format_(given.format),
-        rows_(keys_.extent[0]),
-        length_(keys_.extent[1]),
-        k_(in_rows(given.values[0].to).extent[1]) {}
+  select_planner(const sort_problem& given, bool has_nans_first)
+      : given_(given), words_(words_of_keys(given)), has_rows_(given.kind != division::whole) {
+    const raw_array& target = given.values[0].to;
+    keys_.k = target.extent[has_rows_ ? 1 : 0];
+    keys_.format = words_.size() == 1 ? words_[0].format() : given.format;
+    keys_.is_inverted = has_nans_first && keys_.format.exponent > 0;
+    keys_.format.descending &= !keys_.is_inverted;
+    outputs_.indices = given.orders[0];
+    if (given.format.bytes > 0) outputs_.keys = {flat_view_of(target, has_rows_), given.format.bytes};
+    usual_ = given.count / larger(given.parts.count, 1);
+    longest_ = given.parts.offsets.exists() ? smaller(given.count, given.bound) : given.parts.length;
+  }
 
-  void add_stages() {
-    if (rows_ * k_ == 0) return;
-    if (const std::vector<key_word> words = words_of_keys(given_); words.size() == 1) {
-      format_ = words[0].format();
-      keys_ = take_array(made_.memory, rows_, length_, format_.bytes).to;
-      made_.add("pack the keys", pack_word, words[0], flat(keys_), given_.count, whole(given_.count), integer_view{},
-                false);
-    }
-    const tuning& limits = made_.limits;
-    const bool is_own = format_.bytes > 0 && !given_.method.vendor;
-    const auto choice = threshold_choice::of(k_, limits.threshold_samples, length_);
-    if (is_own && k_ <= warp_size && (length_ > limits.longest_sorted_row || rows_ == 1)) {
-      add_levels();
-    } else {
-      const bool by_threshold = is_own && rows_ == 1 && length_ >= limits.least_for_threshold && choice.pays(length_);
-      const auto [sorted, order] = by_threshold ? add_threshold(choice) : add_full_sort();
-      made_.add("write the indices", copy_order, front_of(order), given_.orders[0], rows_ * k_, whole(rows_ * k_), 0);
-      if (given_.format.bytes > 0) {
-        return made_.add("write the keys", convert_keys, front_of(sorted), flat(in_rows(given_.values[0].to)),
-                         rows_ * k_, whole(rows_ * k_), codec<u64>{}, integer_view{});
+  selection method(const plan& made) const {
+    const tuning& limits = made.limits;
+    if (keys_.format.bytes == 0 || given_.method.vendor || longest_ >= longest_selected || keys_.k == 0 || usual_ == 0)
+      return selection::by_sorting;
+    const bool is_little = given_.count <= u64{limits.longest_lone_chunk} * made.launch.device->processors;
+    const bool is_lone_launch = is_little && given_.parts.count <= u64{4} * made.launch.device->processors &&
+                                keys_.k <= limits.longest_lone_chunk;
+    if (keys_.k <= selecting_items / 2 * most_threads(made) &&
+        (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 4)))
+      return selection::by_blocks;
+    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
+    const bool pays = given_.count >= limits.least_for_threshold && usual_ > limits.shortest_selection_piece / 2 &&
+                      room.least + (usual_ * room.per_keys >> 16) <= usual_ / 2;
+    return pays ? selection::by_threshold : selection::by_sorting;
+  }
+
+  void add_stages(plan& made) {
+    keys_.allowed = plan_checks(made, given_);
+    if (given_.parts.count * keys_.k == 0 || given_.count == 0) return;
+    const selection chosen = method(made);
+    if (words_.size() == 1) {
+      keys_.keys = take_integers(made.memory, given_.count, keys_.format.bytes);
+      made.add("pack the keys", pack_word, words_[0], keys_.keys, given_.count, keys_.allowed, integer_view{}, false);
+    } else if (given_.format.bytes > 0) {
+      raw_array scalars = given_.keys[0].from;
+      if (given_.in_rows() && lies_across(scalars) && given_.count >= made.limits.least_to_transpose) {
+        scalars = take_like_keys(made, given_.format.bytes).to;
+        made.add("transpose", transpose, given_.keys[0].from, scalars, keys_.allowed);
       }
+      keys_.keys = {flat_view_of(scalars, given_.in_rows()), given_.format.bytes};
     }
-    for (std::size_t p = 0; p < given_.keys.size(); ++p)
-      made_.add("gather the keys", gather_in_rows, given_.orders[0], in_rows(given_.keys[p].from),
-                in_rows(given_.values[p].to));
+    chosen == selection::by_blocks      ? add_levels(made)
+    : chosen == selection::by_threshold ? add_threshold(made)
+                                        : add_sort(made);
+    for (std::size_t p = 0; p < given_.keys.size() && given_.format.bytes == 0; ++p) {
+      const raw_array& target = given_.values[p].to;
+      made.add("gather the keys", gather_fronts, keys_, outputs_.indices,
+               flat_view_of(given_.keys[p].from, given_.in_rows()), flat_view_of(target, has_rows_),
+               target.element_bytes);
+    }
   }
 
  private:
-  struct sorted_rows {
-    raw_array keys;
-    raw_array order;
-  };
-
-  raw_array in_rows(const raw_array& array) const { return given_.in_rows() ? array : as_row(array); }
-
-  integer_view front_of(raw_array array) const {
-    array.extent[1] = k_;
-    return flat(array);
+  operand take_like_keys(plan& made, std::size_t bytes) const {
+    return take_array(made.memory, given_.keys[0].from.extent[0], given_.keys[0].from.extent[1], bytes);
   }
 
-  void add_levels() {
-    const int code_bytes = larger(format_.bytes, 4);
-    const u64 wanted_chunks = larger(made_.limits.selecting_warps * made_.launch.device->processors / rows_, 1);
-    for (chunk_selection level{keys_, format_, nullptr, static_cast<u32>(k_), 0, 0, nullptr, nullptr, given_.orders[0]};
-         ;) {
-      const u64 length = level.keys.extent[1];
-      const u64 chunk = larger(round_up(divide_up(length, wanted_chunks), 256), made_.limits.shortest_selection_chunk);
-      level.chunk = static_cast<u32>(smaller(chunk, longest_chunk));
-      level.chunks = divide_up(length, level.chunk);
-      const raw_array chosen = take_array(made_.memory, rows_, level.chunks > 1 ? level.chunks * k_ : 0, code_bytes).to;
-      level.chosen_codes = level.chunks > 1 ? chosen.data : nullptr;
-      level.chosen_indices = level.chunks > 1 ? made_.memory.take<u64>(chosen.elements()) : nullptr;
-      made_.add("select in chunks", select_in_chunks, level);
-      if (level.chunks == 1) return;
-      level.keys = chosen;
-      level.format = {code_bytes, 0, false, false};
-      level.indices = level.chosen_indices;
+  // The block also needs some memory for its bins.
+  u32 most_threads(const plan& made) const {
+    const std::size_t fitting =
+        (made.launch.device->shared_bytes_per_block - 4096) / keys_.item_bytes() / selecting_items;
+    return static_cast<u32>(power_of_two_at_most(smaller(fitting, made.limits.most_selecting_threads)));
+  }
+
+  u32 sampling_threads(const plan& made) const {
+    const u64 enough =
+        given_.parts.count > u64{2} * made.launch.device->processors ? usual_ / 64 : usual_ / selecting_items;
+    return static_cast<u32>(power_of_two_at_most(larger(smaller(enough, most_threads(made)), warp_size)));
+  }
+  u32 samples(const plan& made) const { return selecting_items * sampling_threads(made); }
+
+  void add_levels(plan& made) const {
+    const tuning& limits = made.limits;
+    const segments& parts = given_.parts;
+    const auto processors = static_cast<u64>(made.launch.device->processors);
+    const u64 most = most_threads(made);
+    const u64 width = smaller(round_up(keys_.k + keys_.k / 8 + 8, 16), selecting_items / 2 * most);
+    // Smaller blocks hide each other's barriers.
+    const u64 busy = smaller(usual_ / (parts.count > 2 * processors ? 32 : 8), most / 2);
+    const u64 threads = smaller(power_of_two_at_least(larger(larger(divide_up(width, 3), busy), warp_size)), most);
+
+    // The pieces fill the device, unless their candidates would then take too long or too much memory.
+    const u64 bytes = larger(given_.count * keys_.format.bytes / 10, limits.selection_bytes);
+    const u64 slot_bytes = (parts.offsets.exists() ? 2 : 1) * width * (keys_.code_bytes() + sizeof(u32));
+    const u64 blocks = processors * smaller(1024 / threads, 16);
+    u64 span = larger(larger(divide_up(given_.count, blocks), u64{limits.shortest_selection_piece}),
+                      larger(8 * width, given_.count / larger(bytes * 4 / 5 / slot_bytes, 1)));
+    if (!parts.offsets.exists()) span = divide_up(longest_, larger(longest_ / span, 1));
+
+    piece_selection level{keys_, outputs_, static_cast<u32>(threads), static_cast<u32>(width), {}, {span}, 0};
+    for (;;) {
+      const u64 slots =
+          parts.offsets.exists() ? (given_.count / span + 1) * 2 : parts.count * divide_up(longest_, span);
+      level.items = !parts.offsets.exists() ? slots
+                    : level.from.span == 0  ? parts.count + (span < longest_ ? given_.count / span : 0)
+                                            : given_.count / level.from.span;
+      if (span < longest_)
+        level.to = {span, made.memory.take(slots * width * keys_.code_bytes()), made.memory.take<u32>(slots * width)};
+      made.add("select in each piece", select_in_pieces, level);
+      if (span >= longest_) return;
+      const u64 pieces = divide_up(longest_, span);
+      const u64 together = larger(u64{4} * limits.shortest_selection_piece / width, 8);
+      span *= pieces <= together ? pieces : smaller(together, static_cast<u64>(std::sqrt(pieces)) + 1);
+      level.from = std::exchange(level.to, {span});
     }
   }
 
-  sorted_rows add_threshold(const threshold_choice& choice) {
-    arena& memory = made_.memory;
-    const auto take_pairs = [&](u64 count) {
-      return sorted_rows{take_array(memory, 1, count, format_.bytes).to,
-                         take_array(memory, 1, count, index_bytes(length_)).to};
+  void add_threshold(plan& made) const {
+    arena& memory = made.memory;
+    const segments& parts = given_.parts;
+    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
+    segments lists{{}, parts.count, room.least + (usual_ * room.per_keys >> 16)};
+    u64 places = lists.count * lists.length;
+    u64 slots = parts.count * divide_up(longest_, marked_length);
+    if (parts.offsets.exists()) {
+      lists.offsets = take_integers(memory, parts.count + 1, sizeof(u64));
+      lists.length = places = parts.count * room.least + (given_.count * room.per_keys >> 16);
+      slots = given_.count / marked_length + parts.count;
+    }
+    const bool in_rows = !parts.offsets.exists() && parts.count > 1;
+    const auto take_lists = [&](std::size_t bytes) {
+      return take_array(memory, in_rows ? lists.count : places, in_rows ? lists.length : 1, bytes);
     };
-    const auto add_pair_sort = [&](const sorted_rows& pairs) {
-      sort_problem sort = sort_of({{pairs.keys, pairs.keys}});
-      sort.values = {{as_array(pairs.order), as_array(pairs.order)}};
-      plan_sort(made_, sort);
-    };
-    const sorted_rows listed = take_pairs(choice.capacity);
-    const sorted_rows samples = take_pairs(made_.limits.threshold_samples);
-    const threshold_selection task{
-        flat(keys_),
-        format_,
-        length_,
-        k_,
-        made_.limits.threshold_samples,
-        flat(samples.keys),
-        flat(samples.order),
-        choice.rank,
-        choice.capacity,
-        memory.take<lane_mask>(round_up(divide_up(length_, warp_size), warp_size)),
-        memory.take<marked_keys>(std::size_t{2} * most_filling * made_.launch.device->processors),
-        memory.take<threshold_search>(2),
-        memory.take<u64>(1),
-        flat(listed.keys),
-        flat(listed.order)};
-    made_.add("draw samples", draw_samples, task);
-    add_pair_sort(samples);
-    made_.add("list the candidates", list_candidates, task);
-    add_pair_sort(listed);
-    return listed;
+    const operand codes = take_lists(keys_.code_bytes());
+    const operand positions = take_lists(sizeof(u32));
+    made.part({}, [&] {
+      made.add(
+          "list the keys up to a threshold", list_candidates,
+          threshold_selection{keys_, sampling_threads(made), room.least, room.per_keys, lists,
+                              memory.take(parts.count * keys_.item_bytes()), slots,
+                              memory.take<lane_mask>(slots * marking_threads), memory.take<u32>(slots),
+                              memory.take<u32>(parts.count), codes.to.data, reinterpret_cast<u32*>(positions.to.data)});
+    });
+    sort_problem sort{{scope::device, 0, false},
+                      in_rows                  ? division::rows
+                      : parts.offsets.exists() ? division::segments
+                                               : division::whole,
+                      lists,
+                      places,
+                      ~std::size_t{0},
+                      {codes},
+                      {keys_.code_bytes(), 0, false, false}};
+    sort.values = {positions};
+    sort.skip = keys_.allowed.verdict;
+    plan_sort(made, sort);
+    const sorted_lists sorted{lists, dense_integers(codes.to.data, keys_.code_bytes()), true,
+                              dense_integers(positions.to.data, sizeof(u32)), false};
+    made.add("write the results", write_fronts, keys_, sorted, outputs_);
   }
 
   // Scalars are sorted into a copy, since gathering many by their indices would take longer than the sort.
-  sorted_rows add_full_sort() {
-    const bool is_packed = format_.bytes > 0 && given_.format.bytes == 0;
-    const raw_array sorted =
-        given_.format.bytes > 0 ? take_array(made_.memory, rows_, length_, format_.bytes).to : keys_;
-    const raw_array order = take_array(made_.memory, rows_, length_, index_bytes(length_)).to;
-    std::vector<operand> keys{{keys_, sorted}};
-    if (format_.bytes == 0) keys.clear();
-    for (std::size_t p = 0; p < given_.keys.size() && format_.bytes == 0; ++p)
-      keys.push_back({in_rows(given_.keys[p].from), {}});
-    sort_problem sort = sort_of(keys);
-    sort.drops_keys = is_packed;
-    sort.orders = {flat(order)};
-    plan_sort(made_, sort);
-    return {sorted, order};
-  }
-
-  // The keys are rows. A single one is sorted as a whole array, for which the sort has better kernels.
-  sort_problem sort_of(std::vector<operand> keys) const {
-    sort_problem sort = format_.bytes > 0 ? given_.by(keys[0], format_) : given_;
-    if (format_.bytes > 0) sort.method = {scope::device, 0, given_.method.vendor};
-    sort.kind = rows_ == 1 ? division::whole : division::rows;
-    sort.parts = {{}, rows_, keys[0].from.extent[1]};
-    sort.count = keys[0].from.elements();
-    for (operand& part : keys) part = rows_ == 1 ? operand{as_array(part.from), as_array(part.to)} : part;
-    sort.keys = std::move(keys);
+  void add_sort(plan& made) const {
+    sort_problem sort = given_;
+    sorted_lists sorted{
+        given_.parts, {}, keys_.is_inverted, take_integers(made.memory, given_.count, index_bytes(given_.count)), true};
+    if (keys_.format.bytes > 0) {
+      const raw_array& shape = given_.keys[0].from;
+      operand scalars = array_at(keys_.keys.place.data, shape.extent[0], shape.extent[1], keys_.format.bytes);
+      if (keys_.keys.place.data == shape.data || keys_.is_inverted)
+        scalars.to = take_like_keys(made, keys_.format.bytes).to;
+      if (keys_.keys.place.data == shape.data) scalars.from = shape;
+      sorted.keys = dense_integers(scalars.to.data, keys_.format.bytes);
+      if (keys_.is_inverted) {
+        made.add("encode the keys", convert_keys, keys_.keys, sorted.keys, given_.count, keys_.allowed,
+                 codec<u64>::of(keys_.format), integer_view{});
+      }
+      sort = keys_.is_inverted ? given_.by({scalars.to, scalars.to}, {keys_.format.bytes, 0, false, true})
+                               : given_.by(scalars, keys_.format);
+      sort.method = {scope::device, 0, given_.method.vendor};
+      sort.drops_keys = !outputs_.keys.exists();
+    }
+    sort.skip = keys_.allowed.verdict;
+    sort.numbers_flat = true;
     sort.values.clear();
-    sort.orders.clear();
-    return sort;
+    sort.orders = {sorted.positions};
+    plan_sort(made, sort);
+    made.add("write the results", write_fronts, keys_, sorted, outputs_);
   }
 
-  plan& made_;
-  const sort_problem& given_;  // Its values are the targets of the keys, and its order that of the indices.
-  raw_array keys_;             // As rows. They are the packed words, if the keys have fields that fit one.
-  key_format format_;          // Of `keys_`. It has 0 bytes if they are not the whole key, or not built in.
-  u64 rows_;
-  u64 length_;
-  u64 k_;
+  const sort_problem& given_;
+  std::vector<key_word> words_;
+  bool has_rows_;  // The outputs have.
+  // They are the packed words, if the keys have fields that fit one. Their format has 0 bytes if they are not the whole
+  // key, or not built in.
+  selected_keys keys_{};
+  selection_outputs outputs_{};
+  u64 usual_;
+  u64 longest_;
 };
 
 }  // namespace
 
 void select(const sort_request& wanted) {
-  const sort_problem given = problem_of(wanted);
-  carry_out(wanted.call, [&](plan& made) { select_planner(made, given).add_stages(); });
+  sort_problem given = problem_of(wanted);
+  given.orders = {integers_of(argument_for(role::indices, wanted.call.arguments), given.kind != division::whole)};
+  carry_out(wanted.call, [&](plan& made) { select_planner(given, wanted.has_nans_first).add_stages(made); });
 }
 
 }  // namespace psort::detail::gpu

@@ -235,8 +235,7 @@ PSORT_DEVICE void prefetch_batch(const short_task& task, range own, lane_mask la
 // The offsets have been checked. Nearly all are contiguous 32-bit integers, and for short rows the general way of
 // reading them would be a good part of the work.
 PSORT_DEVICE range segment_at(const segments& parts, u64 s) {
-  if (parts.offsets.bytes != sizeof(u32) || parts.offsets.place.stride != sizeof(u32) || parts.ends.exists())
-    return parts.at(s);
+  if (!parts.offsets.is_dense(sizeof(u32)) || parts.ends.exists()) return parts.at(s);
   const u32* offsets = reinterpret_cast<const u32*>(parts.offsets.place.data) + s;
   return {offsets[0], offsets[1]};
 }
@@ -311,7 +310,8 @@ void launch_short_segments_of(const launcher& launch, const problem& given, cons
   const u64 rounds = segments_in_all * smaller(mean, short_limit) >= 4 * short_limit * enough_warps ? 4 : 1;
   // Where the mean is long, short segments are the exception, and most warps only look.
   const u64 batch =
-      mean > short_limit ? warp_size : smaller(power_of_two_at_most(rounds * short_limit / mean), warp_size);
+      smaller(power_of_two_at_most(mean > short_limit ? segments_in_all / enough_warps : rounds * short_limit / mean),
+              warp_size);
   const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
   const auto kernel = short_kernel<Word, HasPayload>(given);
   launch.chained(kernel, {blocks, short_kernel_threads}, {data, static_cast<u32>(batch), given.payload_bytes == 8});

@@ -143,7 +143,8 @@ struct merge_block {
     PSORT_UNROLL
     for (int i = 0; i < N; ++i) {
       if (positions[i] != stays)
-        integer_view{{target + i * warp_size * order.stride}, pass.order.bytes}.store(0, positions[i]);
+        integer_view{{target + i * warp_size * order.stride}, pass.order.bytes, false, pass.order.base}.store(
+            0, positions[i]);
     }
   }
 

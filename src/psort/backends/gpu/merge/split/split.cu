@@ -250,13 +250,18 @@ void list_kernel(PSORT_GRID_CONSTANT state given, sample_sort::work_lists lists)
 }  // namespace
 
 template <class Word>
-void split(const launcher& launch, const state& given, const sample_sort::work_lists& outliers) {
-  const launch_shape shape{divide_up(given.tiles(), given.tiles_per_block), split_threads};
-  launch.chained(mark_kernel<Word>, shape, given);
-  launch.chained(list_kernel<Word>, shape, given, outliers);
+void mark(const launcher& launch, const state& given) {
+  launch.chained(mark_kernel<Word>, given.split_shape(), given);
 }
 
-template void split<u32>(const launcher&, const state&, const sample_sort::work_lists&);
-template void split<u64>(const launcher&, const state&, const sample_sort::work_lists&);
+template <class Word>
+void list_outliers(const launcher& launch, const state& given, const sample_sort::work_lists& outliers) {
+  launch.chained(list_kernel<Word>, given.split_shape(), given, outliers);
+}
+
+template void mark<u32>(const launcher&, const state&);
+template void mark<u64>(const launcher&, const state&);
+template void list_outliers<u32>(const launcher&, const state&, const sample_sort::work_lists&);
+template void list_outliers<u64>(const launcher&, const state&, const sample_sort::work_lists&);
 
 }  // namespace psort::detail::gpu::split_sort

@@ -92,7 +92,18 @@ sample_sort::planner planner::lay_out(const problem& given, arena& memory) {
 }
 
 void planner::add_split(plan& made) const {
-  made.add("mark and list the outliers", format_.bytes == 8 ? split<u64> : split<u32>, state_,
+  made.add("mark the outliers", format_.bytes == 8 ? mark<u64> : mark<u32>, state_);
+  add_list(made);
+}
+
+void planner::add_split(plan& made, const segment_check& runs) const {
+  made.add("check the runs, and mark the longest", format_.bytes == 8 ? mark_longest_run<u64> : mark_longest_run<u32>,
+           state_, runs);
+  add_list(made);
+}
+
+void planner::add_list(plan& made) const {
+  made.add("list the outliers", format_.bytes == 8 ? list_outliers<u64> : list_outliers<u32>, state_,
            outlier_sort_.resuming().lists);
 }
 

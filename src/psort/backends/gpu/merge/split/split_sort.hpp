@@ -35,10 +35,12 @@ class planner {
   sample_sort::short_range* tiles() const { return tiles_; }
 
   void add_split(plan& made) const;
+  void add_split(plan& made, const segment_check& runs) const;
   void add_merge(plan& made) const;
 
  private:
   sample_sort::planner lay_out(const problem& given, arena& memory);
+  void add_list(plan& made) const;
 
   const launcher& launch_;
   key_format format_;

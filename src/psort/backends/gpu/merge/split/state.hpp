@@ -4,6 +4,7 @@
 #include <psort/backends/gpu/keys/coders.hpp>
 #include <psort/backends/gpu/move/fields.hpp>
 #include <psort/backends/gpu/partition/sample/state.hpp>
+#include <psort/backends/gpu/plan/checks.hpp>
 #include <psort/backends/gpu/plan/route.hpp>
 #include <psort/backends/gpu/runtime/launch.hpp>
 
@@ -79,6 +80,7 @@ struct state : coders {
 
   PSORT_FUNCTION u32 rows() const { return divide_up(count, row_length); }
   PSORT_FUNCTION u32 tiles() const { return divide_up(count, tile_length); }
+  launch_shape split_shape() const { return {divide_up(tiles(), tiles_per_block), split_threads}; }
 };
 
 // One pass of the merge: fields that all move in place, or all into other arrays, and perhaps an order to write.
@@ -97,7 +99,13 @@ inline constexpr u32 schedule_threads = 256;
 
 // The steps, in their order.
 template <class Word>
-void split(const launcher& launch, const state& given, const sample_sort::work_lists& outliers);
+void mark(const launcher& launch, const state& given);
+// In its place for runs that are to be merged: it checks them, and keeps the longest if that leaves few outliers.
+// Otherwise it leaves 0 as the late route.
+template <class Word>
+void mark_longest_run(const launcher& launch, const state& given, const segment_check& runs);
+template <class Word>
+void list_outliers(const launcher& launch, const state& given, const sample_sort::work_lists& outliers);
 template <class Word>
 void place_and_save(const launcher& launch, const state& given, const merge_pass& pass);
 void schedule(const launcher& launch, const state& given);

@@ -29,9 +29,11 @@ struct schedule {
     made.digits = larger(made.digits, 1);
     made.passes = count_bits(made.digits);
     if (made.passes > 1) return made;
-    made.counts_out_keys = keys_stay && !given.coder<Word>().is_float() && given.coder<Word>().ignored == 0;
-    made.has_ending = keys_stay || payloads_stay;
-    if (keys_stay) made.last_target.keys = made.counts_out_keys ? nullptr : given.spare[0].keys;
+    const bool are_bare = home.keys != nullptr && home.payload == nullptr;
+    made.counts_out_keys =
+        (keys_stay || are_bare) && !given.coder<Word>().is_float() && given.coder<Word>().ignored == 0;
+    made.has_ending = keys_stay || payloads_stay || made.counts_out_keys;
+    if (keys_stay || made.counts_out_keys) made.last_target.keys = made.counts_out_keys ? nullptr : given.spare[0].keys;
     if (payloads_stay) made.last_target.payload = given.spare[0].payload;
     if (made.last_target.keys == nullptr && home.payload == nullptr) made.passes = 0;
     return made;

@@ -1,0 +1,88 @@
+// A block reads a tile along one dimension and writes it along the other, through shared memory. The sides of the tile
+// are powers of two, and differ if the matrix is narrow.
+#include <cstdlib>
+#include <psort/backends/gpu/block/collectives.cuh>
+#include <psort/backends/gpu/move/transpose.hpp>
+#include <utility>
+
+namespace psort::detail::gpu {
+namespace {
+
+constexpr u32 threads = 256;
+constexpr u32 tile_bits = 12;
+constexpr u32 items = (1 << tile_bits) / threads;
+
+// The source runs along dimension 0, and the target along dimension 1.
+struct transposition {
+  raw_array from;
+  raw_array to;
+  u32 bits[2];
+  u64 tiles_along;
+  u64 tiles;
+};
+
+template <class Unit>
+PSORT_KERNEL(threads)
+void transpose_kernel(PSORT_GRID_CONSTANT transposition task, guard allowed) {
+  await_previous_kernel();
+  PSORT_SHARED(staged, Unit[(1 << tile_bits) + (1 << tile_bits) / 32 + 64]);
+  if (allowed.blocks()) return;
+  const auto low_bits = [&](u32 number, int d) { return number & ((1U << task.bits[d]) - 1); };
+  const auto slot = [&](u32 i, u32 j) {
+    return (j << task.bits[0]) + i + (j << task.bits[0] >> larger(task.bits[0], 5));
+  };
+  for (u64 t = block_index(); t < task.tiles; t += grid_blocks()) {
+    const u64 first[] = {t % task.tiles_along << task.bits[0], t / task.tiles_along << task.bits[1]};
+    const u32 sides[] = {static_cast<u32>(smaller(task.from.extent[0] - first[0], 1U << task.bits[0])),
+                         static_cast<u32>(smaller(task.from.extent[1] - first[1], 1U << task.bits[1]))};
+    std::byte* from = task.from.address(first[0], first[1]);
+    std::byte* to = task.to.address(first[0], first[1]);
+    Unit held[items];
+    PSORT_UNROLL
+    for (u32 k = 0; k < items; ++k) {
+      const u32 i = smaller(low_bits(k * threads + thread_rank(), 0), sides[0] - 1);
+      const u32 j = smaller((k * threads + thread_rank()) >> task.bits[0], sides[1] - 1);
+      held[k] = *in_global<const Unit>(from + i * task.from.stride[0] + j * task.from.stride[1]);
+    }
+    PSORT_UNROLL
+    for (u32 k = 0; k < items; ++k)
+      staged[slot(low_bits(k * threads + thread_rank(), 0), (k * threads + thread_rank()) >> task.bits[0])] = held[k];
+    sync_block();
+    PSORT_UNROLL
+    for (u32 k = 0; k < items; ++k) {
+      const u32 i = (k * threads + thread_rank()) >> task.bits[1];
+      const u32 j = low_bits(k * threads + thread_rank(), 1);
+      if (i < sides[0] && j < sides[1])
+        *in_global<Unit>(to + i * task.to.stride[0] + j * task.to.stride[1]) = staged[slot(i, j)];
+    }
+    sync_block();
+  }
+}
+
+}  // namespace
+
+bool lies_across(const raw_array& rows) {
+  return rows.extent[0] > 1 && rows.extent[1] > 1 && rows.extent[2] == 1 &&
+         std::abs(rows.stride[0]) < std::abs(rows.stride[1]) &&
+         flat_view_of(rows, true).unit(rows.element_bytes) == rows.element_bytes;
+}
+
+void transpose(const launcher& launch, const raw_array& from, const raw_array& to, const guard& allowed) {
+  transposition task{from, to, {}, 0, 0};
+  if (std::abs(from.stride[0]) > std::abs(from.stride[1])) {
+    for (raw_array* side : {&task.from, &task.to})
+      std::swap(side->extent[0], side->extent[1]), std::swap(side->stride[0], side->stride[1]);
+  }
+  const std::size_t* extent = task.from.extent;
+  const int shorter = extent[0] < extent[1] ? 0 : 1;
+  task.bits[shorter] = smaller(bit_width(extent[shorter] - 1), tile_bits / 2);
+  task.bits[1 - shorter] = tile_bits - task.bits[shorter];
+  task.tiles_along = divide_up(extent[0], u64{1} << task.bits[0]);
+  task.tiles = task.tiles_along * divide_up(extent[1], u64{1} << task.bits[1]);
+  const auto kernel =
+      with_unsigned(from.element_bytes, []<class Unit>(Unit /*type*/) { return transpose_kernel<Unit>; });
+  launch.chained(kernel, {smaller(task.tiles, launch.device->limits.most_grid_threads / threads), threads}, task,
+                 allowed);
+}
+
+}  // namespace psort::detail::gpu
