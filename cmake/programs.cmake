@@ -49,6 +49,13 @@ function(psort_add_program name)
   endif()
 endfunction()
 
+# psort_add_binding_program(<name> <c or fortran> <source>)
+function(psort_add_binding_program name language source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE psort::${language})
+  psort_add_warnings(${name})
+endfunction()
+
 # psort_add_test(<name> <command>...)
 function(psort_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})

@@ -28,7 +28,7 @@ psort_add_objects(test_allocations support/allocations.cpp)
 target_compile_options(test_main PRIVATE -Og)
 
 psort_add_suite(test_host host/bad_comparators.cpp host/companions.cpp host/conformance.cpp host/containers.cpp host/copies.cpp
-                host/errors.cpp host/floats.cpp host/key_forms.cpp host/merge_methods.cpp host/orderly.cpp host/overlap.cpp host/planning.cpp host/threads.cpp host/tiles.cpp host/time_steps.cpp differential/host.cpp
+                host/errors.cpp host/floats.cpp host/key_forms.cpp host/merge_methods.cpp host/orderly.cpp host/overlap.cpp host/planning.cpp host/rebin.cpp host/threads.cpp host/tiles.cpp host/time_steps.cpp differential/host.cpp
                 ${PROJECT_SOURCE_DIR}/src/psort/backends/gpu/move/fields.cpp)
 target_link_libraries(test_host PRIVATE test_main)
 if(PSORT_ENABLE_OPENMP)
@@ -65,6 +65,7 @@ psort_add_test(compile_errors ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
                -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/cases.cpp
                -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 
+add_subdirectory(bindings)
 add_subdirectory(docs)
 add_subdirectory(flags)
 add_subdirectory(interface)

@@ -1,0 +1,16 @@
+# The Python package is tested as it is installed, by ./run.
+if(PSORT_ENABLE_C)
+  psort_add_suite(test_c c_interface.cpp)
+  target_include_directories(test_c PRIVATE ..)
+  target_link_libraries(test_c PRIVATE psort::c test_main)
+  psort_add_test(c test_c)
+else()
+  psort_add_skipped_test(c "built without the C interface")
+endif()
+
+if(PSORT_ENABLE_FORTRAN)
+  psort_add_binding_program(test_fortran fortran module.f90)
+  psort_add_test(fortran test_fortran)
+else()
+  psort_add_skipped_test(fortran "built without Fortran")
+endif()
