@@ -1,6 +1,6 @@
 """The Python package on a GPU against the fastest of PyTorch, CuPy and JAX, or on one core against NumPy.
 
-Usage: python.py [gpu | host] [seed]. Each line has psort's time and the fastest peer's, in microseconds, and their ratio.
+Usage: python.py [gpu | host] [seed] [peers to leave out...]. Each line has psort's time and the fastest peer's, in microseconds, and their ratio.
 """
 
 import math
@@ -108,7 +108,7 @@ def host_cases(dtype: str, length: int, seed: int) -> Iterator[Case]:
     yield "argsort", partial(psort.argsort, x, threads=1), {"stable": stable, "numpy": partial(np.argsort, x)}
 
 
-def main(side: str = "gpu", seed: str = "1") -> None:
+def main(side: str = "gpu", seed: str = "1", *left_out: str) -> None:
     wait: Callable[[object], object] = id
     same: Callable[[Array, Array], bool] = np.array_equal
     dtypes, lengths = ["float32", "float64", "int64"], [10**3, 10**5, 10**7]
@@ -129,7 +129,7 @@ def main(side: str = "gpu", seed: str = "1") -> None:
             for name, own, peers in cases(dtype, length):
                 if not same(own(), next(iter(peers.values()))()):
                     sys.exit(f"{name} of {length} {dtype} is wrong")
-                best, peer = min((timed(call, wait), key) for key, call in peers.items())
+                best, peer = min((timed(call, wait), key) for key, call in peers.items() if key not in left_out)
                 taken = timed(own, wait)
                 ratios.append(best / taken)
                 print(

@@ -19,7 +19,7 @@ install_pkg_config(c "" -lpsort_c)
 
 if(PSORT_ENABLE_FORTRAN)
   psort_add_library(psort_fortran fortran)
-  target_sources(psort_fortran PRIVATE fortran/describe.cpp fortran/psort.f90 fortran/psort_c.f90)
+  target_sources(psort_fortran PRIVATE fortran/procedures.cpp fortran/psort.f90)
   set_target_properties(psort_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
   target_include_directories(psort_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/modules>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/psort/fortran>)

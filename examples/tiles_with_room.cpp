@@ -9,8 +9,8 @@ constexpr int width = 8;  // Cells in a tile.
 constexpr int cells = tiles * width;
 constexpr int first_count = 200 * cells;
 constexpr int added = 50;
-constexpr int steps = 30;
-constexpr int places = first_count + first_count / 10 + steps * added;
+constexpr int step_count = 30;
+constexpr int places = first_count + first_count / 10 + step_count * added;
 
 struct particle {
   double x;
@@ -45,7 +45,7 @@ bool simulate() {
       });
   psort::rebin(exec, starts, ends, tile, particles);
 
-  for (int step = 0; step < steps; ++step) {
+  for (int step = 0; step < step_count; ++step) {
     // A particle that is added may take any empty place.
     const int count = first_count + step * added;
     Kokkos::parallel_scan(

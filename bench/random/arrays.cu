@@ -164,7 +164,8 @@ void arrays::restore(bool with_values) const {
 u64 arrays::fingerprint() const {
   // What lies past the count of a fold is unspecified.
   for (const array& folded : about.call == operation::fold ? std::vector{keys, values[0]} : std::vector<array>{}) {
-    loop(stream, about.count * folded.bytes, [folded, runs = order] __device__(u64 i) {
+    const u32* runs = order;
+    loop(stream, about.count * folded.bytes, [=] __device__(u64 i) {
       if (i / folded.bytes >= *runs) folded.to[i] = {};
     });
   }

@@ -49,18 +49,19 @@ runner select_by_sorting(arrays& data) {
       {reinterpret_cast<u32*>(data.take(4 * about.count)), reinterpret_cast<u32*>(data.take(4 * about.count))},
       true};
   const auto length = static_cast<u32>(about.count / about.rows);
-  loop(data.stream, about.count,
-       [to = job.values[0], length, is_flat = about.is_across] __device__(u32 i) { to[i] = is_flat ? i : i % length; });
+  const bool is_flat = about.is_across;
+  u32* numbers = job.values[0];
+  loop(data.stream, about.count, [=] __device__(u32 i) { numbers[i] = is_flat ? i : i % length; });
   const auto sort = about.rows == 1 ? radix_sort(data, job) : segmented_sort(data, job);
-  return [=, &data, k = static_cast<u32>(about.k)] {
-    sort();
-    loop(data.stream, data.about.rows * k,
-         [=, order = job.values[1], keys = reinterpret_cast<Key*>(data.selected), indices = data.order]
-         __device__(u32 i) {
-           keys[i] = sorted[i / k * length + i % k];
-           indices[i] = order[i / k * length + i % k];
-         });
+  const auto k = static_cast<u32>(about.k);
+  const u32* order = job.values[1];
+  auto* keys = reinterpret_cast<Key*>(data.selected);
+  u32* indices = data.order;
+  const auto take_fronts = [=] __device__(u32 i) {
+    keys[i] = sorted[i / k * length + i % k];
+    indices[i] = order[i / k * length + i % k];
   };
+  return [=, &data] { sort(), loop(data.stream, data.about.rows * k, take_fronts); };
 }
 
 #if CUB_VERSION >= 300600
@@ -132,8 +133,9 @@ std::vector<runner> searches(arrays& data) {
   const auto* keys = reinterpret_cast<const Key*>(data.keys.from);
   const auto* queries = reinterpret_cast<const Key*>(data.queries);
   const auto count = static_cast<u32>(data.about.count);
+  u32* positions = data.order;
   std::vector<runner> peers{[=, &data] {
-    loop(data.stream, data.about.k, [=, positions = data.order] __device__(u64 q) {
+    loop(data.stream, data.about.k, [=] __device__(u64 q) {
       const Key query = queries[q];
       u32 low = 0;
       for (u32 high = count; low < high;)

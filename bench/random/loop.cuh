@@ -13,6 +13,7 @@ __global__ void loop_kernel(u64 count, Body body) {
 template <class Body>
 void loop(cudaStream_t stream, u64 count, Body body) {
   if (count > 0) loop_kernel<<<static_cast<u32>((count + 255) / 256), 256, 0, stream>>>(count, body);
+  check(cudaGetLastError());
 }
 
 inline void fill_indices(cudaStream_t stream, u32* indices, u64 count) {

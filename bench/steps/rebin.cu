@@ -126,6 +126,7 @@ bool report(const std::string& name, const char* peer, double theirs, double own
             const std::string& more = "") {
   std::printf("%-24s ratio %6.2f  %s %.1f  psort %.1f%s%s\n", name.c_str(), theirs / own, peer, theirs, own,
               more.c_str(), is_right ? "" : " WRONG");
+  std::fflush(stdout);
   return is_right;
 }
 

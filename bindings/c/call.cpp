@@ -139,8 +139,8 @@ call_context& call::checked() {
   const auto filled = std::ranges::find_if(arguments, [](const argument& item) { return item.array.elements() > 0; });
   const auto is_on_device = [](const raw_array& array) { return array.data != nullptr && !host_can_read(array.data); };
   on_device = given.side == PSORT_ON_DEVICE ||
-              (given.side == PSORT_ANY_SIDE &&
-               (given.is_queued != 0 || (filled != arguments.end() && is_on_device(filled->array))));
+              (given.side == PSORT_ANY_SIDE && (given.is_queued != 0 || given.has_device != 0 ||
+                                                (filled != arguments.end() && is_on_device(filled->array))));
   if (on_device && !has_gpu) throw_error(name, "the data is not on the host, but psort was built without CUDA or HIP");
   for (argument& item : arguments) {
     item.array.where = item.source.where = on_device ? space::device : space::host;

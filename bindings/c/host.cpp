@@ -82,24 +82,26 @@ std::size_t fold(const call& made) {
   moved_arrays values(made);
   const argument* starts = made.find(role::run_starts);
   const argument* ids = made.find(role::run_ids);
-  const u64* order = ids != nullptr ? add_order(on, values) : nullptr;
+  const argument* wanted_order = made.find(role::indices);
+  const u64* order = ids != nullptr || wanted_order != nullptr ? add_order(on, values) : nullptr;
   u64* codes = on.codes_of(keys_of(made));
   psort::sort_by_key(on.policy, host_span(codes, made.length()), values);
-  if (const argument* summed = made.find(role::value)) sum_runs(on, codes, summed->array);
 
   const integer_view first_places = starts != nullptr ? integers_of(*starts, false) : integer_view{};
   const integer_view run_ids = ids != nullptr ? integers_of(*ids, false) : integer_view{};
+  const argument* summed = made.find(role::value);
   std::size_t runs = 0;
-  for (std::size_t i = 0; i < made.length(); ++i) {
-    if (i == 0 || codes[i] != codes[i - 1]) {
-      for (const argument& part : keys_of(made))
-        std::memmove(part.array.address(runs), part.array.address(i), part.array.element_bytes);
-      if (starts != nullptr) first_places.store(runs, i);
-      ++runs;
+  for (std::size_t first = 0, last = 0; first < made.length(); first = last, ++runs) {
+    for (; last < made.length() && codes[last] == codes[first]; ++last) {
+      if (ids != nullptr) run_ids.store(order[last], runs);
     }
-    if (order != nullptr) run_ids.store(order[i], runs - 1);
+    for (const argument& part : keys_of(made))
+      std::memmove(part.array.address(runs), part.array.address(first), part.array.element_bytes);
+    if (summed != nullptr) sum_run(made, summed->array, first, last, runs);
+    if (starts != nullptr) first_places.store(runs, first);
   }
   if (starts != nullptr) first_places.store(runs, made.length());
+  if (wanted_order != nullptr) write(on, order, *wanted_order, made.length());
   if (const argument* count = made.find(role::count)) integers_of(*count, false).store(0, runs);
   return runs;
 }

@@ -36,7 +36,7 @@ class host_call {
 // Bare keys of the types that the host has, which are sorted where they lie. Returns false for any other call.
 bool try_plain_sort(const host_call& on);
 
-// Sums the values of each run of equal codes into the front of their array.
-void sum_runs(host_call& on, const u64* codes, const raw_array& values);
+// Sums some rows into the row `target`, which is not past the first. It takes no memory.
+void sum_run(const call& made, const raw_array& values, std::size_t first, std::size_t last, std::size_t target);
 
 }  // namespace psort::detail::c

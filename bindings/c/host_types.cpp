@@ -34,20 +34,20 @@ bool try_plain_sort(const host_call& on) {
   return true;
 }
 
-void sum_runs(host_call& on, const u64* codes, const raw_array& values) {
-  const key_format format = on.made.summed;
-  const host_span<u64> spent(on.take<u64>(values.extent[0]), values.extent[0]);
-  const auto sum = [&]<class T>(T /*type*/) {
-    for (int part = 0; part < on.made.summed_parts; ++part) {
-      matrix<T> numbers(values, false);
-      numbers.all.data += values.elements() > 0 ? part : 0;
-      std::copy_n(codes, spent.size(), spent.data());
-      psort::reduce_by_key(on.policy, spent, numbers);
+void sum_run(const call& made, const raw_array& values, std::size_t first, std::size_t last, std::size_t target) {
+  const auto add = [&]<class T>(T /*type*/) {
+    for (std::size_t number = 0; number < values.extent[1] * made.summed_parts; ++number) {
+      const struct {
+        std::byte* data;
+        std::ptrdiff_t stride;
+        T& operator[](u64 i) const { return *reinterpret_cast<T*>(data + static_cast<std::ptrdiff_t>(i) * stride); }
+      } terms{values.address(0, number / made.summed_parts) + number % made.summed_parts * sizeof(T), values.stride[0]};
+      terms[target] = converted<T>(fold_in_pairs<partial_of<T, sum>>(terms, first, last));
     }
   };
-  if (format.exponent == 0) return with_unsigned(format.bytes, sum);
-  if (format.bytes == 2) return format.exponent == 5 ? sum(float_bits<5>{}) : sum(float_bits<8>{});
-  format.bytes == 4 ? sum(float{}) : sum(double{});
+  if (made.summed.exponent == 0) return with_unsigned(made.summed.bytes, add);
+  if (made.summed.bytes == 2) return made.summed.exponent == 5 ? add(float_bits<5>{}) : add(float_bits<8>{});
+  made.summed.bytes == 4 ? add(float{}) : add(double{});
 }
 
 }  // namespace psort::detail::c

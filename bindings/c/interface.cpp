@@ -83,6 +83,7 @@ void fold(call& made, psort_runs* runs) {
       throw_error(made.name, "starts must be longer than the keys");
   }
   if (runs->ids != nullptr) add_indices_like(made, runs->ids, "ids", role::run_ids, 0, made.length());
+  if (runs->order != nullptr) add_indices_like(made, runs->order, "order", role::indices, 0, made.length());
   if (runs->count_into != nullptr) {
     made.add_indices(runs->count_into, "count", role::count);
     check_single(made.name, made.arguments.back());

@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 #include <psort/psort.h>
 
+#include <bit>
 #include <deque>
 #include <stdexcept>
 #include <string_view>
@@ -28,7 +29,7 @@ psort_type type_of(nb::dlpack::dtype given) {
 }
 
 psort_type type_of(std::string_view format, std::size_t bytes) {
-  if (format.starts_with('=')) format.remove_prefix(1);
+  if (format.find_first_of(std::endian::native == std::endian::little ? "=@<" : "=@>") == 0) format.remove_prefix(1);
   if (format.size() != 1) return PSORT_BYTES;
   if (std::string_view("bhilqBHILQ?").find(format[0]) != std::string_view::npos)
     return integer_type(format[0] >= 'a', bytes);
@@ -170,6 +171,22 @@ void search(const nb::tuple& place, int threads, nb::handle keys, nb::handle que
   made.run(upper ? psort_upper_bound : psort_lower_bound, all, all + 1, all + 2);
 }
 
+// Each of `keys` receives the distinct ones of its source. The last three may be None.
+std::int64_t unique(const nb::tuple& place, int threads, const nb::list& keys, const nb::list& sources,
+                    nb::handle starts, nb::handle ids, nb::handle order) {
+  call made(place, threads, false);
+  auto parts = made.describe_all(keys);
+  const auto from = made.describe_all(sources);
+  for (std::size_t p = 0; p < parts.size(); ++p) parts[p].source = &from.at(p);
+  psort_array outputs[3];
+  const auto optional = [&](nb::handle given, psort_array& room) {
+    return given.is_none() ? nullptr : &(room = made.describe(given));
+  };
+  psort_runs runs{0, nullptr, optional(starts, outputs[0]), optional(ids, outputs[1]), optional(order, outputs[2])};
+  made.run(psort_sort_unique, parts.data(), static_cast<int>(parts.size()), &runs);
+  return runs.count;
+}
+
 }  // namespace
 
 NB_MODULE(_core, module) {
@@ -178,5 +195,7 @@ NB_MODULE(_core, module) {
   module.def("argsort", argsort);
   module.def("topk", topk);
   module.def("search", search);
+  module.def("unique", unique, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
   module.def("release_memory", [] { psort_release_memory(); }, nb::call_guard<nb::gil_scoped_release>());
 }

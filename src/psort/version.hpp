@@ -2,7 +2,7 @@
 #pragma once
 
 #define PSORT_VERSION_MAJOR 0
-#define PSORT_VERSION_MINOR 3
+#define PSORT_VERSION_MINOR 4
 #define PSORT_VERSION_PATCH 0
 
 // For comparisons: 0.2.0 is 200.

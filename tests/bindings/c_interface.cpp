@@ -160,7 +160,7 @@ TEST_CASE("sums and unique keys from C") {
     const std::size_t count =
         psort::sort_reduce_by_key(psort::reference, keys, sums, psort::offsets_into(starts), psort::run_ids_into(ids));
     std::apply([&](auto&... each) { (on(each), ...); }, given);
-    psort_runs runs{-1, nullptr, on.arrays + 2, on.arrays + 3};
+    psort_runs runs{-1, nullptr, on.arrays + 2, on.arrays + 3, nullptr};
     on.ok(psort_sort_reduce_by_key(&on.policy, on.arrays, 1, on.arrays + 1, &runs));
     REQUIRE(runs.count == count);
     const auto front = [](const auto& all, std::size_t length) {
@@ -172,9 +172,13 @@ TEST_CASE("sums and unique keys from C") {
     CHECK(get<3>(given) == on.based(ids));
 
     std::vector<int> counted(1);
-    runs = {-1, on(counted), nullptr, nullptr};
+    std::vector<long> order(n);
+    auto expected_order = order;
+    psort::argsort(psort::reference, spent, expected_order);
+    runs = {-1, on(counted), nullptr, nullptr, on(order)};
     on.ok(psort_sort_unique(&on.policy, on(spent), 1, &runs));
     CHECK(counted[0] == count);
+    CHECK(order == on.based(expected_order));
     CHECK(front(spent, count) == front(keys, count));
   });
 }

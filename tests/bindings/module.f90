@@ -85,6 +85,9 @@ contains
     key = [3, 2, 1]
     call psort_sort_by_key(key, p)
     call check(all(p%name == ["one", "thr", "two"]), "whole structures")
+    key = [2, 3, 1]
+    call psort_sort_by_key(key, p%name)
+    call check(all(p%name == ["two", "one", "thr"]), "a component whose size does not divide that of its structure")
   end subroutine
 
   subroutine matrices()
@@ -99,7 +102,9 @@ contains
     key = [2, 3, 1]
     by_last = reshape([1, 2, 3, 4, 5, 6], [2, 3])
     by_first = transpose(by_last)
-    call psort_sort_by_key(key, by_last, by_first)
+    call psort_sort_by_key(key, by_last)
+    key = [2, 3, 1]
+    call psort_sort_by_key(key, by_first, value_dim=1)
     call check(all(by_last == reshape([5, 6, 1, 2, 3, 4], [2, 3])), "x(2, n)")
     call check(all(by_first == transpose(by_last)), "x(n, 2)")
   end subroutine
@@ -118,6 +123,7 @@ contains
 
   subroutine folds()
     integer :: key(4), count
+    integer(int64) :: long_count
     complex :: z(4)
 
     key = [8, 3, 8, 3]
@@ -125,8 +131,8 @@ contains
     call psort_sort_reduce_by_key(key, z, count)
     call check(count == 2 .and. all(key(:2) == [3, 8]) .and. all(z(:2) == [(10, 12), (6, 8)]), "sums")
     key = [8, 3, 8, 1]
-    call psort_sort_unique(key, count)
-    call check(count == 3 .and. all(key(:3) == [1, 3, 8]), "unique")
+    call psort_sort_unique(key, long_count)
+    call check(long_count == 3 .and. all(key(:3) == [1, 3, 8]), "unique")
   end subroutine
 
   subroutine selection_and_searches()

@@ -2,6 +2,7 @@
 
 import importlib
 import multiprocessing
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import hypothesis.extra.numpy as arrays
@@ -14,7 +15,12 @@ from numpy.testing import assert_array_equal
 import psort
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    max_examples=int(os.environ.get("PSORT_TEST_CASES", "100")),
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -59,7 +65,7 @@ def views(draw, library, most_dims=4, real=False):
 def falling_order(x, axis):
     """Stable, with NaNs last."""
     ranks = np.unique(x, return_inverse=True)[1].reshape(x.shape)
-    return np.argsort(np.where(x != x, 1, -ranks), axis, kind="stable")
+    return np.argsort(np.where(np.isnan(x), 1, -ranks), axis, kind="stable")
 
 
 @given(data=st.data())
@@ -103,7 +109,7 @@ def test_lexsort(library, data):
 
 @given(data=st.data())
 def test_searchsorted(library, data):
-    a = np.sort(data.draw(views(library, 1, real=True))[0])
+    a = np.sort(data.draw(views(library, 1))[0])
     v = data.draw(arrays.arrays(a.dtype, arrays.array_shapes(min_side=0)))
     side = data.draw(st.sampled_from(["left", "right"]))
     assert_array_equal(
@@ -140,6 +146,13 @@ def test_long_arrays_in_place(library, dtype):
     assert_array_equal(library.back(same), keys[order])
 
 
+def test_mixed_types_are_not_rounded(library):
+    if library.name == "jax.numpy":
+        pytest.skip("JAX has its own rules")
+    a, v = library.to(np.array([2**24 + 1])), library.to(np.array([2**24], "f4"))
+    assert library.back(psort.searchsorted(a, v, "right")).tolist() == [0]
+
+
 def test_what_numpy_takes():
     assert_array_equal(psort.sort([3, 1, 2]), [1, 2, 3])
     assert_array_equal(psort.sort(np.broadcast_to([2, 1], (2, 2))), [[1, 2], [1, 2]])
@@ -148,6 +161,7 @@ def test_what_numpy_takes():
     records = np.array([(2, "b"), (1, "a")], dtype=[("id", "i2"), ("name", "U1")])
     psort.sort_by_key(records["id"].copy(), records)
     assert records.tolist() == [(1, "a"), (2, "b")]
+    assert psort.argsort(np.array([2.0, 1.0]).view(np.dtype(float).newbyteorder("<")), kind="stable").tolist() == [1, 0]
     swapped = np.array([256, 1], ">i2")
     psort.sort(swapped, out=swapped)
     assert swapped.tolist() == [1, 256]

@@ -80,7 +80,7 @@ void rebin_agrees(const Backend& backend, roomy_bins scene, u64 seed, u64 way) {
       psort::rebin(p, s, e, b, seed % 4 == 0 ? psort::view_list() : psort::view_list(v));
     };
     return steps_agree(backend, scene, seed, listed, array<std::int64_t>({n}, layout_for(seed)), itself,
-                       array<three_bytes, 2>({n, 50}, layout_for(seed + 1)));
+                       array<three_bytes, 2>({n, n > 100000 ? 5U : 50U}, layout_for(seed + 1)));
   }
   if (way == 2) {
     const auto by_member = [](const auto& p, auto s, auto e, auto b) {

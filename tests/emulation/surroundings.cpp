@@ -106,8 +106,11 @@ TEST_CASE_FIXTURE(fresh_start, "a call that can fit, fits, and one that fails ke
   sort_rows_of(on(1), 300);
   around.capacity = 1000;
   std::vector<int> many(need);
-  const auto sort_many = [&] { psort::sort(on(0), psort::device_span(many.data(), many.size())); };
-  CHECK(error_of(sort_many).starts_with("psort::sort: out of device memory"));
+  std::vector<int> order(need);
+  const auto sort_many = [&] {
+    psort::argsort(on(0), psort::device_span(many.data(), need), psort::device_span(order.data(), need));
+  };
+  CHECK(error_of(sort_many).starts_with("psort::argsort: out of device memory"));
   CHECK(held_bytes == 0);
 }
 

@@ -16,7 +16,6 @@ class NumPy:
     """The others follow NumPy, but for what they override."""
 
     module = "numpy"
-    is_mutable = True
 
     def __init__(self) -> None:
         self.xp = import_module(self.module)
@@ -46,6 +45,9 @@ class NumPy:
     def is_complex(self, x: Array) -> bool:
         return bool(x.dtype.kind == "c")
 
+    def is_inexact(self, x: Array) -> bool:
+        return x.dtype.kind not in "biu"
+
     def is_traced(self, x: Array) -> bool:
         """Whether the result has to come from the library's own operations, which record gradients."""
         return False
@@ -59,15 +61,11 @@ class NumPy:
     def empty(self, shape: Sequence[int], dtype: object, like: Array) -> Array:
         return self.xp.empty(shape, dtype)
 
+    def empty_like(self, x: Array, dtype: object = None) -> Array:
+        return self.xp.empty_like(x, dtype=dtype)
+
     def take_along(self, x: Array, order: Array, axis: int) -> Array:
         return self.xp.take_along_axis(x, order, axis)
-
-    def nonzero(self, mask: Array) -> Array:
-        return self.xp.nonzero(mask)[0]
-
-    def put(self, x: Array, where: object, values: object) -> Array:
-        x[where] = values
-        return x
 
     def promoted(self, a: Array, v: Any) -> tuple[Array, Array]:
         """Return sorted keys and queries of one type."""
@@ -108,7 +106,7 @@ class PyTorch(NumPy):
 
     def __init__(self) -> None:
         super().__init__()
-        self.to_dlpack = import_module("torch.utils.dlpack").to_dlpack
+        self.export = import_module("torch.utils.dlpack").to_dlpack  # type: ignore[method-assign]
 
     def accept(self, x: Any, name: str) -> Array:
         tensor: Array = x if isinstance(x, self.xp.Tensor) else self.xp.as_tensor(x)
@@ -122,6 +120,9 @@ class PyTorch(NumPy):
 
     def is_complex(self, x: Array) -> bool:
         return bool(x.is_complex())
+
+    def is_inexact(self, x: Array) -> bool:
+        return bool(x.is_floating_point() or x.is_complex())
 
     def is_traced(self, x: Array) -> bool:
         return bool(x.requires_grad and self.xp.is_grad_enabled())
@@ -138,17 +139,11 @@ class PyTorch(NumPy):
         block = like.new_empty(size, dtype=self.xp.uint8)
         return block, block.data_ptr()
 
-    def export(self, x: Array) -> object:
-        return self.to_dlpack(x)
-
     def empty(self, shape: Sequence[int], dtype: object, like: Array) -> Array:
         return like.new_empty(shape, dtype=dtype)
 
     def take_along(self, x: Array, order: Array, axis: int) -> Array:
         return x.gather(axis, order)
-
-    def nonzero(self, mask: Array) -> Array:
-        return mask.nonzero()[:, 0]
 
     def promoted(self, a: Array, v: Any) -> tuple[Array, Array]:
         if not isinstance(v, self.xp.Tensor):
@@ -156,6 +151,8 @@ class PyTorch(NumPy):
         if a.dtype == v.dtype:
             return a, self.accept(v, "v")
         common = self.xp.promote_types(a.dtype, v.dtype)
+        if a.is_floating_point() != v.is_floating_point():  # PyTorch would round the integers.
+            common = self.xp.promote_types(common, self.xp.float64)
         return a.to(common), self.accept(v, "v").to(common)
 
 
@@ -163,7 +160,6 @@ class Jax(NumPy):
     """JAX has no current stream, so a call waits for its arrays, and writes only to new ones."""
 
     module = "jax.numpy"
-    is_mutable = False
 
     def __init__(self) -> None:
         self.xp = import_module(self.module)
@@ -180,6 +176,9 @@ class Jax(NumPy):
         self.check_keys(array, name)
         return array
 
+    def writable(self, x: Array, name: str) -> Array:
+        raise TypeError(f"psort: {name} is an array of JAX, which is not mutable")
+
     def place(self, x: Array) -> Place:
         if len(x.devices()) != 1:
             raise ValueError("psort: the array is sharded over several devices")
@@ -195,8 +194,8 @@ class Jax(NumPy):
     def empty(self, shape: Sequence[int], dtype: object, like: Array) -> Array:
         return self.xp.empty(shape, dtype, device=like.device).copy()
 
-    def put(self, x: Array, where: object, values: object) -> Array:
-        return x.at[where].set(values)
+    def empty_like(self, x: Array, dtype: object = None) -> Array:
+        return self.empty(x.shape, dtype or x.dtype, x)
 
 
 Library = NumPy
@@ -207,9 +206,11 @@ def _instance(kind: type[Library]) -> Library:
     return kind()
 
 
-@cache
-def library_for(kind: type) -> Library:
+def _find_library(kind: type) -> Library:
     """Return the library of a type of array. Lists and other sequences go to NumPy."""
     known: dict[str, type[Library]] = {"cupy": CuPy, "torch": PyTorch, "jax": Jax, "jaxlib": Jax}
     packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return _instance(next((known[package] for package in packages if package in known), NumPy))
+
+
+library_for: Callable[[type], Library] = cache(_find_library)

@@ -1,10 +1,11 @@
 """The array API's functions for unique elements. Each NaN is an element of its own."""
 
+import cmath
 from typing import NamedTuple
 
 from . import _core
-from ._libraries import Array, Library, library_for
-from ._sorting import argsort, sort
+from ._libraries import Array, library_for
+from ._sorting import parts_of
 
 
 class UniqueAll(NamedTuple):
@@ -24,41 +25,47 @@ class UniqueInverse(NamedTuple):
     inverse_indices: Array
 
 
-def _bounds(library: Library, ordered: Array) -> Array:
-    """Return whether a run of equal elements begins or ends at each place, up to the end of the array."""
-    length = len(ordered)
-    marks = library.put(library.empty((length + 1,), bool, ordered), slice(None, None, max(length, 1)), True)
-    return library.put(marks, slice(1, length), ordered[1:] != ordered[:-1])
+def _unique(x: Array, threads: int, *, counts: bool, indices: bool) -> UniqueAll:
+    """The members that are not asked for are None."""
+    library = library_for(type(x))
+    keys = library.accept(x, "x")
+    flat = keys if keys.ndim == 1 else keys.reshape(-1)
+    export = library.export
+
+    def fold(parts: list[Array], ordered: bool) -> UniqueAll:
+        targets = [library.empty_like(part) for part in parts]
+        starts = library.empty((len(flat) + 1,), library.index, flat) if counts or ordered else None
+        ids, order = (library.empty_like(flat, library.index) if wanted else None for wanted in (indices, ordered))
+        outputs = [None if array is None else export(array) for array in (starts, ids, order)]
+        count = _core.unique(library.place(flat), threads, [*map(export, targets)], [*map(export, parts)], *outputs)
+        firsts: Array = None if starts is None else starts[:count]
+        earliest = None if order is None else order[firsts]
+        return UniqueAll(
+            targets[0][:count] if len(parts) == 1 else flat[earliest],
+            earliest,
+            ids if ids is None or keys.ndim == 1 else ids.reshape(keys.shape),
+            None if starts is None else starts[1 : count + 1] - firsts,
+        )
+
+    parts = parts_of(library, flat, False)
+    found = fold(parts, indices or len(parts) > 1)
+    if not library.is_inexact(flat) or len(flat) == 0 or not cmath.isnan(found.values[-1].item()):
+        return found
+    # psort takes NaNs for equal, so a further key tells them apart.
+    nans = library.xp.isnan(flat)
+    return fold([*parts, nans.cumsum(0) * nans], True)
 
 
 def unique_all(x: Array, /, *, threads: int = 0) -> UniqueAll:
     """Return the distinct elements in order, where each first occurs, the place of each of `x` among them, and their
     counts."""
-    library = library_for(type(x))
-    keys = library.accept(x, "x")
-    flat = keys.reshape(-1)
-    if library.is_complex(flat):
-        order = argsort(flat, threads=threads)
-        ordered = flat[order]
-    else:
-        order = library.empty(flat.shape, library.index, flat)
-        ordered = library.empty(flat.shape, flat.dtype, flat)
-        export = library.export
-        _core.sort(library.place(flat), threads, False, export(ordered), export(flat), export(order), False)
-    marks = _bounds(library, ordered)
-    bounds = library.nonzero(marks)
-    starts = bounds[:-1]
-    runs = library.put(marks, slice(1), False)[:-1].cumsum(0, dtype=library.index)
-    inverse = library.put(library.empty(flat.shape, library.index, flat), order, runs)
-    return UniqueAll(ordered[starts], order[starts], inverse.reshape(keys.shape), bounds[1:] - starts)
+    return _unique(x, threads, counts=True, indices=True)
 
 
 def unique_counts(x: Array, /, *, threads: int = 0) -> UniqueCounts:
     """Return the distinct elements in order, and their counts."""
-    library = library_for(type(x))
-    ordered = sort(x, axis=None, threads=threads)
-    bounds = library.nonzero(_bounds(library, ordered))
-    return UniqueCounts(ordered[bounds[:-1]], bounds[1:] - bounds[:-1])
+    found = _unique(x, threads, counts=True, indices=False)
+    return UniqueCounts(found.values, found.counts)
 
 
 def unique_inverse(x: Array, /, *, threads: int = 0) -> UniqueInverse:
@@ -69,5 +76,4 @@ def unique_inverse(x: Array, /, *, threads: int = 0) -> UniqueInverse:
 
 def unique_values(x: Array, /, *, threads: int = 0) -> Array:
     """Return the distinct elements in order."""
-    ordered = sort(x, axis=None, threads=threads)
-    return ordered[_bounds(library_for(type(x)), ordered)[:-1]]
+    return _unique(x, threads, counts=False, indices=False).values

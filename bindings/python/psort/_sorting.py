@@ -5,6 +5,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from numpy.exceptions import AxisError
+
 from . import _core
 from ._libraries import Array, Library, Place, library_for
 
@@ -16,7 +18,7 @@ class TopK(NamedTuple):
 
 def _checked_axis(axis: int, rank: int) -> int:
     if not -rank <= operator.index(axis) < rank:
-        raise ValueError(f"psort: axis {axis} is out of bounds for an array of dimension {rank}")
+        raise AxisError(axis, rank, "psort")
     return axis % rank
 
 
@@ -35,22 +37,23 @@ def _check_beside(library: Library, place: Place, other: Array, name: str) -> No
         raise ValueError(f"psort: {name} must come from the same library, and lie on the same device, as the keys")
 
 
-def _parts(library: Library, x: Array, descending: bool) -> list[Array]:
+def parts_of(library: Library, x: Array, descending: bool) -> list[Array]:
     """Complex numbers sort as in NumPy: by where their NaNs are, which go last, and then by their parts."""
     if not library.is_complex(x):
         return [x]
     parts = [library.accept(x.real, "x"), library.accept(x.imag, "x")]
-    return [part == part if descending else part != part for part in parts] + parts
+    return [library.xp.isnan(part) != descending for part in parts] + parts
 
 
 def _order(library: Library, keys: list[Array], axis: int, descending: bool, threads: int) -> Array:
     first = keys[0]
-    if first.ndim > 2:
+    rank = first.ndim
+    if rank > 2:
         rows = [_as_rows(library, part, axis) for part in keys]
         return _from_rows(library, _order(library, rows, 1, descending, threads), first, axis)
-    order = library.empty(first.shape, library.index, first)
-    parts = [library.export(part) for key in keys for part in _parts(library, key, descending)]
-    _core.argsort(library.place(first), threads, axis + 1 < first.ndim, parts, library.export(order), descending)
+    order = library.empty_like(first, library.index)
+    parts = [library.export(part) for key in keys for part in parts_of(library, key, descending)]
+    _core.argsort(library.place(first), threads, axis + 1 < rank, parts, library.export(order), descending)
     return order
 
 
@@ -61,39 +64,52 @@ def sort(
     *,
     descending: bool = False,
     stable: bool | None = True,
+    kind: str | None = None,
     out: Array | None = None,
     threads: int = 0,
 ) -> Array:
     """Return `x` sorted along `axis`, or flattened and sorted if that is None.
 
-    The sort is always stable, and NaNs go last in both directions. `out` receives the result, and may be `x` itself.
-    `threads` limits the threads of the host; 0 leaves their number to OpenMP.
+    The sort is stable whatever `stable` and `kind` say, and NaNs go last in both directions. `out` receives the result,
+    and may be `x` itself. `threads` limits the threads of the host; 0 leaves their number to OpenMP.
     """
     library = library_for(type(x))
     keys = library.accept(x, "x")
     if axis is None:
         keys, axis = keys.reshape(-1), 0
-    axis = _checked_axis(axis, keys.ndim)
+    rank = keys.ndim
+    axis = _checked_axis(axis, rank)
     place = library.place(keys)
     if out is not None:
-        _check_beside(library, place, out, "out")
-        if not library.is_mutable or out.shape != keys.shape or out.dtype != getattr(x, "dtype", keys.dtype):
-            raise ValueError("psort: out must be a mutable array with the shape and the dtype of the result")
+        if out is not keys:
+            _check_beside(library, place, out, "out")
+            if out.shape != keys.shape or out.dtype != getattr(x, "dtype", keys.dtype):
+                raise ValueError("psort: out must have the shape and the dtype of the result")
         library.writable(out, "out")
     if library.is_complex(keys) or library.is_traced(keys):
         result = library.take_along(keys, _order(library, [keys], axis, descending, threads), axis)
-    elif keys.ndim > 2:
+    elif rank > 2:
         rows = sort(_as_rows(library, keys, axis), descending=descending, threads=threads)
         result = _from_rows(library, rows, keys, axis)
     else:
-        result = keys if out is keys else library.empty(keys.shape, keys.dtype, keys)
+        result = keys if out is keys else library.empty_like(keys)
         source = None if out is keys else library.export(keys)
-        _core.sort(place, threads, axis + 1 < keys.ndim, library.export(result), source, None, descending)
-    return result if out is None or out is result else library.put(out, ..., result)
+        _core.sort(place, threads, axis + 1 < rank, library.export(result), source, None, descending)
+    if out is None or out is result:
+        return result
+    out[...] = result
+    return out
 
 
 def argsort(
-    x: Array, /, axis: int | None = -1, *, descending: bool = False, stable: bool | None = True, threads: int = 0
+    x: Array,
+    /,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    stable: bool | None = True,
+    kind: str | None = None,
+    threads: int = 0,
 ) -> Array:
     """Return the indices that sort `x` along `axis`, as `sort` does."""
     library = library_for(type(x))
@@ -144,8 +160,18 @@ def topk(x: Array, /, k: int, axis: int = -1, *, largest: bool = True, threads: 
     return TopK(library.take_along(keys, indices, axis) if library.is_traced(keys) else values, indices)
 
 
+def _merged_positions(library: Library, keys: Array, queries: Array, upper: bool, threads: int) -> Array:
+    """A query's place in a stable sort of both arrays, less its place among the queries, counts the keys before it."""
+
+    def places(x: Array) -> Array:
+        return argsort(argsort(x, threads=threads), threads=threads)
+
+    merged = places(library.xp.concatenate([keys, queries] if upper else [queries, keys]))
+    return (merged[len(keys) :] if upper else merged[: len(queries)]) - places(queries)
+
+
 def searchsorted(
-    a: Array, v: Any, /, side: Literal["left", "right"] = "left", sorter: Array | None = None, *, threads: int = 0
+    a: Array, v: Any, side: Literal["left", "right"] = "left", sorter: Array | None = None, *, threads: int = 0
 ) -> Array:
     """Return for each of `v` how many of the sorted `a` are below it or, for "right", not above it.
 
@@ -157,18 +183,22 @@ def searchsorted(
     keys, queries = library.promoted(library.accept(a, "a"), v)
     if keys.ndim != 1:
         raise ValueError(f"psort: a must have one dimension, but has {keys.ndim}")
-    if library.is_complex(keys):
-        raise TypeError("psort: a and v must not be complex")
     if sorter is not None:
-        if len(sorter) != len(keys):
-            raise ValueError(f"psort: sorter has length {len(sorter)}, but a has length {len(keys)}")
-        keys = keys[library.accept(sorter, "sorter")]
+        order = library.accept(sorter, "sorter")
+        if "int" not in str(order.dtype):
+            raise TypeError(f"psort: sorter has the dtype {order.dtype}, but must hold integers")
+        if order.shape != keys.shape:
+            raise ValueError(f"psort: sorter has the shape {order.shape}, but a has length {len(keys)}")
+        keys = keys[order]
     place = library.place(keys)
     _check_beside(library, place, queries, "v")
     flat = queries if queries.ndim == 1 else queries.reshape(-1)
-    positions = library.empty(flat.shape, library.index, keys)
-    export = library.export
-    _core.search(place, threads, export(keys), export(flat), export(positions), side == "right")
+    if library.is_complex(keys):
+        positions = _merged_positions(library, keys, flat, side == "right", threads)
+    else:
+        positions = library.empty_like(flat, library.index)
+        export = library.export
+        _core.search(place, threads, export(keys), export(flat), export(positions), side == "right")
     return positions if queries.ndim == 1 else positions.reshape(queries.shape)[()]
 
 
@@ -182,8 +212,8 @@ def sort_by_key(keys: Array | tuple[Array, ...], /, *values: Array, descending: 
     if not parts:
         raise TypeError("psort: keys must hold at least one array")
     library = library_for(type(parts[0]))
-    if not library.is_mutable or not all(hasattr(array, "dtype") for array in (*parts, *values)):
-        raise TypeError("psort: sort_by_key works in place, so keys and values must be mutable arrays; use argsort")
+    if not all(hasattr(array, "dtype") for array in (*parts, *values)):
+        raise TypeError("psort: sort_by_key works in place, so keys and values must be arrays; use argsort")
     place = library.place(parts[0])
 
     def exported(array: Array, name: str) -> object:

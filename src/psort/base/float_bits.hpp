@@ -9,10 +9,6 @@ namespace psort::detail {
 template <int Exponent>
 struct float_bits {
   u16 bits;
-
-  friend PSORT_FUNCTION float_bits operator+(float_bits a, float_bits b) {
-    return short_float_of<float_bits>(float_of(a) + float_of(b));
-  }
 };
 template <int Exponent>
 inline constexpr int exponent_bits<float_bits<Exponent>> = Exponent;

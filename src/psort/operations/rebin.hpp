@@ -5,8 +5,8 @@
 // so the j-th of these goes to the j-th free place.
 #pragma once
 
+#include <psort/operations/move.hpp>
 #include <psort/operations/rebin_steps.hpp>
-#include <psort/operations/scatter.hpp>
 #include <psort/operations/sort.hpp>
 #include <psort/operations/step.hpp>
 #include <tuple>
@@ -84,94 +84,106 @@ struct rebin_operation {
   }
 
   template <class Backend>
-  void check_contents(Backend& backend) const {
+  void check_contents(Backend& backend, const u64* suspects = nullptr) const {
     backend.check(starts.size(), is_good_offset<integer_view>{integers_in(starts), length(), unbounded});
-    backend.check(length(), is_bin_or_empty{bins(), ends.size()});
+    backend.check(suspects != nullptr ? divide_up(length(), 64) : length(),
+                  is_bin_or_empty{bins(), ends.size(), suspects});
   }
 
   template <backend_type Backend>
   void run_default(Backend& backend) const {
     const auto lay_out = [&](arena& memory) {
-      rebin_steps steps{
-          bins(), integers_in(starts), integers_in(ends), length(), ends.size(), {}, {}, {}, {}, {}, {}, {}, {}, {},
-          {}};
-      for (place_set* set : {&steps.residents, &steps.movers, &steps.holes})
-        *set = {memory.take<u64>(steps.words()), memory.take<u64>(steps.words())};
-      for (u64*& sums : steps.sums_before) sums = memory.take<u64>(starts.size());
-      steps.new_firsts = memory.take<u64>(starts.size());
-      steps.new_ends = memory.take<u64>(ends.size());
+      rebin_steps body{};
+      body.bins = bins();
+      body.starts = integers_in(starts);
+      body.ends = integers_in(ends);
+      body.places = length();
+      body.bin_count = ends.size();
+      for (place_set* set : {&body.residents, &body.movers, &body.holes})
+        *set = {memory.take<u64>(body.words()), memory.take<u64>(body.words())};
+      for (u64*& sums : body.sums_before) sums = memory.take<u64>(starts.size());
+      body.new_firsts = memory.take<u64>(starts.size());
+      body.new_ends = memory.take<u64>(ends.size());
       const auto offsets = take_span<u64>(memory, 2);
       const auto mover_bins = take_span<u32>(memory, length());
-      const auto sources = take_span<u64>(memory, length());
-      steps.listed = offsets.data;
-      steps.mover_bins = mover_bins.data;
-      steps.sources = sources.data;
+      const auto order = take_span<u64>(memory, length());
+      body.listed = offsets.data;
+      body.mover_bins = mover_bins.data;
+      body.order = order.data;
+      body.sources = memory.take<u64>(length());
       using sort = sort_operation<own_segments, sort_keys<span<u32, 1, space::any>>, span<u64, 1, space::any>>;
       const auto by_bin =
-          detail::plan_step(backend, memory, sort{name, {read_only(offsets)}, {mover_bins, {}}, {sources}});
-      steps.targets = memory.take<u64>(length());
-      return std::tuple(steps, by_bin, memory.take(length() * detail::widest_moved(*this)));
+          detail::plan_step(backend, memory, sort{name, {read_only(offsets)}, {mover_bins, {}}, {order}});
+      body.targets = memory.take<u64>(length());
+      return std::tuple(body, by_bin, memory.take(length() * detail::widest_moved(*this)));
     };
     backend.with_memory(lay_out, [&](const auto& memory) {
-      check_contents(backend);
       std::apply([&](const auto&... parts) { run_steps(backend, parts...); }, memory);
     });
   }
 
  private:
   template <class Backend, class Sort>
-  void run_steps(Backend& backend, rebin_steps steps, const Sort& by_bin, std::byte* buffer) const {
+  void run_steps(Backend& backend, rebin_steps body, const Sort& by_bin, std::byte* buffer) const {
     using enum rebin_steps::step;
     const auto run = [&](rebin_steps::step now, u64 items) {
-      steps.now = now;
-      backend.for_each(items, steps);
+      body.now = now;
+      backend.for_each(items, body);
     };
     const auto view_of = [](u64* numbers) {
       return dense_integers(reinterpret_cast<std::byte*>(numbers), sizeof(u64));
     };
     const auto sort_movers = [&](const place_set& other) {
-      for (const place_set& set : {steps.movers, other}) backend.exclusive_scan(view_of(set.before), steps.words());
-      run(list, steps.words());
+      for (const place_set& set : {body.movers, other}) backend.exclusive_scan(view_of(set.before), body.words());
+      run(list, body.words());
       by_bin.run(backend);
     };
-    run(mark, steps.words());
-    sort_movers(steps.residents);
+    run(mark, body.words());
+    check_contents(backend, body.holes.before);
+    sort_movers(body.residents);
     run(count, starts.size());
-    for (u64* sums : steps.sums_before) backend.exclusive_scan(view_of(sums), starts.size());
+    for (u64* sums : body.sums_before) backend.exclusive_scan(view_of(sums), starts.size());
     run(rebin_steps::step::lay_out, starts.size());
-    run(mark_movers, steps.words());
-    sort_movers(steps.holes);
-    run(list_holes, steps.words());
+    run(mark_movers, body.words());
+    sort_movers(body.holes);
+    run(list_holes, body.words());
 
-    const u64 movers = read_integer(backend, view_of(steps.listed), 1);
+    const u64 movers = read_integer(backend, view_of(body.listed), 1);
     for_each_moved([&]<class Array>(const Array& array) {
       detail::for_each_raw_array(array, [&](const raw_array& view) {
-        detail::for_each_component(view_of(steps.sources), view, view, false, [&](const transfer& route) {
-          move_listed<typename Array::element>(backend, movers, route, view_of(steps.targets), buffer);
+        detail::for_each_component({}, view, view, false, [&](const transfer& route) {
+          move_listed<typename Array::element>(backend, body, movers, route, buffer);
         });
       });
     });
-    run(write_bins, steps.words());
+    run(write_bins, body.words());
     run(write_bounds, starts.size());
   }
 
   template <class T, class Backend>
-  static void move_listed(Backend& backend, u64 count, const transfer& route, const integer_view& targets,
+  static void move_listed(Backend& backend, const rebin_steps& lists, u64 count, const transfer& route,
                           std::byte* buffer) {
     if (count == 0) return;
     if constexpr (bitwise<T>) {
-      const flat_view spare{buffer, static_cast<std::ptrdiff_t>(route.bytes)};
-      detail::copy_by_words(backend, count, {route.order, route.from, spare, route.bytes});
-      detail::copy_by_words<scatter_words>(backend, count, {targets, spare, route.to, route.bytes});
+      const auto move = [&]<class Word>(Word /*type*/) {
+        backend.for_each(count,
+                         move_at_places<Word, true>{lists.sources, nullptr, count, route.from, buffer, route.bytes});
+        backend.for_each(count,
+                         move_at_places<Word, false>{lists.targets, lists.order, count, route.to, buffer, route.bytes});
+      };
+      const std::size_t unit = route.from.unit(route.bytes);
+      unit == sizeof(u64) ? move(u64{}) : unit == sizeof(u32) ? move(u32{}) : move(u8{});
     } else {
       struct listed {
         flat_view array;
-        integer_view places;
+        const u64* places;
 
-        const T& operator[](u64 i) const { return *reinterpret_cast<T*>(array.address(places.load(i))); }
+        const T& operator[](u64 i) const { return *reinterpret_cast<T*>(array.address(places[i])); }
       };
-      const auto source = [&](u64 i) -> T& { return *reinterpret_cast<T*>(route.source(i)); };
-      detail::move_objects<T>(backend, count, buffer, source, listed{route.to, targets});
+      const auto source = [&](u64 i) -> T& {
+        return *reinterpret_cast<T*>(route.source(lists.sources[lists.order[i]]));
+      };
+      detail::move_objects<T>(backend, count, buffer, source, listed{route.to, lists.targets});
     }
   }
 };

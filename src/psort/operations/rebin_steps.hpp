@@ -26,10 +26,38 @@ PSORT_FUNCTION Word filled_places(const u64* firsts, const u64* ends, range bins
 struct is_bin_or_empty {
   integer_view bins;
   u64 limit;
+  const u64* suspects = nullptr;  // If they are listed, only these places are tested.
 
-  PSORT_FUNCTION fault operator()(u64 i) const {
+  PSORT_FUNCTION fault operator()(u64 number) const {
+    const u64 i = suspects != nullptr ? suspects[number] : number;
     const u64 bin = bins.load(i);
     return bin < limit || bin >> 63 != 0 ? fault{} : fault{fault_kind::bin_outside, true, nullptr, i, bin, limit};
+  }
+};
+
+// Saves the elements at some places side by side, or puts the saved ones there in some order. The places ascend, and
+// are mostly the same both times, so a thread finds them in its cache again.
+template <class Word, bool Saves>
+struct move_at_places {
+  const u64* places;
+  const u64* order;
+  u64 count;
+  flat_view array;
+  std::byte* saved;
+  std::size_t bytes;
+
+  PSORT_FUNCTION std::byte* at(u64 place) const {
+    return array.row_length == 0 ? array.data + static_cast<std::ptrdiff_t>(place) * array.stride
+                                 : array.address(place);
+  }
+
+  PSORT_FUNCTION void operator()(u64 i) const {
+    PSORT_BY_PASS(void(), __builtin_prefetch(at(places[smaller(i + 32, count - 1)]), Saves ? 0 : 1));
+    std::byte* own = at(places[i]);
+    std::byte* copy = saved + (Saves ? i : order[i]) * bytes;
+    store_bits(Saves ? copy : own, load_bits<Word>(Saves ? own : copy));
+    for (std::size_t b = sizeof(Word); b < bytes; b += sizeof(Word))
+      store_bits((Saves ? copy : own) + b, load_bits<Word>((Saves ? own : copy) + b));
   }
 };
 
@@ -74,6 +102,7 @@ struct rebin_steps {
   u64* listed;  // 0 and the number of movers, as the offsets of their sort.
   u32* mover_bins;
   u64* sources;
+  u64* order;  // Of the sources, by their bins.
   u64* targets;
   u64* sums_before[sums];  // The members of bin_sums, for each bin and the end.
   u64* new_firsts;
@@ -99,25 +128,42 @@ struct rebin_steps {
   }
 
  private:
-  // Until the holes are known, their words mark the empty places that do not hold -1.
+  // Most particles of a word are in the bin of the middle one, and in its places. Returns their bits.
+  PSORT_FUNCTION u64 usual_residents(u64 first) const {
+    if (first + 64 > places || !bins.is_dense(sizeof(u32))) return 0;
+    const auto* own = reinterpret_cast<const u32*>(bins.place.data) + first;
+    const u32 usual = own[31] == own[32] ? own[32] : own[33];
+    if (usual >= smaller(bin_count, 1U << 31) || starts.load(usual) > first || starts.load(usual + 1) < first + 64)
+      return 0;
+    alignas(u64) u8 flags[64];
+    for (u32 i = 0; i < 64; ++i) flags[i] = own[i] == usual ? 1 : 0;
+    u64 bits = 0;
+    for (u32 i = 0; i < 64; i += 8) bits |= load_bits<u64>(flags + i) * 0x0102040810204080U >> 56 << i;
+    return bits;
+  }
+
+  // Until the holes are known, their words mark the empty places that do not hold -1, and their counts name the first
+  // place whose bin is past the last, or any.
   PSORT_FUNCTION void mark(u64 w) const {
-    u64 resident = 0;
+    u64 resident = usual_residents(64 * w);
     u64 other = 0;
     u64 unmarked = 0;
-    u64 known = ~u64{0};
-    range own{0, 0};
-    for (u64 place = 64 * w, bit = 1; place < smaller(64 * w + 64, places); ++place, bit *= 2) {
-      const u64 bin = bins.load(place);
-      if (bin >= bin_count) {
-        unmarked |= bin != ~u64{0} ? bit : 0;
-        continue;
+    u64 suspect = places;
+    for (u64 open = ~resident; open != 0; open &= open - 1) {
+      const u64 bit = open & (0 - open);
+      const u64 place = 64 * w + bit_width(bit) - 1;
+      if (place >= places) break;
+      if (const u64 bin = bins.load(place); bin < bin_count) {
+        (starts.load(bin) <= place && place < starts.load(bin + 1) ? resident : other) |= bit;
+      } else if (bin != ~u64{0}) {
+        unmarked |= bit;
+        if (bin >> 63 == 0) suspect = smaller(suspect, place);
       }
-      if (bin != known) own = {starts.load(known = bin), starts.load(bin + 1)};
-      (place - own.first < own.size() ? resident : other) |= bit;
     }
     residents.put(w, resident);
     movers.put(w, other);
     holes.words[w] = unmarked;
+    holes.before[w] = suspect < places ? suspect : 64 * w;
   }
 
   PSORT_FUNCTION void list(u64 w) const {
@@ -125,6 +171,7 @@ struct rebin_steps {
     movers.for_each_in(w, [&](u64 place, u64 rank) {
       mover_bins[rank] = static_cast<u32>(bins.load(place));
       sources[rank] = place;
+      order[rank] = rank;
     });
   }
 

@@ -67,12 +67,13 @@ typedef struct psort_policy {
   void* pool;
 } psort_policy;
 
-/* What a fold reports. The three arrays may be NULL. */
+/* What a fold reports. The arrays may be NULL. */
 typedef struct psort_runs {
   int64_t count;                 /* Set unless `count_into` receives it, in which case the call need not wait. */
   const psort_array* count_into; /* One integer. */
   const psort_array* starts;     /* Where each run began in sorted order, and the end. */
   const psort_array* ids;        /* The run of each element of the input. */
+  const psort_array* order;      /* That of the sort. */
 } psort_runs;
 
 psort_array psort_vector(void* data, psort_type type, int64_t length);

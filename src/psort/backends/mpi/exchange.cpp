@@ -23,10 +23,10 @@ raw_array in_piece(raw_array rows, std::byte* place) {
 exchange::exchange(ranks& all, const buffers& memory, bool is_staged, std::size_t piece_bytes)
     : all_(all), memory_(memory), is_staged_(is_staged), longest_(piece_bytes) {
   for (const bool sends : {false, true}) {
-    std::size_t messages = 0;
+    std::size_t most = 0;
     for (const raw_array& array : sends ? memory.outgoing : memory.runs)
-      messages += all.count() + 2 + array.extent[0] * row_bytes(array) / piece_bytes;
-    requests_[sends ? 1 : 0].reserve(2 * messages);
+      most += all.count() + 2 + array.extent[0] * row_bytes(array) / piece_bytes;
+    requests_[sends ? 1 : 0].reserve(2 * most);
   }
 }
 
@@ -61,8 +61,11 @@ void exchange::post(bool sends, std::byte* data, std::size_t bytes, std::size_t 
 }
 
 void exchange::run(std::span<const u64> cuts, std::span<const u64> starts) {
+  int has_pieces = is_staged_ ? 1 : 0;
+  all_.check(MPI_Allreduce(MPI_IN_PLACE, &has_pieces, 1, MPI_INT, MPI_MAX, all_.communicator()));
   if (is_staged_) return run_staged(cuts, starts);
   constexpr std::size_t any = ~std::size_t{0};
+  if (has_pieces == 0) longest_ = longest_message;
   for (messages next : {messages{false, memory_.runs, starts}, messages{true, memory_.outgoing, cuts}}) {
     advance(next, any, [&](const raw_array& rows, std::size_t rank, std::size_t /*offset*/) {
       post(next.are_sent, rows.data, rows.extent[0] * row_bytes(rows), rank);

@@ -13,7 +13,7 @@ namespace psort::detail::mpi {
 
 class exchange {
  public:
-  // It takes all its memory. All ranks cut their messages alike, since only some may have device data.
+  // It takes all its memory. If any rank is staged, all cut their messages into pieces.
   exchange(ranks& all, const buffers& memory, bool is_staged, std::size_t piece_bytes);
 
   // Rank r gets the outgoing rows from cuts[r] to cuts[r + 1], and its own arrive in the runs from starts[r] on.

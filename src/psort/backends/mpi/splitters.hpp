@@ -19,7 +19,7 @@ class splitter_search {
  public:
   // A round narrows a window by about half as many times as it has probes. A few ranks can afford more, and each round
   // waits for a device twice.
-  static std::size_t probes_each(const ranks& all) { return larger(1024 / all.count(), 16); }
+  static std::size_t probes_each(const ranks& all) { return larger(4096 / all.count(), 16); }
   static std::size_t probe_count(const ranks& all) { return probes_each(all) * (all.count() - 1); }
 
   // The constructor takes all the memory of the search.

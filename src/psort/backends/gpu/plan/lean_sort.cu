@@ -256,10 +256,10 @@ class lean_planner {
 
 bool try_lean_sort(plan& made, const sort_problem& given) {
   const order_kernels& comparison = given.comparison;
-  // A comparator with a state may point to the values, which must then stay where they are.
+  // A function, or a comparator with a state, may point to the values, which must then stay where they are.
   if (!given.is_whole() || given.in_rows() || !given.writes_keys() || given.method.who != scope::device ||
       (comparison.keys != nullptr && comparison.relocate == nullptr) ||
-      (comparison.find != nullptr && comparison.has_state && !given.values.empty()))
+      (comparison.keys != nullptr && comparison.has_state && !given.values.empty()))
     return false;
   u64 key_bytes = 0;
   for (const operand& part : given.keys) key_bytes += part.to.element_bytes;

@@ -64,8 +64,9 @@ u64 carry_out(const request& wanted, const std::function<void(plan&)>& planner) 
     answers_query(wanted.memory, asked.memory.bytes());
     return 0;
   }
-  // A call mostly gets the block that the last one had, and then needs only one plan.
-  thread_local std::byte* last_block = nullptr;
+  // A call mostly gets the block that the last one on its stream had, and then needs only one plan.
+  thread_local std::byte* last_blocks[128] = {};
+  std::byte*& last_block = last_blocks[scramble(reinterpret_cast<std::uintptr_t>(scope.launch().stream)) % 128];
   std::byte* guess = wanted.memory.has_scratch ? static_cast<std::byte*>(wanted.memory.given.data) : last_block;
   std::optional<plan> made(std::in_place, scope, plan::purpose::queue, guess, limit);
   planner(*made);

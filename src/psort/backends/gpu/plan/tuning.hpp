@@ -52,7 +52,7 @@ struct tuning {
   // A selection may take so much memory, or a tenth of that of the keys if that is more.
   std::size_t selection_bytes = 4 << 20;
   // With fewer queries, a block takes longer to fill its table than that saves.
-  u64 least_for_search_table = 1 << 18;
+  u64 least_for_search_table = 1 << 21;
   // HIP counts the threads of a grid in 32 bits.
   u64 most_grid_threads = ~u32{0};
   // The split sort is queued for an array that weighs this much (long_array.cpp). Below, its idle launches cost

@@ -93,7 +93,6 @@ bool is_pinned(const void* memory);
 void* allocate_pinned(std::size_t bytes);
 void release_pinned(void* block);
 void copy(const char* operation, void* to, const void* from, std::size_t bytes, stream_handle stream);
-void clear(const char* operation, void* memory, std::size_t bytes, stream_handle stream);
 
 // A named range of host time, for the platform's profilers.
 void push_range(const char* name);

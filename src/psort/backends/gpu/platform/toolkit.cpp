@@ -86,8 +86,4 @@ void copy(const char* operation, void* to, const void* from, std::size_t bytes, 
   check(operation, "copying", API(MemcpyAsync)(to, from, bytes, API(MemcpyDefault), stream));
 }
 
-void clear(const char* operation, void* memory, std::size_t bytes, stream_handle stream) {
-  check(operation, "clearing counters", API(MemsetAsync)(memory, 0, bytes, stream));
-}
-
 }  // namespace psort::detail::gpu::platform

@@ -35,67 +35,120 @@ PSORT_DEVICE u64 count_in_bin(const state& given, u32 bin) {
   return Returns ? shuffle_from(before, lowest_bit(peers)) + rank : 0;
 }
 
-// Most particles of a warp's places are in the bin that owns the middle one. The others are then looked at together.
+// The short ways to the bins and to the temporary lists.
+PSORT_DEVICE u64 stored_bin(const state& given, u64 place) {
+  if (!given.bins.is_dense(sizeof(u32))) return given.bins.load(place);
+  return static_cast<u64>(std::int64_t{in_global<const std::int32_t>(given.bins.place.data)[place]});
+}
+
+PSORT_DEVICE void put_listed(const integer_view& list, u64 i, u64 number) {
+  if (list.bytes == sizeof(u32)) in_global<u32>(list.place.data)[i] = static_cast<u32>(number);
+  if (list.bytes != sizeof(u32)) in_global<u64>(list.place.data)[i] = number;
+}
+
+PSORT_DEVICE void put_bin(const state& given, u64 place, u64 bin) {
+  if (!given.bins.is_dense(sizeof(u32))) return given.bins.store(place, bin);
+  in_global<u32>(given.bins.place.data)[place] = static_cast<u32>(bin);
+}
+
+// A lane takes 8 neighbouring places at a time, and leaves a byte of marks for them.
+struct alignas(16) eight_bins {
+  u32 at[8];
+
+  PSORT_DEVICE static eight_bins read(const state& given, u64 first) {
+    eight_bins found;
+    with_unit(given.bins.bytes, [&]<class Stored>(Stored /*type*/) {
+      PSORT_UNROLL
+      for (u32 i = 0; i < 8; ++i) {
+        const auto stored = static_cast<std::make_signed_t<Stored>>(
+            load_bits<Stored>(given.bins.place.quick_address(smaller(first + i, given.places - 1))));
+        found.at[i] = first + i < given.places ? bin_of(given, static_cast<u64>(std::int64_t{stored})) : marked_empty;
+      }
+    });
+    return found;
+  }
+
+  PSORT_DEVICE u8 marks_of(u32 bin) const {
+    u32 marks = 0;
+    PSORT_UNROLL
+    for (u32 i = 0; i < 8; ++i) marks |= at[i] == bin ? 1U << i : 0;
+    return static_cast<u8>(marks);
+  }
+};
+
+// Most particles of a warp's places are in the bin of the first few, or in that of the last few. The others are then
+// looked at together.
 PSORT_KERNEL(threads, up_to_blocks(5))
 void mark_kernel(PSORT_GRID_CONSTANT state given) {
   await_previous_kernel();
-  constexpr u32 batch = 16;  // Loads in flight.
   PSORT_SHARED(listed, u16[warps][group_length]);
-  PSORT_SHARED(found, lane_mask[warps][2][warp_size]);
+  PSORT_SHARED(found, lane_mask[warps][3][warp_size]);
   PSORT_SHARED(sums, u32[warps]);
   const u32 lane = lane_rank();
   const u32 warp = thread_rank() / warp_size;
+  auto& rows = found[warp];
   for (u64 t = block_index(); t < given.tile_count(); t += grid_blocks()) {
     const u64 first = t * tile_length + warp * group_length;
     const auto count = static_cast<u32>(smaller(given.places - smaller(first, given.places), group_length));
-    const bool is_plain = given.bins.is_dense(sizeof(u32)) && count == group_length && given.bin_count >> 31 == 0;
+    const bool is_plain = given.has_plain_bins && count == group_length;
     if (is_plain) prefetch(in_global<const u32>(given.bins.place.data) + first, group_length, lane == 0);
-    const u64 after = search_by_halves(given.bin_count, [&](u64 b, u32 /*side*/) {
-                        return given.starts.load(b) <= first + count / 2;
-                      }).first;
-    const auto usual = static_cast<u32>(after - (after > 0 ? 1 : 0));
-    const auto within = [&](u64 b) {
-      return static_cast<u32>(smaller(larger(given.starts.load(b), first) - first, count));
+    const u32 sample = lane < 6 && count >= 3
+                           ? bin_of(given, stored_bin(given, first + (lane < 3 ? lane : count + lane - 6)))
+                           : marked_empty;
+    u32 usual[2];
+    PSORT_UNROLL
+    for (u32 side = 0; side < 2; ++side) {
+      const u32 one = shuffle_from(sample, 3 * side);
+      const u32 other = shuffle_from(sample, 3 * side + 1);
+      const u32 third = shuffle_from(sample, 3 * side + 2);
+      usual[side] = one == other ? one : third;
+    }
+    if (usual[0] >= given.bin_count) usual[0] = usual[1];
+    const bool has_two = usual[1] != usual[0] && usual[1] < given.bin_count;
+
+    const auto mark = [&](u32 i, const eight_bins& bins) {
+      reinterpret_cast<u8*>(rows[0])[i] = bins.marks_of(usual[0]);
+      if (has_two) reinterpret_cast<u8*>(rows[1])[i] = bins.marks_of(usual[1]);
+      reinterpret_cast<u8*>(rows[2])[i] = bins.marks_of(marked_empty);
     };
-    const u32 begin = after > 0 ? within(usual) : 0;
-    const u32 length = after > 0 ? larger(within(after), begin) - begin : 0;
+    rows[2][lane] = ~lane_mask{0};
+    sync_warp();
+    PSORT_NO_UNROLL
+    for (u32 i = lane; is_plain && i < group_length / 8; i += 2 * warp_size) {
+      const eight_bins* next = in_global<const eight_bins>(given.bins.place.data) + first / 8 + i;
+      const eight_bins both[] = {next[0], next[warp_size]};
+      mark(i, both[0]);
+      mark(i + warp_size, both[1]);
+    }
+    PSORT_NO_UNROLL
+    for (u32 i = lane; !is_plain && 8 * i < count; i += warp_size) mark(i, eight_bins::read(given, first + 8 * i));
+    sync_warp();
 
     row_marks own{};
-    lane_mask unknown = 0;
+    const lane_mask taken = ~rows[2][lane];
+    lane_mask unknown = taken;
     PSORT_NO_UNROLL
-    for (u32 row = 0; row * warp_size < count; row += batch) {
-      const auto place = [&](u32 r) { return (row + r) * warp_size + lane; };
-      u32 bins[batch];
-      if (is_plain) {
-        PSORT_UNROLL
-        for (u32 r = 0; r < batch; ++r) bins[r] = (in_global<const u32>(given.bins.place.data) + first)[place(r)];
-      } else {
-        const auto read = [&]<class Stored>(Stored /*type*/) {
-          PSORT_UNROLL
-          for (u32 r = 0; r < batch; ++r) {
-            const auto stored = static_cast<std::make_signed_t<Stored>>(
-                load_bits<Stored>(given.bins.place.quick_address(first + smaller(place(r), count - 1))));
-            bins[r] = place(r) < count ? bin_of(given, static_cast<u64>(std::int64_t{stored})) : marked_empty;
-          }
-        };
-        with_unit(given.bins.bytes, read);
-      }
-      PSORT_UNROLL
-      for (u32 r = 0; r < batch; ++r) {
-        const bool is_resident = bins[r] == usual && place(r) - begin < length;
-        const lane_mask residents = ballot(is_resident);
-        const lane_mask others = ballot(!is_resident && bins[r] != marked_empty);
-        if (row + r == lane) own.resident = residents, unknown = others;
-      }
+    for (u32 side = 0; side < (has_two ? 2 : 1) && usual[0] < given.bin_count; ++side) {
+      const u32 bin = side == 0 ? usual[0] : usual[1];
+      const u64 row = first + lane * warp_size;
+      const auto before = [&](u64 bound) {
+        return bound >= row + warp_size ? ~lane_mask{0} : lanes_below(static_cast<u32>(larger(bound, row) - row));
+      };
+      const lane_mask members = rows[side][lane] & taken;
+      const lane_mask inside = before(given.starts.load(u64{bin} + 1)) & ~before(given.starts.load(bin));
+      own.resident |= members & inside;
+      unknown &= ~members;
+      if (!any_lane((members & ~inside) != 0)) continue;
+      const u32 arrivals = warp_inclusive_sum(count_bits(members & ~inside));
+      if (lane + 1 == warp_size) atomic_add(given.slots + bin, u64{arrivals});
     }
 
     const u32 unknowns = list_marks(unknown, listed[warp]);
-    auto& rows = found[warp];  // The residents among them, and the empty places.
-    rows[0][lane] = rows[1][lane] = 0;
+    rows[0][lane] = rows[1][lane] = 0;  // The residents among them, and the empty places.
     sync_warp();
     for (u32 i = lane; i - lane < unknowns; i += warp_size) {
       const u32 place = listed[warp][smaller(i, unknowns - 1)];
-      u32 bin = i < unknowns ? bin_of(given, given.bins.load(first + place)) : marked_empty;
+      u32 bin = i < unknowns ? bin_of(given, stored_bin(given, first + place)) : marked_empty;
       if (bin == given.bin_count)
         index_check{given.report, given.bin_count, fault_kind::bin_outside}.raise(given.bins, first + place);
       const bool is_resident = bin < given.bin_count && given.starts.load(bin) <= first + place &&
@@ -107,7 +160,7 @@ void mark_kernel(PSORT_GRID_CONSTANT state given) {
     }
     sync_warp();
     own.unmarked = rows[1][lane];
-    own.occupied = own.resident | (unknown & ~own.unmarked);
+    own.occupied = taken & ~own.unmarked;
     own.resident |= rows[0][lane];
     const u32 counts = count_bits(own.occupied) << 16 | count_bits(own.resident);
     const u32 before = block_exclusive_sum(counts, sums);
@@ -247,21 +300,22 @@ void list_kernel(PSORT_GRID_CONSTANT state given, bool lists, bool writes) {
     const u32 movers = lists ? list_marks(row.occupied & ~staying, list) : 0;
     for (u32 i = lane; i - lane < movers; i += warp_size) {
       const u64 place = first + list[smaller(i, movers - 1)];
-      const u64 slot = count_in_bin<true>(given, i < movers ? static_cast<u32>(given.bins.load(place)) : marked_empty);
+      const u64 slot =
+          count_in_bin<true>(given, i < movers ? static_cast<u32>(stored_bin(given, place)) : marked_empty);
       if (i >= movers) continue;
-      given.listed.sources.store(here.occupied - stayers + i, place);
-      given.order.store(slot, here.occupied - stayers + i);
+      put_listed(given.listed.sources, here.occupied - stayers + i, place);
+      put_listed(given.order, slot, here.occupied - stayers + i);
     }
     const u32 holes = list_marks(filled & ~staying, list);
     for (u32 i = lane; i < holes; i += warp_size) {
       const u64 place = first + list[i];
-      if (lists) given.listed.targets.store(before.particles + lead - stayers + i, place);
+      if (lists) put_listed(given.listed.targets, before.particles + lead - stayers + i, place);
       if (writes)
-        given.bins.store(place,
-                         partition_point(bins.first, bins.last - 1, [&](u64 b) { return given.lasts[b] <= place; }));
+        put_bin(given, place,
+                partition_point(bins.first, bins.last - 1, [&](u64 b) { return given.lasts[b] <= place; }));
     }
     const u32 left = writes ? list_marks((row.occupied | row.unmarked) & ~filled, list) : 0;
-    for (u32 i = lane; i < left; i += warp_size) given.bins.store(first + list[i], ~u64{0});
+    for (u32 i = lane; i < left; i += warp_size) put_bin(given, first + list[i], ~u64{0});
   }
   for (u64 b = grid_rank(); b <= given.bin_count && writes; b += grid_threads()) {
     given.starts.store(b, given.firsts[b]);

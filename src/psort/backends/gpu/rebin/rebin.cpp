@@ -55,6 +55,8 @@ void rebin(const request& wanted, const integer_view& bins, u64 count, bool move
   all.ends = integers_of(ends, false);
   all.places = count;
   all.bin_count = static_cast<u32>(ends.array.extent[0]);
+  all.has_plain_bins = bins.is_dense(sizeof(u32)) && reinterpret_cast<std::uintptr_t>(bins.place.data) % 16 == 0 &&
+                       all.bin_count >> 31 == 0;
   std::vector<field> fields;
   for (const argument& item : wanted.arguments) {
     if (item.purpose == role::value || (item.purpose == role::keys && moves_keys))

@@ -47,6 +47,7 @@ struct state {
   integer_view ends;
   u64 places;
   u32 bin_count;
+  bool has_plain_bins;  // They are contiguous, aligned for wide loads, and of 32 bits with a sign that no bin needs.
   fault_report report;
 
   control* shared;

@@ -91,12 +91,12 @@ struct table_range {
 };
 
 // Returns whether a sample says that a table may do, and sets `ordered` if it is to be an ordered one.
-PSORT_DEVICE bool try_sample(const dense_state& state, ordered_table& ordered) {
+PSORT_DEVICE bool try_sample(const dense_state& state, bool may_hash, ordered_table& ordered) {
   const auto key_at = [&](u64 i) { return state.keys.load(i) & top_of(state); };
   extremes<u64> found;
   table_range::include(state, found, key_at(state.length * thread_rank() / threads));
   if (table_range::around(table_range::join(found)).last < state.capacity) return true;
-  if (state.keys.bytes > 4) return false;
+  if (!may_hash) return false;
   // Runs of 8 keys take few reads.
   u32 codes[table_sample::each];
   PSORT_UNROLL
@@ -275,11 +275,11 @@ struct warp_entries {
 // draw until no share is left.
 template <bool Wide>
 PSORT_KERNEL(threads, 2)
-void dense_kernel(PSORT_GRID_CONSTANT dense_state state) {
+void dense_kernel(PSORT_GRID_CONSTANT dense_state state, bool may_hash) {
   await_previous_kernel();
   PSORT_SHARED(proposed, ordered_table);
   ordered_table own{};
-  if (sync_block_any(*state.done != 0) || !try_sample(state, own)) return;
+  if (sync_block_any(*state.done != 0) || !try_sample(state, may_hash, own)) return;
   if (thread_rank() == 0) proposed = own;
   table_range table{0, 0};
   for (bool finished = false;; finished = true) {
@@ -309,7 +309,8 @@ void dense_kernel(PSORT_GRID_CONSTANT dense_state state) {
 void try_dense_sums(const launcher& launch, const dense_state& state) {
   const auto kernel =
       larger(state.keys.bytes, state.values.bytes) == sizeof(u64) ? dense_kernel<true> : dense_kernel<false>;
-  launch.chained(kernel, launch.fill(kernel, divide_up(state.length, threads * few_rows), threads), state);
+  launch.chained(kernel, launch.fill(kernel, divide_up(state.length, threads * few_rows), threads), state,
+                 state.keys.bytes <= 4 && state.length >= launch.device->limits.least_for_tables);
 }
 
 }  // namespace psort::detail::gpu

@@ -6,8 +6,9 @@ namespace psort::detail::gpu {
 
 bool fold_steps::may_cut_short() const {
   const sort_problem& sort = given_.sort;
-  return given_.sorts && !given_.has_outputs() && sort.format.bytes > 0 && sort.format.exponent == 0 &&
-         sort.is_own_method() && (sort.values.empty() || sort.values[0].to.elements() == length_);
+  return given_.sorts && !given_.has_outputs() && sort.orders.empty() && sort.format.bytes > 0 &&
+         sort.format.exponent == 0 && sort.is_own_method() &&
+         (sort.values.empty() || sort.values[0].to.elements() == length_);
 }
 
 bool fold_steps::tries_dense() const {
@@ -51,8 +52,8 @@ std::size_t fold_steps::zeroed_bytes() const {
 void fold_steps::add_stages(u32* gate, std::byte* zeroed, const run_count& count) {
   arena& memory = made_.memory;
   if (given_.sorts && given_.outputs.ids.bytes > 0) {
-    given_.outputs.order = take_integers(memory, length_, index_bytes(length_));
-    given_.sort.orders = {given_.outputs.order};
+    if (given_.sort.orders.empty()) given_.sort.orders = {take_integers(memory, length_, index_bytes(length_))};
+    given_.outputs.order = given_.sort.orders[0];
   }
   if (given_.has_outputs()) marks_.heads_before = memory.take<u64>(divide_up(length_, warp_size));
   marks_.length = length_;
@@ -90,7 +91,7 @@ void fold_steps::add_shortcuts(u32* gate, std::byte* zeroed, const run_count& co
   arena& memory = made_.memory;
   made_.part({}, [&] {
     if (!tries_dense()) return;
-    const u64 capacity = smaller(length_, most_dense_entries) + 2;
+    const u64 capacity = smaller(length_ + length_ / 4, most_dense_entries) + 2;
     made_.add("try sums in a table", try_dense_sums,
               dense_state{attempt, capacity, memory.take<u64>(capacity), memory.take<u32>(capacity),
                           memory.take<dense_share>(std::size_t{most_filling} * made_.launch.device->processors),

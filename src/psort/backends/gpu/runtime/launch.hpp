@@ -60,9 +60,8 @@ struct launcher {
     return {operation, stream, device, starts_early && rows < device->limits.least_for_own_cache, counted};
   }
 
-  void clear(void* memory, std::size_t bytes) const {
-    counted != nullptr ? void(++*counted) : platform::clear(operation, memory, bytes, stream);
-  }
+  // It writes whole words of 4 bytes.
+  void clear(void* memory, std::size_t bytes) const;
 
   // The shape for a kernel that loops over its grid. It has enough blocks for the items, but no more than fill the
   // device a few times.

@@ -18,11 +18,20 @@ struct search_task {
   bool upper;
   bool has_tree = false;  // It then serves the queries unless they are local.
 
+  // A narrow key fills the high bits.
+  template <class Word>
+  PSORT_DEVICE Word word_at(const flat_view& array, u64 i) const {
+    std::byte* place = array.data + static_cast<std::ptrdiff_t>(i) * array.stride;
+    if (sizeof(Word) == sizeof(u64) || format.bytes == sizeof(u32)) return *in_global<const Word>(place);
+    return format.bytes == sizeof(u16) ? Word{*in_global<const u16>(place)} << 16
+                                       : Word{*in_global<const u8>(place)} << 24;
+  }
+
   // Whether neighbouring queries mostly lie close together, as sorted ones do. All warps look at the same ones.
   template <class Word>
   PSORT_DEVICE bool are_local() const {
     constexpr u64 distance = 100;
-    const auto code_at = [&](u64 i) { return codec<Word>::of(format).encode(load_bits<Word>(queries.address(i))); };
+    const auto code_at = [&](u64 i) { return codec<Word>::of(format).encode(word_at<Word>(queries, i)); };
     const u64 i = (count - smaller(count, distance + 1)) * lane_rank() / warp_size;
     const Word own = code_at(i);
     const Word other = code_at(smaller(i + distance, count - 1));

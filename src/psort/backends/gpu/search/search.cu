@@ -37,11 +37,8 @@ struct search_tree : search_task {
   int levels;
   node<Word>* nodes;  // Level after level from the top, which has one for each range.
 
-  PSORT_DEVICE static Word word_at(std::byte* first, std::ptrdiff_t stride, u64 i) {
-    return *in_global<const Word>(first + static_cast<std::ptrdiff_t>(i) * stride);
-  }
   PSORT_DEVICE Word last_code(u64 range, u64 range_length) const {
-    return coder.encode(word_at(keys.data, keys.stride, smaller((range + 1) * range_length, length) - 1));
+    return coder.encode(word_at<Word>(keys, smaller((range + 1) * range_length, length) - 1));
   }
   PSORT_FUNCTION u64 top_range_length() const {
     u64 keys_below = width;
@@ -113,9 +110,8 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
       Word bounds[per_thread];
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k)
-        bounds[k] =
-            encode(tree.word_at(tree.queries.data, tree.queries.stride, smaller(first + k * threads, count - 1))) +
-            (upper ? 1 : 0);
+        bounds[k] = encode(tree.template word_at<Word>(tree.queries, smaller(first + k * threads, count - 1))) +
+                    (upper ? 1 : 0);
       u32 windows[per_thread] = {};
       count_below(tree.ranges - 1, bounds, [&](u32 /*k*/, u32 r) { return table[r]; }, windows);
       descend(tree, bounds, windows);
@@ -125,7 +121,7 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
       u32 places[per_thread] = {};
       count_below(
           tree.width, bounds,
-          [&](u32 k, u32 i) { return encode(tree.word_at(tree.keys.data, tree.keys.stride, starts[k] + i)); }, places);
+          [&](u32 k, u32 i) { return encode(tree.template word_at<Word>(tree.keys, starts[k] + i)); }, places);
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k) {
         const u64 position = upper && bounds[k] == 0 ? tree.length : starts[k] + places[k];
@@ -175,8 +171,7 @@ void search(const request& wanted, const key_format& format, bool upper, bool in
                    upper};
   carry_out(wanted, [&](plan& made) {
     if (task.rows * task.count == 0) return;
-    task.has_tree = task.rows == 1 && format.bytes >= 4 && task.length > short_window &&
-                    task.count >= made.limits.least_for_search_table;
+    task.has_tree = task.rows == 1 && task.length > short_window && task.count >= made.limits.least_for_search_table;
     if (task.has_tree) (format.bytes == sizeof(u64) ? plan_tree<u64> : plan_tree<u32>)(made, task);
     made.add("search in windows", search_in_windows, task);
   });

@@ -62,12 +62,10 @@ PSORT_DEVICE void search_all(const search_task& task, Encode encode) {
 }
 
 template <class Key, u32 N>
-PSORT_KERNEL(threads, up_to_blocks(5))
+PSORT_KERNEL(threads, up_to_blocks(N == 1 ? 8 : 5))
 void windows_kernel(PSORT_GRID_CONSTANT search_task task, codec<code_for<Key>> coder) {
   await_previous_kernel();
-  if constexpr (sizeof(Key) >= sizeof(u32)) {
-    if (task.has_tree && !task.are_local<Key>()) return;
-  }
+  if (task.has_tree && !task.are_local<code_for<Key>>()) return;
   if (coder.is_float()) return search_all<Key, N>(task, [&](code_for<Key> key) { return coder.encode_float(key); });
   search_all<Key, N>(task, [&](code_for<Key> key) { return key ^ coder.flip; });
 }
@@ -80,9 +78,10 @@ void search_in_windows(const launcher& launch, const search_task& task) {
   with_unsigned(task.format.bytes, [&]<class Key>(Key /*type*/) {
     const auto kernel = are_many ? windows_kernel<Key, lane_queries> : windows_kernel<Key, 1>;
     const u64 blocks = divide_up(all, threads * (are_many ? lane_queries : 1));
-    launch.chained(
-        kernel, {smaller(blocks, launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0)), threads},
-        task, codec<code_for<Key>>::of(task.format));
+    const u64 most = are_many ? launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0)
+                              : launch.device->limits.most_grid_threads / threads;
+    launch.with_own_cache(are_many ? 0 : all)
+        .chained(kernel, {smaller(blocks, most), threads}, task, codec<code_for<Key>>::of(task.format));
   });
 }
 

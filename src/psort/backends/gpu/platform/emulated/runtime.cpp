@@ -94,7 +94,6 @@ void queue_after(const char*, void*, stream_handle) {}
 void copy(const char*, void* to, const void* from, std::size_t bytes, stream_handle) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
-void clear(const char*, void* memory, std::size_t bytes, stream_handle) { std::memset(memory, 0, bytes); }
 
 void push_range(const char*) {}
 void pop_range() {}
