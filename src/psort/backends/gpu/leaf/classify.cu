@@ -29,14 +29,17 @@ PSORT_DEVICE range mark_listed(const segment_check& check, const begin_marks& ma
   return {0, 0};
 }
 
-// Segments are disjoint if none begins within another.
+// Segments are disjoint if none begins within another. So many threads share each.
 PSORT_KERNEL(256)
-void overlap_kernel(segment_check check, begin_marks marks) {
+void overlap_kernel(segment_check check, begin_marks marks, u32 sharing) {
   await_previous_kernel();
   if (load_relaxed(check.report.failed) != 0) return;
-  for (u64 s = grid_rank(); s < check.parts.count; s += grid_threads()) {
-    const range part = check.parts.at(s);
-    for (u64 place = part.first + 1; place < part.last;) {
+  for (u64 s = grid_rank() / sharing; s < check.parts.count; s += grid_threads() / sharing) {
+    const range all = check.parts.at(s);
+    const u64 share = round_up(divide_up(all.size(), sharing), 32);
+    const u64 begin = all.first + 1 + thread_rank() % sharing * share;
+    const range part{begin, smaller(begin + share, all.last)};
+    for (u64 place = part.first; place < part.last;) {
       if (place % 1024 == 0) {
         const u32 later = marks.coarse[place / 32768] >> place / 1024 % 32;
         place = later == 0 ? round_up(place + 1, 32768) : place + u64{1024} * lowest_bit(later);
@@ -77,7 +80,10 @@ void classify(const launcher& launch, const segment_check& check, const work_lis
               const u32* skip) {
   const launch_shape shape = launch.cover(check.parts.count + 1);
   launch.chained(classify_kernel, shape, check, lists, marks, skip);
-  if (check.parts.ends.exists()) launch.chained(overlap_kernel, shape, check, marks);
+  if (!check.parts.ends.exists()) return;
+  const auto sharing =
+      static_cast<u32>(smaller(power_of_two_at_most(check.count / larger(check.parts.count, 1) / 16), 32));
+  launch.chained(overlap_kernel, launch.cover(check.parts.count * sharing), check, marks, sharing);
 }
 
 }  // namespace psort::detail::gpu::sample_sort

@@ -63,18 +63,17 @@ void plain_kernel(PSORT_GRID_CONSTANT plain_copy task) {
 }
 
 template <class Unit>
-void launch_for(const launcher& launch, const plain_copy& task, bool is_often_blocked) {
+void launch_for(const launcher& launch, const plain_copy& task) {
   const u32 resident = most_filling * launch.device->processors;
   constexpr u32 in_flight = sizeof(Unit) == sizeof(quad) ? 2 : 4;
   const u32 each = task.total > resident * threads ? in_flight : 1;
   const auto kernel = each > 1 ? plain_kernel<Unit, in_flight> : plain_kernel<Unit, 1>;
   const u32 blocks = divide_up(task.total, threads * each);
-  const u32 most = is_often_blocked || task.check.tally != nullptr
-                       ? launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0)
-                       : ~0U;
-  launch.chained(
-      kernel, {smaller(blocks, task.check.tally != nullptr ? smaller(most, index_check::most_blocks) : most), threads},
-      task);
+  const u32 most =
+      task.check.tally != nullptr
+          ? smaller(launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0), index_check::most_blocks)
+          : ~0U;
+  launch.chained(kernel, {smaller(blocks, most), threads}, task);
 }
 
 }  // namespace
@@ -84,7 +83,9 @@ bool suits_plain_copy(const field& item, const move_task& task) {
   // Without an order, contiguous narrow elements are better copied as bytes.
   const bool suits_order = order.exists() ? task.by == move_task::use::gather && order.is_dense(larger(order.bytes, 4))
                                           : item.unit() >= 4 && task.count < 1 << 18;
-  return suits_order && item.columns == 1 && item.place.row_length == 0 && item.target.row_length == 0 &&
+  // Many blocks would be slow to return where the guard stops them.
+  const bool suits_grid = task.tickets == nullptr || task.count * item.bytes <= 8 << 20;
+  return suits_order && suits_grid && item.columns == 1 && item.place.row_length == 0 && item.target.row_length == 0 &&
          !item.is_in_place() && !task.allowed.parts.offsets.exists() && task.count > 0 &&
          task.count * item.bytes / item.unit(sizeof(quad)) < 1U << 31;
 }
@@ -105,7 +106,7 @@ void copy_plainly(const launcher& launch, const field& item, const move_task& ta
                          task.order,
                          task.check};
   const launcher cached = launch.with_own_cache(task.order.exists() ? task.count : 0);
-  const auto by = [&]<class Unit>(Unit /*type*/) { launch_for<Unit>(cached, plain, task.tickets != nullptr); };
+  const auto by = [&]<class Unit>(Unit /*type*/) { launch_for<Unit>(cached, plain); };
   unit == sizeof(quad) ? by(quad{}) : with_unsigned(unit, by);
 }
 

@@ -40,48 +40,45 @@ PSORT_DEVICE u32 packed_pitch(const row_shape& shape, const integer_view& order,
 }
 
 // Calls `copy(row, in the tile, in the array)` for this thread's share of the fields, or of their targets.
-template <bool Targets, class Copy>
+template <bool Targets, bool Listed, class Copy>
 PSORT_DEVICE void for_each_element(const row_table& table, const u64* places, u64 first, u32 rows, u32 pitch_bytes,
                                    Copy copy) {
   for_each_field(table, [&]<class Unit>(const row_table::entry& field, Unit /*type*/) {
-    const flat_view array = Targets ? field.target : field.place;
-    const auto copy_all = [&](auto address) {
-      for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
-        copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
-             reinterpret_cast<Unit*>(address(row)) + unit);
-      });
-    };
-    if (places != nullptr || !array.may_shift())
-      return copy_all([&](u32 row) { return array.quick_address(places != nullptr ? places[row] : first + row); });
-    copy_all([&](u32 row) { return array.shifted_address<true>(first + row); });
+    const flat_view& array = Targets ? field.target : field.place;
+    for_each_unit(field, rows, row_threads, [&](u32 /*i*/, u32 row, u32 unit) {
+      copy(row, shared_at<Unit>(row * pitch_bytes + field.offset) + unit,
+           reinterpret_cast<Unit*>(array.quick_address(Listed ? places[row] : first + row)) + unit);
+    });
   });
 }
 
-// Reads a tile's part of a list into the shared memory after the tile, and returns it, or null if there is no list.
+// Reads a tile's part of a list into the shared memory after the tile, and returns it.
 template <class Word>
 PSORT_DEVICE const u64* stage_list(const row_shape& shape, const integer_view& list, u32 number, u64 first, u32 rows,
                                    u64 highest) {
-  if (!list.exists()) return nullptr;
   u64* staged = shared_at<u64>(std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word)) + number * shape.rows;
   for (u32 row = thread_rank(); row < rows; row += row_threads) staged[row] = smaller(list.load(first + row), highest);
   return staged;
 }
 
-template <class Word>
+template <class Word, bool Listed>
 PSORT_KERNEL(row_threads)
 void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
                integer_view listed, Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
   if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
+  u32 words_apart = 0;  // It is found while the first loads are on their way.
   shape.queue(active).for_each([&](u64 t) {
     const u64 first = active.first + t * shape.rows;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
-    const u64* places = stage_list<Word>(shape, listed, 0, first, rows, ~u64{0});
-    if (places != nullptr) sync_block();
-    for_each_element<false>(table, places, first, rows, shape.tile_pitch() * sizeof(Word),
-                            [](u32 /*row*/, auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
-    const divider pitch(packed_pitch(shape, order, active));
+    const u64* places = Listed ? stage_list<Word>(shape, listed, 0, first, rows, ~u64{0}) : nullptr;
+    if (Listed) sync_block();
+    for_each_element<false, Listed>(
+        table, places, first, rows, shape.tile_pitch() * sizeof(Word),
+        [](u32 /*row*/, auto* in_tile, const auto* in_array) { start_copy(in_tile, in_array); });
+    if (words_apart == 0) words_apart = packed_pitch(shape, order, active);
+    const divider pitch(words_apart);
     finish_copies();
     sync_block();
     // The padding is written too: a partly written sector would have to be read first.
@@ -93,7 +90,7 @@ void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_vie
 }
 
 // The blocks start from the last tile, since the rows that were packed last are still in L2.
-template <class Word>
+template <class Word, bool Listed>
 PSORT_KERNEL(row_threads)
 void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_view order, guard allowed,
                  integer_view listed, const Word* packed) {
@@ -101,27 +98,30 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
   const range active = allowed.active();
   if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
   const tile_queue queue = shape.queue(active);
+  u32 pitch = 0;
   queue.for_each([&](u64 t) {
     const u64 first = active.first + (queue.tiles - 1 - t) * shape.rows;
     const auto rows = static_cast<u32>(smaller(active.last - first, shape.rows));
-    const u64* sources = stage_list<Word>(shape, order, 0, first, rows, active.last - 1);
-    const u64* places = stage_list<Word>(shape, listed, 1, first, rows, ~u64{0});
-    const u32 pitch = packed_pitch(shape, order, active);
+    const bool has_order = !Listed || order.exists();
+    const u64* sources = has_order ? stage_list<Word>(shape, order, 0, first, rows, active.last - 1) : nullptr;
+    const u64* places = Listed ? stage_list<Word>(shape, listed, 1, first, rows, ~u64{0}) : nullptr;
+    if (pitch == 0) pitch = packed_pitch(shape, order, active);
     sync_block();
     const divider words(shape.words);
     for (u32 i = thread_rank(); i < rows * shape.words; i += row_threads) {
       const u32 row = words.quotient(i);
       const u32 word = i - row * shape.words;
-      const u64 source = sources != nullptr ? sources[row] : first + row;
+      const u64 source = has_order ? sources[row] : first + row;
       PSORT_ASSERT(source >= active.first && source < active.last);
       start_copy(shared_at<Word>(0) + row * shape.tile_pitch() + word, packed + source * pitch + word);
     }
     finish_copies();
     sync_block();
-    for_each_element<true>(table, places, first, rows, shape.tile_pitch() * sizeof(Word),
-                           [&](u32 row, const auto* in_tile, auto* in_array) {
-                             if (!allowed.has_gaps() || order.load(first + row) < active.last) *in_array = *in_tile;
-                           });
+    for_each_element<true, Listed>(table, places, first, rows, shape.tile_pitch() * sizeof(Word),
+                                   [&](u32 row, const auto* in_tile, auto* in_array) {
+                                     if (!allowed.has_gaps() || order.load(first + row) < active.last)
+                                       *in_array = *in_tile;
+                                   });
   });
 }
 
@@ -140,15 +140,17 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
                         near, task.tickets};
   const tile_queue queue{divide_up(count, shape.rows), task.tickets};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
-  const std::size_t listed_bytes = places.sources.exists() ? shape.rows * sizeof(u64) : 0;
+  const bool is_listed = places.sources.exists();
+  const std::size_t listed_bytes = is_listed ? shape.rows * sizeof(u64) : 0;
   const std::size_t gather_bytes = tile_bytes + shape.rows * sizeof(u64) + listed_bytes;
   // Kernels that may have nothing to do get few blocks.
   const u64 blocks =
       near.pairs > 0 ? smaller(queue.tiles, most_filling * launch.device->processors) : queue.blocks(launch);
-  launch.with_own_cache(count).chained(pack_rows<Word>, {blocks, row_threads, tile_bytes + listed_bytes}, table, shape,
-                                       task.order, task.allowed, places.sources, packed);
-  launch.chained(gather_rows<Word>, {blocks, row_threads, gather_bytes}, table, shape, task.order, task.allowed,
-                 places.targets, packed);
+  launch.with_own_cache(count).chained(is_listed ? pack_rows<Word, true> : pack_rows<Word, false>,
+                                       {blocks, row_threads, tile_bytes + listed_bytes}, table, shape, task.order,
+                                       task.allowed, places.sources, packed);
+  launch.chained(is_listed ? gather_rows<Word, true> : gather_rows<Word, false>, {blocks, row_threads, gather_bytes},
+                 table, shape, task.order, task.allowed, places.targets, packed);
 }
 
 }  // namespace
