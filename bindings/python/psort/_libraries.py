@@ -201,16 +201,18 @@ class Jax(NumPy):
 Library = NumPy
 
 
+_KNOWN: dict[str, type[Library]] = {"numpy": NumPy, "cupy": CuPy, "torch": PyTorch, "jax": Jax}
+
+
 @cache
-def _instance(kind: type[Library]) -> Library:
-    return kind()
+def _instance(package: str) -> Library:
+    return _KNOWN[package]()
 
 
 def _find_library(kind: type) -> Library:
     """Return the library of a type of array. Lists and other sequences go to NumPy."""
-    known: dict[str, type[Library]] = {"cupy": CuPy, "torch": PyTorch, "jax": Jax, "jaxlib": Jax}
-    packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
-    return _instance(next((known[package] for package in packages if package in known), NumPy))
+    packages = (base.__module__.partition(".")[0].replace("jaxlib", "jax") for base in kind.__mro__)
+    return _instance(next((package for package in packages if package in _KNOWN), "numpy"))
 
 
 library_for: Callable[[type], Library] = cache(_find_library)
