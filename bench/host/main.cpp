@@ -49,8 +49,8 @@ int main(int argc, char** argv) try {
                          [&, current](benchmark::State& state) { all_right = run_row(*current, state) && all_right; });
   }
   std::printf("Peers: libstdc++ %d\n", _GLIBCXX_RELEASE);
-#ifdef PSORT_HAS_HIGHWAY
-  std::puts("       Highway " PSORT_HAS_HIGHWAY);
+#ifdef PSORT_BENCH_HIGHWAY
+  std::puts("       Highway " PSORT_BENCH_HIGHWAY);
 #endif
 #ifdef PSORT_BENCH_IPS4O
   std::puts("       IPS4o, which names no version, from " PSORT_BENCH_IPS4O);

@@ -29,7 +29,7 @@ std::size_t fold(const call& made) {
 
 }  // namespace
 
-const operations on_gpu{
+constexpr operations on_gpu{
     [](const call& made, division kind) { with_request(made, kind, gpu::sort); },
     [](const call& made) { gpu::permute(made.context, false); }, fold,
     [](const call& made) { with_request(made, made.in_rows() ? division::rows : division::whole, gpu::select); },

@@ -26,7 +26,7 @@ template <class T>
 std::vector<T> drawn(std::size_t count, int values, int lowest = 0) {
   std::mt19937 random(count + values);
   std::vector<T> made(count);
-  for (T& each : made) each = static_cast<T>(lowest + static_cast<int>(random() % values));
+  for (T& each : made) each = static_cast<T>(lowest + static_cast<std::int64_t>(random() % values));
   return made;
 }
 

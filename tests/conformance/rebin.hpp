@@ -132,7 +132,7 @@ void check_rebin_errors(const Policy& policy, Make make) {
     const auto ends = make(std::vector{7, 7});
     const auto bins = make(given);
     const auto values = make(std::vector{1, 2, 3, 4});
-    const std::string message =
+    std::string message =
         error_of([&] { psort::rebin(policy, starts.span(), ends.span(), bins.span(), values.span()); });
     CHECK((starts.read() == bounds && ends.read() == std::vector{7, 7} && bins.read() == given &&
            values.read() == std::vector{1, 2, 3, 4}));

@@ -153,6 +153,7 @@ class lean_planner {
     u32* verdict = &given_.decided->route;
     made_.add_clearing(verdict, sizeof *verdict);
     std::vector<raw_array> sources;
+    sources.reserve(given_.keys.size());
     for (const operand& part : given_.keys) sources.push_back(part.from);
     for_each_part(window_, [&](range part) {
       if (given_.keeps_outside) return;
