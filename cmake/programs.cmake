@@ -53,6 +53,7 @@ endfunction()
 function(psort_add_binding_program name language source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE psort::${language})
+  set_target_properties(${name} PROPERTIES CUDA_RUNTIME_LIBRARY None)
   psort_add_warnings(${name})
 endfunction()
 
