@@ -133,28 +133,6 @@ module psort
       integer(c_int), intent(out), optional :: stat
     end subroutine
 
-    ! The index of the first key that does not precede each query.
-    subroutine psort_lower_bound(keys, queries, positions, direction, dim, policy, stat) &
-        bind(c, name="psort_fortran_lower_bound")
-      import
-      type(*), dimension(..), intent(in), target :: keys, queries
-      type(*), dimension(..), intent(inout), target :: positions
-      integer(c_int), intent(in), optional :: direction, dim
-      type(psort_policy), intent(in), optional :: policy
-      integer(c_int), intent(out), optional :: stat
-    end subroutine
-
-    ! The index of the first key that follows each query.
-    subroutine psort_upper_bound(keys, queries, positions, direction, dim, policy, stat) &
-        bind(c, name="psort_fortran_upper_bound")
-      import
-      type(*), dimension(..), intent(in), target :: keys, queries
-      type(*), dimension(..), intent(inout), target :: positions
-      integer(c_int), intent(in), optional :: direction, dim
-      type(psort_policy), intent(in), optional :: policy
-      integer(c_int), intent(out), optional :: stat
-    end subroutine
-
     ! Waits for the policy's stream, and reports the errors of the calls that were queued on it.
     subroutine psort_wait(policy, stat) bind(c, name="psort_fortran_wait")
       import
@@ -162,6 +140,21 @@ module psort
       integer(c_int), intent(out), optional :: stat
     end subroutine
   end interface
+
+  abstract interface
+    subroutine psort_search(keys, queries, positions, direction, dim, policy, stat) bind(c)
+      import
+      type(*), dimension(..), intent(in), target :: keys, queries
+      type(*), dimension(..), intent(inout), target :: positions
+      integer(c_int), intent(in), optional :: direction, dim
+      type(psort_policy), intent(in), optional :: policy
+      integer(c_int), intent(out), optional :: stat
+    end subroutine
+  end interface
+
+  ! For each query, the index of the first key that does not precede it, and of the first that follows it.
+  procedure(psort_search), bind(c, name="psort_fortran_lower_bound") :: psort_lower_bound
+  procedure(psort_search), bind(c, name="psort_fortran_upper_bound") :: psort_upper_bound
 
 contains
 

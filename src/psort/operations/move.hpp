@@ -35,12 +35,12 @@ struct copy_words : transfer {
   }
 };
 
-template <template <class> class Body = copy_words, class Backend>
+template <class Backend>
 void copy_by_words(Backend& backend, u64 count, const transfer& route) {
   const std::size_t unit = smaller(route.from.unit(route.bytes), route.to.unit(route.bytes));
-  if (unit == sizeof(u64)) return backend.for_each(count, Body<u64>{route});
-  if (unit == sizeof(u32)) return backend.for_each(count, Body<u32>{route});
-  backend.for_each(count, Body<u8>{route});
+  if (unit == sizeof(u64)) return backend.for_each(count, copy_words<u64>{route});
+  if (unit == sizeof(u32)) return backend.for_each(count, copy_words<u32>{route});
+  backend.for_each(count, copy_words<u8>{route});
 }
 
 // Calls `visit(transfer)` for each component. With `rows`, the flat index runs over the first two dimensions.
