@@ -225,7 +225,8 @@ std::vector<row> all_rows() {
                         {"changed/5", {many, 128, 0.2, 0.01, 0.05}, doubles},
                         {"changed/25", {many, 128, 0.2, 0.01, 0.25}, doubles},
                         {"uneven", {many, 128, 0.2, 0, 0, true}, doubles},
-                        {"shuffled", {many, 128, shuffled}, doubles, true}};
+                        {"shuffled", {many, 128, shuffled}, doubles, true},
+                        {"changed/shuffled", {many, 128, shuffled, 0.01}, doubles}};
   for (const auto& [filling, side] : {std::pair{8, 128U}, {64, 64U}, {1000, 26U}}) {
     for (const int hundredths : {1, 3, 10, 30, 100, 200, 300, 1000}) {
       rows.push_back({"sweep/" + std::to_string(filling) + "/" + std::to_string(hundredths),

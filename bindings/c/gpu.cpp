@@ -31,7 +31,7 @@ std::size_t fold(const call& made) {
 
 constexpr operations on_gpu{
     [](const call& made, division kind) { with_request(made, kind, gpu::sort); },
-    [](const call& made) { gpu::permute(made.context, false); }, fold,
+    [](const call& made) { gpu::permute(made.context); }, fold,
     [](const call& made) { with_request(made, made.in_rows() ? division::rows : division::whole, gpu::select); },
     [](const call& made, bool upper) { gpu::search(made.context, made.formats[0], upper, made.in_rows()); }};
 

@@ -180,8 +180,8 @@ class backend {
   }
 
   template <class Order, class... Values>
-  void run(const permute_operation<Order, Values...>& operation) const {
-    gpu::permute(call, operation.is_trusted);
+  void run(const permute_operation<Order, Values...>& /*operation*/) const {
+    gpu::permute(call);
   }
 
   template <bool Sorts, class Keys, class Values, class Count, class Starts, class Ids, class Shape>

@@ -103,7 +103,7 @@ struct fold_request {
 void sort(const sort_request& wanted);
 // It does nothing and returns false if the keys need more than one word.
 bool try_sort_listed(const sort_request& wanted);
-void permute(const request& wanted, bool is_trusted);
+void permute(const request& wanted);
 // A gather or a scatter by the call's order, whose indices must lie below `limit`.
 void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 limit, bool scatters);
 // Returns the count, unless an argument receives it.

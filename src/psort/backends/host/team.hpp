@@ -77,6 +77,7 @@ void run_steps(thread_team team, int steps, const void* work,
 // Runs several steps in one parallel region, since a barrier costs a third of what a region does.
 template <class... Steps>
 void in_steps(thread_team team, const Steps&... steps) {
+  if (team.threads == 1) return (steps(0), ...);
   const auto work = [&](int step, std::size_t part) { ((step-- == 0 ? steps(part) : void()), ...); };
   run_steps(team, sizeof...(Steps), &work, [](const void* erased, int step, std::size_t part) {
     (*static_cast<decltype(&work)>(erased))(step, part);

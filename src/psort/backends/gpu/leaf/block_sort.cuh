@@ -2,7 +2,8 @@
 //
 // It works on one 32-bit word for each key. Where ties cannot be seen and keys have 4 bytes, the word is the key's code
 // less the lowest code of the leaf. Otherwise the kind is "indexed", and the word is an abbreviation: the leading bits
-// of that difference, followed by the key's index. The words lie in an array in shared memory, the "stage".
+// of that difference, or a float's place between the lowest and the highest (by_value.cuh), followed by the key's
+// index. The words lie in an array in shared memory, the "stage".
 //
 // 1. Read the keys, and find their lowest and highest code.
 // 2. Sort the words by a bucket sort (block_bins.cuh; see Knuth, The Art of Computer Programming, volume 3, on sorting
@@ -18,6 +19,7 @@
 #include <psort/backends/gpu/leaf/block_bins.cuh>
 #include <psort/backends/gpu/leaf/block_fallback.cuh>
 #include <psort/backends/gpu/leaf/block_ties.cuh>
+#include <psort/backends/gpu/leaf/by_value.cuh>
 
 namespace psort::detail::gpu::sample_sort {
 
@@ -63,13 +65,19 @@ PSORT_DEVICE extremes<Word> admit_keys(const leaf_share& leaf, const codec<Word>
 template <class Kind, class Word>
 PSORT_DEVICE void order_leaf(const leaf_share& leaf, const Word (&codes)[leaf_items], Word width,
                              const offset_of_word<Kind>& offset) {
-  const abbreviation abbreviate = abbreviation::of(width, leaf.count);
-  const u32 own = recomputed(leaf.own());
+  abbreviation abbreviate = abbreviation::of(width, leaf.count);
   u32 words[leaf_items];
-  PSORT_UNROLL
-  for (u32 i = 0; i < leaf_items; ++i) {
-    const Word distance = codes[i] - offset.lowest;
-    words[i] = Kind::indexed ? recomputed(abbreviate(distance, own + i * warp_size)) : static_cast<u32>(distance);
+  if (Kind::indexed && abbreviate.index_bits >= 8 &&
+      abbreviate_by_value(leaf, offset.coder, codes, {offset.lowest, offset.lowest + width}, abbreviate.index_bits,
+                          words)) {
+    abbreviate = {abbreviate.index_bits, 1, ~0U};
+  } else {
+    const u32 own = recomputed(leaf.own());
+    PSORT_UNROLL
+    for (u32 i = 0; i < leaf_items; ++i) {
+      const Word distance = codes[i] - offset.lowest;
+      words[i] = Kind::indexed ? recomputed(abbreviate(distance, own + i * warp_size)) : static_cast<u32>(distance);
+    }
   }
   const int bits = bit_width(width);
   if (bits > 0 && sort_by_bins<Kind::indexed>(leaf, words, Kind::indexed ? abbreviate.top : static_cast<u32>(width),
@@ -141,7 +149,8 @@ PSORT_DEVICE void write_leaf(const arrays& data, short_range where, u32 lowest, 
     if constexpr (sizeof(payload) != sizeof(u32)) start_payload();
     if constexpr (sizeof(typename Kind::word) == sizeof(u32)) start_next();
     if (from == nullptr) {
-      leaf.for_each_key([&](int i) { own[i * warp_size] = static_cast<payload>(where.first()) + sources[i]; });
+      const auto origin = static_cast<payload>(data.numbers_in_segments ? 0 : where.first());
+      leaf.for_each_key([&](int i) { own[i * warp_size] = origin + sources[i]; });
     } else {
       finish_copies();
       sync_block();
@@ -153,7 +162,7 @@ PSORT_DEVICE void write_leaf(const arrays& data, short_range where, u32 lowest, 
 
 // Sorts all leaves of a list. A leaf with overfull bins takes several times as long as another, so each of
 // the `shares` starts with the leaf of its own number and then draws more from the counter `drawn`, which must start at
-// 0.
+// 0. Without a list, there is a share for each row.
 template <class Kind>
 PSORT_DEVICE void sort_leaves(const arrays& data, const short_range* list, const u32& length, u32* drawn, u32 first,
                               u32 shares) {
@@ -168,9 +177,11 @@ PSORT_DEVICE void sort_leaves(const arrays& data, const short_range* list, const
     for (word& key : keys) key = 0;  // Tells the register allocator that the old keys are dead.
     leaf_share{{where.count()}}.load(keys, in_global<const word>(data.at(where.in()).keys) + where.first());
   };
-  start_loading(list[first]);
+  const u64 row_length = data.allowed.parts.length;
+  const short_range opening = list != nullptr ? list[first] : short_range::of(first * row_length, row_length);
+  start_loading(opening);
   if (thread_index() == 0) {
-    slots[0] = list[first].packed;
+    slots[0] = opening.packed;
     *shared_at<bool>(copies_offset) = false;
   }
   sync_block();
@@ -202,8 +213,9 @@ template <class Kind>
 PSORT_KERNEL(class_threads(block_classes - 1), 4)
 void sort_leaves_kernel(PSORT_GRID_CONSTANT arrays data, const short_range* list, list_counters* counts) {
   await_previous_kernel();
-  const u32 length = counts->length;
-  if (!data.allowed.blocks()) sort_leaves<Kind>(data, list, length, &counts->drawn, block_index(), grid_blocks());
+  const u32 length = list != nullptr ? counts->length : grid_blocks();
+  if (!data.allowed.blocks())
+    sort_leaves<Kind>(data, list, length, list != nullptr ? &counts->drawn : nullptr, block_index(), grid_blocks());
 }
 
 }  // namespace psort::detail::gpu::sample_sort

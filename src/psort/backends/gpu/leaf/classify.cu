@@ -30,9 +30,7 @@ PSORT_DEVICE range mark_listed(const segment_check& check, const begin_marks& ma
 }
 
 // Segments are disjoint if none begins within another. So many threads share each.
-PSORT_KERNEL(256)
-void overlap_kernel(segment_check check, begin_marks marks, u32 sharing) {
-  await_previous_kernel();
+PSORT_DEVICE void check_overlap(const segment_check& check, const begin_marks& marks, u32 sharing) {
   if (load_relaxed(check.report.failed) != 0) return;
   for (u64 s = grid_rank() / sharing; s < check.parts.count; s += grid_threads() / sharing) {
     const range all = check.parts.at(s);
@@ -54,8 +52,18 @@ void overlap_kernel(segment_check check, begin_marks marks, u32 sharing) {
 }
 
 PSORT_KERNEL(256)
-void classify_kernel(segment_check check, work_lists lists, begin_marks marks, const u32* skip) {
+void overlap_kernel(segment_check check, begin_marks marks, u32 sharing) {
   await_previous_kernel();
+  check_overlap(check, marks, sharing);
+}
+
+// A lone block also clears so many words before, and checks the overlap afterwards.
+PSORT_KERNEL(1024)
+void classify_kernel(segment_check check, work_lists lists, begin_marks marks, const u32* skip, u32 cleared_words,
+                     u32 sharing) {
+  await_previous_kernel();
+  for (u32 w = thread_rank(); w < cleared_words; w += block_size()) reinterpret_cast<u32*>(lists.counts)[w] = 0;
+  sync_block();
   if (skip != nullptr && *skip != 0) return;
   const u64 count = check.count;
   const bool is_listed = check.parts.ends.exists();
@@ -72,18 +80,26 @@ void classify_kernel(segment_check check, work_lists lists, begin_marks marks, c
       lists.add_subarray(0, part.first, part.size(), count / (lists.capacity + 1));
     }
   }
+  sync_block();
+  if (is_listed && cleared_words > 0) check_overlap(check, marks, sharing);
 }
 
 }  // namespace
 
 void classify(const launcher& launch, const segment_check& check, const work_lists& lists, const begin_marks& marks,
-              const u32* skip) {
-  const launch_shape shape = launch.cover(check.parts.count + 1);
-  launch.chained(classify_kernel, shape, check, lists, marks, skip);
-  if (!check.parts.ends.exists()) return;
-  const auto sharing =
-      static_cast<u32>(smaller(power_of_two_at_most(check.count / larger(check.parts.count, 1) / 16), 32));
-  launch.chained(overlap_kernel, launch.cover(check.parts.count * sharing), check, marks, sharing);
+              std::size_t cleared_bytes, const u32* skip) {
+  const u64 segments = check.parts.count;
+  const auto sharing = static_cast<u32>(smaller(power_of_two_at_most(check.count / larger(segments, 1) / 16), 32));
+  const auto words = static_cast<u32>(smaller(cleared_bytes / sizeof(u32), ~0U));
+  const bool is_listed = check.parts.ends.exists();
+  if (const launch_shape shape = launch.alone_or_cover(is_listed ? larger(segments, words) : segments);
+      shape.blocks == 1) {
+    const auto fitting = static_cast<u32>(power_of_two_at_most(larger(shape.threads / larger(segments, 1), 1)));
+    return launch.chained(classify_kernel, shape, check, lists, marks, skip, words, smaller(sharing, fitting));
+  }
+  launch.clear(lists.counts, cleared_bytes);
+  launch.chained(classify_kernel, launch.cover(segments + 1), check, lists, marks, skip, 0, 0);
+  if (is_listed) launch.chained(overlap_kernel, launch.cover(segments * sharing), check, marks, sharing);
 }
 
 }  // namespace psort::detail::gpu::sample_sort

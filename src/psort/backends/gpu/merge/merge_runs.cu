@@ -98,10 +98,9 @@ PSORT_DEVICE u64 search_together(u64 low, u64 high, const IsBefore& is_before) {
   return low;
 }
 
+// The whole block calls this, and each group of lanes for one slot.
 template <class Word>
-PSORT_KERNEL(threads)
-void cut_pairs(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
-  await_previous_kernel();
+PSORT_DEVICE cut find_cut(const merge_pass<Word>& pass, u64 slot) {
   PSORT_SHARED(offsets, u64[most_runs + 1]);
   const auto runs = static_cast<u32>(pass.check.parts.count);
   bool fails = load_relaxed(pass.check.report.failed) != 0;
@@ -112,26 +111,34 @@ void cut_pairs(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
   }
   fails = sync_block_any(fails);
 
-  const u64 slot = grid_rank() / search_lanes;
   const auto first_slot = [&](u32 run) { return offsets[run] / pass.tile + run / pass.width; };
   u32 run = 0;
   while (run + 2 * pass.width < runs && first_slot(run + 2 * pass.width) <= slot) run += 2 * pass.width;
   const u64 first = offsets[run];
   const u64 middle = offsets[smaller(run + pass.width, runs)];
   const u64 last = offsets[smaller(run + 2 * pass.width, runs)];
-  const bool is_used = !fails && slot >= first_slot(run);
+  const bool is_used = !fails && slot < pass.slots && slot >= first_slot(run);
   const u64 done = is_used ? smaller((slot - first_slot(run)) * pass.tile, last - first) : 0;
   const u64 from_a = search_together(done - smaller(done, last - middle), smaller(done, middle - first), [&](u64 i) {
     return pass.coder.encode(pass.keys()[first + i]) <= pass.coder.encode(pass.keys()[middle + done - 1 - i]);
   });
-  if (grid_rank() % search_lanes != 0 || slot >= pass.slots) return;
   const cut own{first + from_a, middle + done - from_a, first + done,
                 is_used ? static_cast<u32>(smaller(last - first - done, pass.tile)) : 0};
-  pass.cuts[slot] = own;
-  if (pass.readers != nullptr) pass.readers[slot] = 0;
-  if (pass.width > 1 || own.count == 0) return;
+  if (pass.width > 1 || own.count == 0 || thread_rank() % search_lanes != 0) return own;
   if (first < own.a && own.a < middle) pass.check_order_at(own.a);
   if (middle < own.b && own.b < last) pass.check_order_at(own.b);
+  return own;
+}
+
+template <class Word>
+PSORT_KERNEL(threads)
+void cut_pairs(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
+  await_previous_kernel();
+  const u64 slot = grid_rank() / search_lanes;
+  const cut own = find_cut(pass, slot);
+  if (grid_rank() % search_lanes != 0 || slot >= pass.slots) return;
+  pass.cuts[slot] = own;
+  if (pass.readers != nullptr) pass.readers[slot] = 0;
 }
 
 template <class T, u32 Items>
@@ -215,8 +222,15 @@ void merge_tiles(PSORT_GRID_CONSTANT merge_pass<Word> pass) {
     if (sync_block_any(*pass.check.report.failed != 0)) return;
   }
   const u32 slot = in_place ? drawn : block_index();
-  const cut own = pass.cuts[slot];
-  const cut next = pass.cuts[slot + 1];
+  PSORT_SHARED(found, cut[2]);
+  if (pass.cuts == nullptr) {
+    const u32 side = thread_rank() / search_lanes;
+    const cut made = find_cut(pass, side < 2 ? slot + side : pass.slots);
+    if (side < 2 && thread_rank() % search_lanes == 0) found[side] = made;
+    sync_block();
+  }
+  const cut own = pass.cuts != nullptr ? pass.cuts[slot] : found[0];
+  const cut next = pass.cuts != nullptr ? pass.cuts[slot + 1] : found[1];
   if (own.count == 0 || !pass.check_cuts(own, next)) return;
   const auto middle = static_cast<u32>(next.a - own.a);
   Word* keys = shared_at<Word>(0);
@@ -308,7 +322,7 @@ void plan_passes(plan& made, const sort_problem& given, decision* decided, bool 
                           nullptr,
                           length / merge_pass<Word>::tile + given.parts.count + 1,
                           nullptr};
-    pass.cuts = memory.take<cut>(pass.slots);
+    cut* cuts = memory.take<cut>(pass.slots);
     u32* readers = memory.take<u32>(passes_in_place * pass.slots);
     const u64 spare = passes > 1 || in_place ? length : 0;
     const pair_of_arrays targets[] = {home, {memory.take(spare * sizeof(Word)), memory.take(spare * value_bytes)}};
@@ -318,8 +332,11 @@ void plan_passes(plan& made, const sort_problem& given, decision* decided, bool 
       pass.to = targets[larger(left - passes_in_place, 0) % 2];
       pass.first_runs = saves ? targets[1] : pass.from;
       pass.readers = saves ? readers : nullptr;
-      made.add_kernel("cut the pairs of runs into tiles", cut_pairs<Word>,
-                      {divide_up(pass.slots * search_lanes, threads), threads}, pass);
+      // A few blocks find their own cuts, which saves a launch.
+      pass.cuts = saves || pass.slots > u64{4} * made.launch.device->processors ? cuts : nullptr;
+      if (pass.cuts != nullptr)
+        made.add_kernel("cut the pairs of runs into tiles", cut_pairs<Word>,
+                        {divide_up(pass.slots * search_lanes, threads), threads}, pass);
       if (saves) made.add_kernel("save the first run", save_first_run<Word>, {pass.slots - 1, threads}, pass);
       made.add_kernel("merge the tiles", merge_tiles<Word>, {pass.slots - 1, threads, shared_bytes}, pass);
     }

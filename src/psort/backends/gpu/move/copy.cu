@@ -93,9 +93,9 @@ PSORT_DEVICE void locate(const move_task& task, u64 limit, const copied_field& o
       if ((moving >> k & 1) != 0) others[k] = index_at(others[k]);
     }
   };
-  if (task.order.exists() && task.order.is_dense(sizeof(u32))) {
+  if (task.reads_order() && task.order.is_dense(sizeof(u32))) {
     read_order([&](u64 row) { return in_global<const u32>(task.order.place.data)[row]; });
-  } else if (task.order.exists()) {
+  } else if (task.reads_order()) {
     read_order([&](u64 row) { return task.order.load(row); });
   }
 
@@ -207,7 +207,7 @@ bool is_flat(const field& arrays) {
 copied_field tiles_of(const field& arrays, const move_task& task, u64 enough) {
   const u64 count = task.count;
   copied_field made{arrays, 0};
-  if (!task.order.exists() && is_flat(arrays)) {
+  if (!task.reads_order() && is_flat(arrays)) {
     made.end_tile = static_cast<u32>(divide_up(count * arrays.bytes + sizeof(quad), flat_tile_bytes));
     return made;
   }
@@ -232,7 +232,7 @@ void copy_some(const launcher& launch, std::span<const field> fields, const move
     table.entries[f] = tiles_of(fields[f], task, u64{2} * launch.device->processors);
     table.queue.tiles = table.entries[f].end_tile += static_cast<u32>(table.queue.tiles);
   }
-  launch.with_own_cache(task.order.exists() ? task.count : 0)
+  launch.with_own_cache(task.reads_order() ? task.count : 0)
       .chained(copy_kernel, {table.queue.blocks(launch), threads}, table);
 }
 
@@ -251,14 +251,18 @@ void copy_fields(const launcher& launch, std::span<const field> fields, const mo
                             : task.allowed.has_gaps() ? task.count
                                                       : ~u64{0},
                             task.order.is_signed ? u64{1} << (8 * task.order.bytes - 1) : ~u64{0});
-  const auto is_plain = [&](const field& item) { return suits_plain_copy(item, task); };
-  if (fields.size() <= 2 && std::ranges::all_of(fields, is_plain)) {
+  const bool are_plain = fields.size() <= 2 &&
+                         std::ranges::all_of(fields, [&](const field& item) { return suits_plain_copy(item, task); });
+  // Each block of a short copy judges for itself, which saves a launch.
+  if (task.check.is_weighed && !(are_plain && task.count * fields[0].bytes <= launch.device->limits.judged_bytes))
+    judge_order(launch, task.order, std::exchange(task.check, {}));
+  // There is no verdict yet, or another block may set it while this one reads it.
+  if (task.check.exists() && !task.check.is_weighed) task.allowed.verdict = nullptr;
+  if (are_plain) {
     for (const field& item : fields) copy_plainly(launch, item, task, limit), task.check = {};
     return;
   }
-  if (task.check.tally != nullptr) check_below(launch, task.order, task.count, std::exchange(task.check, {}));
-  // Another block of the kernel may set the verdict while this one reads it.
-  if (task.check.exists()) task.allowed.verdict = nullptr;
+  if (task.check.weighs()) check_below(launch, task.order, task.count, std::exchange(task.check, {}));
   for (std::span rest(fields); !rest.empty() && task.count > 0; task.check = {}) {
     const auto some = rest.first(smaller(rest.size(), capacity));
     copy_some(launch, some, task, limit);

@@ -37,44 +37,52 @@ PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 fi
   }
 }
 
-// An item of work is a pair of fields for some rows.
+// An item of work is a field or two for some rows.
 template <bool Tiled>
 PSORT_KERNEL(threads, up_to_blocks(2, threads))
-void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_view order, guard allowed,
-                   u32* tickets) {
+void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_view order, guard allowed, u32* tickets,
+                   u32* went_directly) {
   await_previous_kernel();
   const range active = allowed.active();
-  const u32 side_by_side = active.size() == 0 ? 0 : near.direct_pairs(order, active);
-  if (side_by_side == 0) return;
+  if (active.size() == 0) return;
+  const u32 fields = near.direct_fields(order, active);
+  if (grid_rank() == 0) *went_directly = fields;
+  if (fields == 0) return;
+  const u32 each = smaller(fields, 2);
+  const u32 side_by_side = fields / each;
   const auto row_tiles = static_cast<u32>(divide_up(active.size(), threads * thread_rows));
-  tile_queue{u64{row_tiles} * round_up(near.pairs, side_by_side), tickets}.for_each([&](u64 item) {
-    const auto step = static_cast<u32>(item) / side_by_side;
-    const u32 f = 2 * (step / row_tiles * side_by_side + static_cast<u32>(item) - step * side_by_side);
-    if (f >= static_cast<u32>(table.count)) return;
-    const u32 first = static_cast<u32>(active.first) + step % row_tiles * threads * thread_rows + thread_rank();
-    const auto last = static_cast<u32>(active.last);
-    u32 sources[thread_rows];
-    PSORT_UNROLL
-    for (u32 k = 0; k < thread_rows; ++k)
-      sources[k] = first + k * threads < last ? in_global<const u32>(order.place.data)[first + k * threads] : last;
-    const row_table::entry* own = table.entries + f;
-    const u32 count = smaller(table.count - f, 2);
-    const u32 together = own[0].unit == own[count - 1].unit && own[0].units == own[count - 1].units ? count : 1;
-    PSORT_NO_UNROLL
-    for (u32 e = 0; e < count; e += together)
-      with_unit(own[e].unit,
-                [&]<class Unit>(Unit /*type*/) { gather_units<Tiled, Unit>(own + e, together, first, last, sources); });
-  });
+  tile_queue{u64{row_tiles} * round_up(divide_up(static_cast<u32>(table.count), each), side_by_side), tickets}.for_each(
+      [&](u64 item) {
+        const auto step = static_cast<u32>(item) / side_by_side;
+        const u32 f = each * (step / row_tiles * side_by_side + static_cast<u32>(item) - step * side_by_side);
+        if (f >= static_cast<u32>(table.count)) return;
+        const u32 first = static_cast<u32>(active.first) + step % row_tiles * threads * thread_rows + thread_rank();
+        const auto last = static_cast<u32>(active.last);
+        u32 sources[thread_rows];
+        PSORT_UNROLL
+        for (u32 k = 0; k < thread_rows; ++k)
+          sources[k] = first + k * threads < last ? in_global<const u32>(order.place.data)[first + k * threads] : last;
+        const row_table::entry* own = table.entries + f;
+        const u32 count = smaller(table.count - f, each);
+        const u32 together = own[0].unit == own[count - 1].unit && own[0].units == own[count - 1].units ? count : 1;
+        PSORT_NO_UNROLL
+        for (u32 e = 0; e < count; e += together)
+          with_unit(own[e].unit, [&]<class Unit>(Unit /*type*/) {
+            gather_units<Tiled, Unit>(own + e, together, first, last, sources);
+          });
+      });
 }
 
 }  // namespace
 
-void gather_directly(const launcher& launch, const row_table& table, const move_task& task, const nearness& near) {
+void gather_directly(const launcher& launch, const row_table& table, const move_task& task, const nearness& near,
+                     u32* went_directly) {
   const u64 items = divide_up(task.count, threads * thread_rows) * near.pairs;
   const auto kernel = table.has_tiles ? direct_kernel<true> : direct_kernel<false>;
   const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0);
   launch.with_own_cache(task.count)
-      .chained(kernel, {smaller(items, resident), threads}, table, near, task.order, task.allowed, task.tickets);
+      .chained(kernel, {smaller(items, resident), threads}, table, near, task.order, task.allowed, task.tickets,
+               went_directly);
 }
 
 }  // namespace psort::detail::gpu

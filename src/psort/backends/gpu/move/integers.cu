@@ -38,7 +38,8 @@ void adjust_kernel(integer_view from, integer_view to, u64 count, guard allowed,
 
 void clamp_integers(const launcher& launch, const integer_view& from, const integer_view& to, u64 count,
                     const guard& allowed, u64 ceiling) {
-  launch.chained(adjust_kernel, launch.cover(count, 256, loads_in_flight), from, to, count, allowed, ceiling, 0);
+  launch.chained(adjust_kernel, launch.fill(adjust_kernel, divide_up(larger(count, 1), 256 * loads_in_flight), 256),
+                 from, to, count, allowed, ceiling, 0);
 }
 
 void add_to_integers(const launcher& launch, const integer_view& all, u64 count, const guard& allowed, u64 amount) {

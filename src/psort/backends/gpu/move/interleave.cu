@@ -4,8 +4,8 @@
 //
 // Each group has a team. Each stretch of the order that lies wholly within a group adds another, which shares the
 // batches.
-#include <psort/backends/gpu/block/collectives.cuh>
 #include <psort/backends/gpu/move/interleave.hpp>
+#include <psort/backends/gpu/search/starts.cuh>
 
 namespace psort::detail::gpu {
 namespace {
@@ -25,8 +25,8 @@ PSORT_DEVICE share share_of(const interleaving& task, u64 count, u64 item, u32 m
   const u64 groups = task.groups();
   if (item >= groups + count / stretch) return {};
   const u64 own = (item - groups) * stretch;
-  const auto ends_before = [&](u64 g) { return task.starts.load(task.bins_of(g).last) <= own; };
-  const u64 g = item < groups ? item : partition_point(u64{0}, groups, ends_before);
+  const auto ends_before = [&](u64 g, u32 /*side*/) { return task.starts.load(task.bins_of(g).last) <= own; };
+  const u64 g = item < groups ? item : search_by_halves(groups, ends_before).first;
   if (g == groups) return {};
   const range bins = task.bins_of(g);
   const range places{task.starts.load(bins.first), task.starts.load(bins.last)};
@@ -119,10 +119,9 @@ void interleave_kernel(PSORT_GRID_CONSTANT interleaving task, u64 count, guard a
 void interleave(const launcher& launch, const interleaving& task, u64 count, const guard& allowed) {
   const auto members = static_cast<u32>(
       power_of_two_at_most(smaller(divide_up(smaller(task.group, larger(task.bins, 1)), warp_size), warps)));
-  launch.with_own_cache(count).chained(
-      task.order.bytes == sizeof(u32) ? interleave_kernel<u32> : interleave_kernel<u64>,
-      launch.cover((task.groups() + count / stretch + 1) * members * warp_size, threads), task, count, allowed,
-      members);
+  launch(task.order.bytes == sizeof(u32) ? interleave_kernel<u32> : interleave_kernel<u64>,
+         launch.cover((task.groups() + count / stretch + 1) * members * warp_size, threads), task, count, allowed,
+         members);
 }
 
 }  // namespace psort::detail::gpu

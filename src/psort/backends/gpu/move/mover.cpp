@@ -35,6 +35,9 @@ void for_each_slice(const field& whole, std::size_t bytes, std::size_t shared_by
   }
 }
 
+// The first stage weighs a caller's order, and the second judges it.
+void advance(index_check& check) { check.weighs() ? void(check.is_weighed = true) : void(check = {}); }
+
 // Slices share their two launches as long as they stay in L2 together.
 void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task& task) {
   const std::size_t mark = made.memory.mark();
@@ -46,10 +49,11 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
   const auto add_both = [&] {
     if (there.empty()) return;
     made.add("gather the values into a buffer", copy_fields, std::exchange(there, {}), task);
-    task.check = {};
-    const integer_view gaps = task.allowed.has_gaps() ? task.order : integer_view{};
-    made.add("copy them back", copy_fields, std::exchange(back, {}),
-             move_task{gaps, task.count, task.allowed, task.tickets, {}, move_task::use::skip_gaps});
+    advance(task.check);
+    move_task home = task;
+    home.by = task.allowed.has_gaps() ? move_task::use::skip_gaps : move_task::use::none;
+    made.add("copy them back", copy_fields, std::exchange(back, {}), home);
+    advance(task.check);
     made.memory.rewind(mark);
   };
   for (const field& whole : fields) {
@@ -68,20 +72,21 @@ void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task
   add_both();
 }
 
-// How an index that repeats is found.
-enum class repeats : u8 { trusted, marked, hashed };
+index_check plan_scatter_check(plan& made, u64 limit) {
+  const std::size_t mark = made.memory.mark();
+  u32* verdict = made.memory.take<u32>(1);
+  u32* seen = made.memory.take<u32>(index_check::seen_words(limit));
+  made.add_clearing(verdict, made.memory.mark() - mark);
+  return {made.report_to(verdict), limit, fault_kind::index_outside, seen};
+}
 
-index_check plan_index_check(plan& made, u64 limit, repeats wanted) {
-  const std::size_t bytes =
-      sizeof(index_tally) + (wanted != repeats::trusted ? index_check::seen_words(limit) * sizeof(u32) : 0);
-  auto* state = reinterpret_cast<index_tally*>(made.memory.take(bytes));
-  made.add_clearing(state, wanted == repeats::marked ? bytes : sizeof(index_tally));
-  return {made.report_to(&state->verdict),
-          limit,
+index_check plan_permutation_check(plan& made, u64 count) {
+  return {made.report_to(made.memory.take<u32>(1)),
+          count,
           fault_kind::index_outside,
-          wanted != repeats::trusted ? reinterpret_cast<u32*>(state + 1) : nullptr,
+          made.memory.take<u32>(index_check::seen_words(count)),
           0,
-          wanted == repeats::hashed ? state : nullptr,
+          made.memory.take<u64>(1 + index_check::most_blocks),
           u64{next_seed()} << 32};
 }
 
@@ -93,8 +98,9 @@ void plan_listed_move(plan& made, const std::vector<field>& fields, const move_t
   const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
   for (const row_table& table : group_fields(fields, row_limit)) {
     made.part({}, [&] {
+      u32* went_directly = made.memory.take<u32>(table.in_place ? 0 : 1);
       made.add(places.sources.exists() ? "save the rows, and put them in their places" : "gather the narrow values",
-               move_rows, table, task, places, made.memory.take(task.count * padded_row(table.bytes)));
+               move_rows, table, task, places, made.memory.take(task.count * padded_row(table.bytes)), went_directly);
     });
   }
 }
@@ -109,17 +115,18 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
   const bool packs = task.count >= made.limits.least_to_pack;
   const std::vector<field> narrow_in_place = take_narrow(in_place, packs ? made.limits.widest_packed : 0);
   // A launch for each is then the quickest.
-  const bool are_few =
-      copies.size() <= 2 && task.count * 2 * made.limits.widest_packed_copy <= made.limits.cached_bytes;
+  const bool are_few = copies.size() <= 2 && std::ranges::all_of(copies, [&](const field& item) {
+                         return item.columns == 1 && task.count * item.bytes <= made.limits.cached_bytes / 3 * 4;
+                       });
   const std::vector<field> narrow_copies = take_narrow(copies, packs && !are_few ? made.limits.widest_packed_copy : 0);
 
-  // The first direct gather checks the order on its way.
   if (!copies.empty()) {
     made.add("gather the values", copy_fields, copies, task);
-    task.check = {};
+    advance(task.check);
   }
   if (!in_place.empty()) plan_through_buffer(made, in_place, task);
-  if (task.check.exists()) made.add("check the order", check_below, task.order, task.count, task.check);
+  if (task.check.weighs()) made.add("weigh the order", check_below, task.order, task.count, task.check);
+  if (task.check.exists()) made.add("judge the order", judge_order, task.order, task.check);
   task.check = {};
   if (!few_rows.empty()) made.add("permute the values", copy_fields, few_rows, task);
   if (!narrow_in_place.empty()) plan_listed_move(made, narrow_in_place, task, {});
@@ -130,7 +137,7 @@ void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const gu
   if (!fields.empty()) made.add("copy the sources", copy_fields, fields, move_task{{}, count, allowed});
 }
 
-void permute(const request& wanted, bool is_trusted) {
+void permute(const request& wanted) {
   const argument& order = argument_for(role::input, wanted.arguments);
   const u64 count = order.array.extent[0];
   std::vector<field> fields;
@@ -139,7 +146,7 @@ void permute(const request& wanted, bool is_trusted) {
   }
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
-    const index_check check = plan_index_check(made, count, is_trusted ? repeats::trusted : repeats::hashed);
+    const index_check check = plan_permutation_check(made, count);
     plan_move(made, fields, {integers_of(order, false), count, whole(count, check.report.failed), nullptr, check});
   });
 }
@@ -149,8 +156,7 @@ void copy_by_order(const request& wanted, const std::vector<field>& fields, u64 
   const u64 count = order.array.extent[0];
   carry_out(wanted, [&](plan& made) {
     if (count == 0) return;
-    const index_check check =
-        scatters ? plan_index_check(made, limit, repeats::marked) : index_check{made.report_to(nullptr), limit};
+    const index_check check = scatters ? plan_scatter_check(made, limit) : index_check{made.report_to(nullptr), limit};
     if (fields.empty()) return made.add("check the order", check_below, integers_of(order, false), count, check);
     made.add(scatters ? "check and scatter" : "check and gather", copy_fields, fields,
              move_task{integers_of(order, false), count, whole(count), nullptr, check,

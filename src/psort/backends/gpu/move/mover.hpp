@@ -19,7 +19,9 @@ struct move_task {
   u32* tickets = nullptr;  // Those of a tile_queue, if the guard often blocks.
   index_check check = {};  // If it exists, the order is the caller's, and is checked before anything changes in place.
 
-  enum class use : u8 { gather, scatter, skip_gaps } by = use::gather;
+  enum class use : u8 { gather, scatter, skip_gaps, none } by = use::gather;  // What the order is for.
+
+  PSORT_FUNCTION bool reads_order() const { return order.exists() && by != use::none; }
 };
 
 // Where the rows of a move lie, if they are only some of an array's.
@@ -34,13 +36,17 @@ void plan_listed_move(plan& made, const std::vector<field>& fields, const move_t
 // Copies each field to its target as it is.
 void plan_copy(plan& made, const std::vector<field>& fields, u64 count, const guard& allowed);
 
+// Copies a contiguous field, and on the way reads out an integer of each row, as clamp_integers does.
+void save_and_read_out(const launcher& launch, const field& rows, const move_task& task, const integer_view& from,
+                       const integer_view& to, u64 ceiling);
+
 // Whether copy_fields can permute the field in place.
 bool tile_holds_all_rows(const field& item, u64 count);
 
 // The stages.
 void copy_fields(const launcher& launch, std::span<const field> fields, const move_task& task);
 void move_rows(const launcher& launch, const row_table& table, const move_task& task, const listed_places& places,
-               std::byte* packed);
+               std::byte* packed, u32* went_directly);
 
 // A part of copy_fields, for a field of one column without tiles.
 bool suits_plain_copy(const field& item, const move_task& task);

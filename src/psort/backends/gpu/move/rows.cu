@@ -25,7 +25,11 @@ struct row_shape {
   u32 rows;  // The rows in a block's tile.
   nearness near;
   u32* tickets;
+  const u32* went_directly;
 
+  PSORT_DEVICE bool is_done(range active) const {
+    return active.size() == 0 || (near.pairs > 0 && *went_directly != 0);
+  }
   PSORT_DEVICE tile_queue queue(range active) const { return {divide_up(active.size(), rows), tickets}; }
   // The pitch is odd, so that a column of the tile is spread over the banks of shared memory.
   PSORT_FUNCTION u32 tile_pitch() const { return padded_words | 1; }
@@ -67,7 +71,7 @@ void pack_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_vie
                integer_view listed, Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
-  if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
+  if (shape.is_done(active)) return;
   u32 words_apart = 0;  // It is found while the first loads are on their way.
   shape.queue(active).for_each([&](u64 t) {
     const u64 first = active.first + t * shape.rows;
@@ -96,7 +100,7 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
                  integer_view listed, const Word* packed) {
   await_previous_kernel();
   const range active = allowed.active();
-  if (active.size() == 0 || shape.near.direct_pairs(order, active) > 0) return;
+  if (shape.is_done(active)) return;
   const tile_queue queue = shape.queue(active);
   u32 pitch = 0;
   queue.for_each([&](u64 t) {
@@ -127,7 +131,7 @@ void gather_rows(PSORT_GRID_CONSTANT row_table table, row_shape shape, integer_v
 
 template <class Word>
 void move_words(const launcher& launch, const row_table& table, const move_task& task, const nearness& near,
-                const listed_places& places, Word* packed) {
+                const listed_places& places, Word* packed, const u32* went_directly) {
   const u64 count = task.count;
   // Rows that stay in L2 gain more from being small than from being aligned.
   const bool tight = count * table.bytes <= launch.device->limits.cached_bytes;
@@ -136,8 +140,12 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
   // device.
   const u64 to_fill = count / (u64{row_threads} * 8 * static_cast<u64>(launch.device->processors));
   const auto rows_per_thread = static_cast<u32>(larger(smaller(to_fill, smaller(64 / padded, 4)), 1));
-  const row_shape shape{divide_up(table.bytes, sizeof(Word)), padded / u32{sizeof(Word)}, row_threads * rows_per_thread,
-                        near, task.tickets};
+  const row_shape shape{divide_up(table.bytes, sizeof(Word)),
+                        padded / u32{sizeof(Word)},
+                        row_threads * rows_per_thread,
+                        near,
+                        task.tickets,
+                        went_directly};
   const tile_queue queue{divide_up(count, shape.rows), task.tickets};
   const std::size_t tile_bytes = std::size_t{shape.rows} * shape.tile_pitch() * sizeof(Word);
   const bool is_listed = places.sources.exists();
@@ -156,12 +164,13 @@ void move_words(const launcher& launch, const row_table& table, const move_task&
 }  // namespace
 
 void move_rows(const launcher& launch, const row_table& table, const move_task& task, const listed_places& places,
-               std::byte* packed) {
+               std::byte* packed, u32* went_directly) {
   const nearness near = nearness::of(launch.device->limits, table, task);
-  if (near.pairs > 0) gather_directly(launch, table, task, near);
+  if (near.pairs > 0) gather_directly(launch, table, task, near, went_directly);
   if (near.always_goes_directly(task.count)) return;
-  table.bytes <= sizeof(u32) ? move_words(launch, table, task, near, places, reinterpret_cast<u32*>(packed))
-                             : move_words(launch, table, task, near, places, reinterpret_cast<u64*>(packed));
+  table.bytes <= sizeof(u32)
+      ? move_words(launch, table, task, near, places, reinterpret_cast<u32*>(packed), went_directly)
+      : move_words(launch, table, task, near, places, reinterpret_cast<u64*>(packed), went_directly);
 }
 
 }  // namespace psort::detail::gpu

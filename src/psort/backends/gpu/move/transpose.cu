@@ -35,26 +35,37 @@ void transpose_kernel(PSORT_GRID_CONSTANT transposition task, guard allowed) {
     const u64 first[] = {t % task.tiles_along << task.bits[0], t / task.tiles_along << task.bits[1]};
     const u32 sides[] = {static_cast<u32>(smaller(task.from.extent[0] - first[0], 1U << task.bits[0])),
                          static_cast<u32>(smaller(task.from.extent[1] - first[1], 1U << task.bits[1]))};
-    std::byte* from = task.from.address(first[0], first[1]);
-    std::byte* to = task.to.address(first[0], first[1]);
-    Unit held[items];
-    PSORT_UNROLL
-    for (u32 k = 0; k < items; ++k) {
-      const u32 i = smaller(low_bits(k * threads + thread_rank(), 0), sides[0] - 1);
-      const u32 j = smaller((k * threads + thread_rank()) >> task.bits[0], sides[1] - 1);
-      held[k] = *in_global<const Unit>(from + i * task.from.stride[0] + j * task.from.stride[1]);
-    }
-    PSORT_UNROLL
-    for (u32 k = 0; k < items; ++k)
-      staged[slot(low_bits(k * threads + thread_rank(), 0), (k * threads + thread_rank()) >> task.bits[0])] = held[k];
+    // Element k * threads + thread_rank() lies at the sum of where these two lie.
+    const auto visit_side = [&](const raw_array& array, int d, auto visit) {
+      const auto along = [&](u32 number) { return low_bits(number, d); };
+      const auto across = [&](u32 number) { return number >> task.bits[d]; };
+      const auto offset = [&](u32 number) {
+        return along(number) * array.stride[d] + across(number) * array.stride[1 - d];
+      };
+      const auto slot_of = [&](u32 number) {
+        return d == 0 ? slot(along(number), across(number)) : slot(across(number), along(number));
+      };
+      const u32 own = thread_index();
+      std::byte* start = array.address(first[0], first[1]) + offset(own);
+      Unit* in_tile = staged + slot_of(own);
+      const auto left_along = static_cast<int>(sides[d] - along(own));
+      const auto left_across = static_cast<int>(sides[1 - d] - across(own));
+      PSORT_UNROLL
+      for (u32 k = 0; k < items * threads; k += threads) {
+        if (static_cast<int>(along(k)) < left_along && static_cast<int>(across(k)) < left_across)
+          visit(k / threads, in_tile + slot_of(k), in_global<Unit>(start + offset(k)));
+      }
+    };
+    Unit held[items] = {};
+    visit_side(task.from, 0, [&](u32 k, Unit* in_tile, const Unit* source) {
+      if constexpr (sizeof(Unit) >= sizeof(u32)) start_copy(in_tile, source);
+      if constexpr (sizeof(Unit) < sizeof(u32)) held[k] = *source;
+    });
+    if constexpr (sizeof(Unit) < sizeof(u32))
+      visit_side(task.from, 0, [&](u32 k, Unit* in_tile, const Unit* /*source*/) { *in_tile = held[k]; });
+    finish_copies();
     sync_block();
-    PSORT_UNROLL
-    for (u32 k = 0; k < items; ++k) {
-      const u32 i = (k * threads + thread_rank()) >> task.bits[1];
-      const u32 j = low_bits(k * threads + thread_rank(), 1);
-      if (i < sides[0] && j < sides[1])
-        *in_global<Unit>(to + i * task.to.stride[0] + j * task.to.stride[1]) = staged[slot(i, j)];
-    }
+    visit_side(task.to, 1, [](u32 /*k*/, const Unit* in_tile, Unit* target) { *target = *in_tile; });
     sync_block();
   }
 }

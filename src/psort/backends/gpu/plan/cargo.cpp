@@ -19,8 +19,10 @@ cargo::cargo(const sort_problem& given, terms asked) : given_(given) {
     carried = fields[0];
     fields.clear();
   } else if (!fields.empty() || !given.orders.empty() || asked.needs_order) {
-    const auto bytes = static_cast<int>(index_bytes(given.count + (given.has_gaps() ? 1 : 0)));
-    borrows_ = asked.borrows && (!given.in_rows() || given.numbers_flat) && !given.has_gaps() &&
+    auto bytes = static_cast<int>(index_bytes(given.count + (given.has_gaps() ? 1 : 0)));
+    const bool is_all = asked.is_one_step && fields.empty() && given.orders.size() == 1 && !given.has_gaps();
+    if (is_all && given.orders[0].is_dense(sizeof(u64))) bytes = sizeof(u64);
+    borrows_ = asked.borrows && (!given.in_rows() || given.numbers_flat || is_all) && !given.has_gaps() &&
                !given.orders.empty() && given.orders.back().is_dense(bytes);
     order = dense_integers(borrows_ ? given.orders.back().place.data : nullptr, bytes);
   }
@@ -96,12 +98,13 @@ guard plan_checks(plan& made, const sort_problem& given) {
     return {given.skip, given.parts};
   u32* verdict = given.decided != nullptr ? &given.decided->route : made.memory.take<u32>(1);
   const fault_report report = made.report_to(verdict);
-  made.add_clearing(verdict, sizeof *verdict);
   if (given.parts.offsets.exists()) {
     made.add("check the offsets", check_offsets, segment_check{given.parts, given.count, given.bound, report});
-  } else if (given.count > 0) {
-    made.add("check the bins", check_below, given.integers(given.keys[0].from), given.count, given.bin_check(report));
+    return {verdict, given.parts};
   }
+  made.add_clearing(verdict, sizeof *verdict);
+  if (given.count > 0)
+    made.add("check the bins", check_below, given.integers(given.keys[0].from), given.count, given.bin_check(report));
   return {verdict, given.parts};
 }
 

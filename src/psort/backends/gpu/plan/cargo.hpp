@@ -17,6 +17,7 @@ class cargo {
     bool carries = true;       // It can carry a value.
     bool needs_order = false;  // Also without values.
     bool borrows = true;       // It can work in an order of the caller's.
+    bool is_one_step = false;  // It writes the order once, in either width, and can count within rows.
   };
 
   cargo(const sort_problem& given, terms asked);
@@ -33,6 +34,7 @@ class cargo {
   // What it costs to move for each key: three times the bytes of the payload, and twice those of the other values.
   u64 weight() const;
   bool is_mostly_in_place() const;
+  bool numbers_in_rows() const { return borrows_ && given_.in_rows() && !given_.numbers_flat; }
   // The merge of the split sort is slow on rows that it must cut, or move in many small units. It does not divide
   // indices.
   bool suits_split() const;

@@ -15,30 +15,50 @@ void check_kernel(fault_report report, u64 count, Test test) {
   }
 }
 
+PSORT_KERNEL(1024)
+void check_offsets_kernel(PSORT_GRID_CONSTANT segment_check check) {
+  await_previous_kernel();
+  if (grid_blocks() == 1 && thread_rank() == 0) *check.report.failed = 0;
+  sync_block();
+  for (u64 s = grid_rank(); s <= check.parts.count; s += grid_threads()) check.segment_before(s);
+}
+
 // The test is_below, with several loads in flight.
 PSORT_KERNEL(256)
 void check_below_kernel(integer_view indices, u64 count, index_check check) {
   await_previous_kernel();
   u64 weights = 0;
   for_each_integer(indices, {0, count}, [&](u64 i, u64 index) {
-    if (check.tally != nullptr) weights += check.weight_of(i, index);
-    if (index >= check.limit || (check.seen != nullptr && check.tally == nullptr && check.repeats(index)))
+    if (check.weighs()) {
+      weights += check.weight_of(i, index);
+    } else if (index >= check.limit || (check.seen != nullptr && check.repeats(index))) {
       check.raise(indices, i);
+    }
   });
-  if (check.tally != nullptr) check.weigh(indices, weights);
+  if (check.weighs()) check.weigh(weights);
+}
+
+PSORT_KERNEL(1024)
+void judge_kernel(integer_view order, index_check check) {
+  await_previous_kernel();
+  check.judge(order);
 }
 
 }  // namespace
 
 void check_offsets(const launcher& launch, const segment_check& check) {
-  using test = is_good_offset<integer_view>;
-  const u64 count = check.parts.count + 1;
-  launch(check_kernel<test>, launch.cover(count), check.report, count, {check.parts.offsets, check.count, check.bound});
+  const launch_shape shape = launch.alone_or_cover(check.parts.count);
+  if (shape.blocks > 1) launch.clear(check.report.failed, sizeof(u32));
+  launch.chained(check_offsets_kernel, shape, check);
 }
 
 void check_below(const launcher& launch, const integer_view& indices, u64 count, const index_check& check) {
   const u64 blocks = smaller(launch.cover(count, 256, loads_in_flight).blocks, index_check::most_blocks);
   launch.chained(check_below_kernel, {blocks, 256}, indices, count, check);
+}
+
+void judge_order(const launcher& launch, const integer_view& order, const index_check& check) {
+  launch.chained(judge_kernel, {1, 1024}, order, check);
 }
 
 template <class Test>

@@ -50,8 +50,15 @@ struct tile_findings {
   u32 scattered;  // The looks in which hardly any do, as among appended keys.
   u32 spread;     // Those in which less than half do. Such a tile feeds some 200 buckets or more, if there are so many.
 
-  PSORT_FUNCTION bool suit(u32 buckets) const {
-    return buckets > 0 && 12 * scattered <= looks && (2 * spread <= looks || buckets <= 192);
+  // Each key is also compared with its lane's key of a look that is a quarter of the array further on.
+  u32 mixed;  // The looks in which they go both ways, or stay.
+  u32 equal;  // The keys whose buckets are the same.
+
+  // With few buckets, even shuffled keys will do, unless one bucket has many of them.
+  PSORT_FUNCTION bool suit(u32 buckets, u32 keys) const {
+    if (buckets == 0 || 12 * scattered > looks) return false;
+    return (2 * spread <= looks && 2 * mixed <= looks) ||
+           (buckets <= 192 && (2 * mixed <= looks || equal * buckets <= 2 * keys));
   }
 };
 
@@ -67,6 +74,9 @@ struct candidates {
   u32 buckets[2];  // For a prefix in one pass and in two, or 0.
   u32 narrowest_span_for_prefix[2];
   u32 most_descents_to_split;  // If the near sort would do too.
+  u32 descents_per_pass;       // If not 0, the split must be faster than the passes.
+  // Keys of such a range may well get passes, so the survey does not sort samples for the sample sort.
+  u32 widest_span_to_open_late;
 };
 
 struct full_sort {

@@ -32,9 +32,9 @@ tuning fitted_to(const device_size& size) {
 
   // A larger GPU keeps these, since it is not known to gain.
   const auto processors = static_cast<u64>(smaller(size.processors, measured.processors));
-  for (u64* length : {&limits.least_for_unstable, &limits.least_to_narrow, &limits.least_for_dense,
-                      &limits.least_for_tables, &limits.least_for_threshold, &limits.least_weight_to_split,
-                      &limits.least_weight_to_split_bins, &limits.most_tile_searches}) {
+  for (u64* length :
+       {&limits.least_for_unstable, &limits.least_to_narrow, &limits.least_for_dense, &limits.least_for_tables,
+        &limits.least_for_threshold, &limits.least_weight_to_split, &limits.most_tile_searches}) {
     *length = *length * larger(processors, measured.processors / 4) / measured.processors;
   }
   // Leaves are half as long where a block of the sample sort has no room for 512 threads.

@@ -50,13 +50,14 @@ bool may_have_passes(const sort_problem& given) {
 
 class array_planner {
  public:
-  array_planner(plan& made, const sort_problem& given, bool uses_passes)
+  array_planner(plan& made, const sort_problem& given, bool uses_passes, bool may_save = false)
       : made_(made),
         given_(given),
         limits_(made.limits),
         has_elements_(given.format.bytes == 0),
         format_(format_of_keys(given)),
-        load_(given, {}) {
+        load_(given, {}),
+        may_save_(may_save) {
     if (uses_passes) shape_passes();
     const bool is_known_short =
         uses_passes &&
@@ -90,8 +91,9 @@ class array_planner {
     if (is_full_sort_first) add_full_sorts(&decided->route);
     if (split_) add_split(allowed);
     if (split_) made_.part({route::merge}, [&] { split_->add_merge(made_); });
+    if (saved_) add_saving(allowed.on(route::full_sort | route::near));
     add_near(made_);
-    if (reads_raw_keys())
+    if (reads_raw_keys() && !saved_)
       made_.part({route::all_digits}, [&] { plan_raw_keys(made_, given_, allowed.on(route::full_sort)); });
     if (given_.starts.exists() && has_levels()) {
       made_.add("check the bins", check_below, given_.integers(given_.keys[0].from), given_.count,
@@ -119,6 +121,26 @@ class array_planner {
   bool reads_raw_keys() const {
     return given_.raw_keys.exists() && given_.raw_keys.base == 0 && !has_levels() &&
            given_.raw_keys.bytes == format_.bytes && format_.bytes >= 4;
+  }
+
+  // Structures in place by a member go through a buffer anyway. If they go there first, one read serves for both.
+  bool may_save_first() const {
+    if (!may_save_ || !reads_raw_keys() || load_.fields.size() != 1) return false;
+    const field& rows = load_.fields[0];
+    return rows.is_in_place() && rows.columns == 1 && rows.place.is_contiguous(rows.bytes) && rows.unit() >= 4 &&
+           rows.bytes <= limits_.widest_slice && given_.raw_keys.place.stride == rows.place.stride &&
+           given_.count * rows.bytes > limits_.cached_bytes;
+  }
+
+  void add_saving(const guard& allowed) {
+    field& rows = load_.fields[0];
+    made_.part({allowed.routes}, [&] {
+      made_.add("save the structures, and read their bins out", save_and_read_out,
+                field{rows.place, *saved_, rows.bytes},
+                move_task{{}, given_.count, allowed, &task_.split.decided->mover_tickets}, given_.raw_keys,
+                given_.integers(given_.keys[0].from), given_.ceiling);
+    });
+    rows.place = *saved_;
   }
 
   void shape_passes() {
@@ -171,13 +193,17 @@ class array_planner {
       statuses = memory.take<u64>(has_passes ? std::size_t{passes_.tiles} << (passes_.digit_bits - 1) : 0);
     if (has_elements_ && task_.may.has_passes) take_element_lists();
 
-    if (may_be_near()) near_.emplace(made_, given_, task_.keys, task_.split.decided);
+    const bool saves = may_save_first();
+    if (may_be_near())
+      near_.emplace(made_, given_, saves ? given_.integers(given_.keys[0].from) : task_.keys, task_.split.decided);
     // The sort of tiles reads its counts on every route.
     if (has_levels()) task_.tile_counts = memory.take<sample_sort::list_counters>(1);
 
-    const std::size_t mark = buffers_mark_ = memory.mark();
+    const std::size_t mark = memory.mark();
+    if (saves) saved_ = {memory.take(given_.count * load_.fields[0].bytes), load_.fields[0].place.stride};
+    buffers_mark_ = memory.mark();
     if (has_passes) take_spare_buffers();
-    memory.rewind(mark);
+    memory.rewind(buffers_mark_);
     if (levels_) {
       levels_->take_buffers(memory, input_, home_, wants_keys_);
       task_.levels = levels_->opening();
@@ -228,6 +254,7 @@ class array_planner {
     may.widest_span_if_irregular = pays ? limits_.three_passes : limits_.two_passes;
     may.widest_span_if_skewed = pays ? any : limits_.two_passes;
     may.widest_span_if_clustered = any;
+    may.widest_span_to_open_late = count >= limits_.least_for_three_passes ? 64 : limits_.two_passes;
     if (count < limits_.least_for_prefix / (has_elements_ ? 4 : 1)) return;
 
     // After one pass a bucket is a leaf, with four standard deviations to spare. After two, several make one.
@@ -268,9 +295,7 @@ class array_planner {
     // Into other arrays, there is little to save beside a gather of wide rows, one pass or the counting of bins.
     const bool saves_little = weight_of_key() > 2 * widest_row || is_one_pass() || (near_ && given_.starts.exists());
     return may_look_at_order() && (format_.ignored == 0 || !has_elements_) && load_.suits_split() &&
-           (is_mostly_in_place() || !saves_little) &&
-           given_.count * weight_of_key() >=
-               (given_.starts.exists() ? limits_.least_weight_to_split_bins : limits_.least_weight_to_split);
+           (is_mostly_in_place() || !saves_little) && given_.count * weight_of_key() >= limits_.least_weight_to_split;
   }
 
   void add_near(plan& made) const {
@@ -307,6 +332,7 @@ class array_planner {
                                          input_.keys == home_.keys && input_.payload == home_.payload;
     task_.tiles = is_all_carried_in_place ? split_->tiles() : nullptr;
     task_.may.most_descents_to_split = is_mostly_in_place() ? probes * limits_.most_percent_moved / 100 : 1;
+    task_.may.descents_per_pass = load_.fields.empty() ? probes * limits_.percent_moved_per_pass / 100 : 0;
   }
 
   void add_split(const guard& allowed) {
@@ -357,12 +383,14 @@ class array_planner {
   bool has_elements_;
   key_format format_;
   cargo load_;
+  bool may_save_;
   buffer input_{};
   buffer home_{};
   integer_view sorted_;
   bool wants_keys_ = false;
   std::size_t values_mark_ = 0;   // From here on, the memory is free again when the values move.
   std::size_t buffers_mark_ = 0;  // From here on, each route has the memory to itself.
+  std::optional<flat_view> saved_;
   digit_map known_{};
   survey_task task_{};
   radix_sort::state passes_{};
@@ -392,7 +420,9 @@ void plan_long_array(plan& made, const sort_problem& given) {
   // Two passes need no more memory than the sample sort does.
   const bool uses_passes =
       may_have_passes(given) && (known_window(given, 8).passes <= 2 || has_room_for_passes(made, given));
-  array_planner(made, given, uses_passes).add_stages();
+  const auto saving = [&](plan& into) { array_planner(into, given, uses_passes, true).add_stages(); };
+  given.raw_keys.exists() && made.has_room_for(saving) ? saving(made)
+                                                       : array_planner(made, given, uses_passes).add_stages();
 }
 
 }  // namespace psort::detail::gpu

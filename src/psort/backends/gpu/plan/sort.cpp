@@ -20,9 +20,14 @@ void plan_leaves(plan& made, const sort_problem& given) {
   key_format widened = given.format;
   widened.bytes = larger(widened.bytes, 4);
   // Bare keys would be restored from their codes, which lack the ignored bits.
-  cargo load(given, {.moves_keys = dense_keys::need_moving(given, widened.bytes), .needs_order = widened.ignored != 0});
-  sample_sort::planner sorter(made.launch,
-                              {widened, load.payload_bytes(), given.count, given.parts, longest_segment(given)});
+  const bool is_one_step = given.is_whole()
+                               ? given.count <= made.limits.longest_rank_sort
+                               : longest_segment(given) <= sample_sort::class_limit(sample_sort::block_classes - 1);
+  cargo load(given, {.moves_keys = dense_keys::need_moving(given, widened.bytes),
+                     .needs_order = widened.ignored != 0,
+                     .is_one_step = is_one_step});
+  sample_sort::planner sorter(made.launch, {widened, load.payload_bytes(), given.count, given.parts,
+                                            longest_segment(given), 0, load.numbers_in_rows()});
   sorter.take_lists(made.memory);
   const guard allowed =
       sorter.classifies() ? sorter.add_classing(made, given.bound, given.skip) : plan_checks(made, given);

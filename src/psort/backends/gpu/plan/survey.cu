@@ -96,25 +96,47 @@ struct tile_looks {
     const u32 length = smaller(count, near_sort::tile_length);
     PSORT_UNROLL
     for (u32 k = 0; k < looks_per_warp && count > 0; ++k) {
-      const u32 look = thread_rank() / warp_size * looks_per_warp + k;
+      const u32 look = k * (probes / warp_size) + thread_rank() / warp_size;
       const auto first = static_cast<u32>(u64{count - length} * (2 * look + 1) / (2 * all));
       const u32 within = multiply_high(sample_sort::scrambled(thread_rank() + seed), length / warp_size);
       keys[k] = key_at<Word>(task, first + lane_rank() * (length / warp_size) + within);
     }
   }
 
-  // It holds two barriers.
+  // It holds a barrier.
   PSORT_DEVICE tile_findings find(const near_sort::state& near, const near_sort::bucket_map& map) const {
-    u32 own = warp_size;
-    PSORT_UNROLL
-    for (u32 k = 0; k < looks_per_warp; ++k) {
+    PSORT_SHARED(sums, u32[probes / warp_size]);
+    constexpr u32 outside = ~0U;
+    const auto bucket_of = [&](u32 k) {
       const Word number = near.coder<Word>().encode_integer(keys[k]) - static_cast<Word>(map.base);
-      const auto bucket = static_cast<u32>(number >> map.width_bits);
+      return near.starts.exists() && number >= near.bins ? outside : static_cast<u32>(number >> map.width_bits);
+    };
+    u32 own = 0;  // Three counts of 7 bits.
+    u32 equal = 0;
+    u32 buckets[looks_per_warp];
+    PSORT_UNROLL
+    for (u32 k = 0; k < looks_per_warp; ++k) buckets[k] = bucket_of(k);
+    // The kernel is bound by fetching its instructions.
+    PSORT_NO_UNROLL
+    for (u32 turn = 0; turn < looks_per_warp; ++turn) {
+      const u32 bucket = buckets[0];
+      const u32 next = buckets[1];
+      PSORT_UNROLL
+      for (u32 k = 0; k < looks_per_warp; ++k) buckets[k] = k + 1 < looks_per_warp ? buckets[k + 1] : bucket;
       // On any platform, keys are compared in groups of 32.
       const u32 sharing = count_bits(ballot(count_bits(match_any(bucket) >> (lane_rank() & 32) & ~0U) > 1));
-      if (lane_rank() == k) own = sharing;
+      const lane_mask inside = ballot(bucket != outside && next != outside);
+      const u32 rising = count_bits(inside & ballot(bucket < next));
+      const u32 falling = count_bits(inside & ballot(next < bucket));
+      const bool is_mixed = 4 * larger(rising, falling) < 3 * count_bits(inside);
+      own +=
+          (sharing < warp_size / 8 ? 1 : 0) | (sharing < warp_size * 15 / 32 ? 1 << 7 : 0) | (is_mixed ? 1 << 14 : 0);
+      equal += count_bits(inside) - rising - falling;
     }
-    return {all, sync_block_count(own < warp_size / 8), sync_block_count(own < warp_size * 15 / 32)};
+    if (lane_rank() == 0) sums[warp_index()] = smaller(equal, 127) << 21 | own;
+    sync_block();
+    const u32 counts = warp_sum(lane_rank() < probes / warp_size ? sums[lane_rank()] : 0);
+    return {all, counts & 127, counts >> 7 & 127, counts >> 14 & 127, counts >> 21};
   }
 };
 
@@ -131,7 +153,8 @@ PSORT_DEVICE u32 choose_near(const survey_task& task, const sample<Word>& seen, 
   const auto map = near_sort::bucket_map::of_widths(has_bins ? 0 : low, has_bins ? near.bins : high - low, near.count,
                                                     task.near_bucket, near.most_buckets);
   if (thread_rank() == 0) near.shared->map = map;
-  if (looks.find(near, map).suit(map.buckets) && (has_bins || seen.found.distinct > sample_sort::most_listed))
+  if (looks.find(near, map).suit(map.buckets, probes * looks_per_warp) &&
+      (has_bins || seen.found.distinct > sample_sort::most_listed))
     return route::near_widths;
   return near.leaves > 0 && seen.found.suits_splitters() ? u32{route::near_splitters} : 0;
 }
@@ -154,19 +177,23 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
   if (thread_rank() != 0) return;
   if (task.of_all_digits != nullptr) task.of_all_digits->map = task.all_digits;
   full_sort chosen{task.may.fallback};
+  u32 passes = chosen.route == route::all_digits ? task.all_digits.passes : most_digits;
   if (looks && task.may.has_passes) {
     digit_map map = digit_map::around(bounds.low, bounds.high, varying, task.may.digit_bits);
     chosen = choose_full_sort(found, map, task.may);
-    if (const u32 passes = chosen.prefix_passes; passes > 0)
+    if (chosen.route == route::digits) passes = map.passes;
+    if (const u32 by_prefix = chosen.prefix_passes; by_prefix > 0)
       map = digit_map::spread_over(given.coder<Word>(), bounds.low, bounds.high, sample<Word>::keys,
-                                   task.may.buckets[passes - 1], passes);
+                                   task.may.buckets[by_prefix - 1], by_prefix);
     if (map.is_prefix() && map.buckets == 0) chosen = {task.may.fallback};
     task.of_sample->map = map;
   }
   const u32 after_split = near != 0 ? near : chosen.route;
   const bool sorts_tiles = task.tiles != nullptr && found.is_local();
-  const bool has_few_outliers =
-      found.may_fit(given.capacity, given.count) && (near == 0 || found.descents <= task.may.most_descents_to_split);
+  const bool has_few_outliers = found.may_fit(given.capacity, given.count) &&
+                                (task.may.descents_per_pass == 0 || passes >= most_digits ||
+                                 found.descents <= 2 + (passes - 1) * task.may.descents_per_pass) &&
+                                (near == 0 || found.descents <= task.may.most_descents_to_split);
   const bool splits = looks && given.capacity > 0 && found.rises() && (sorts_tiles || has_few_outliers);
   if (task.tiles != nullptr) *task.tile_counts = {splits && sorts_tiles ? given.tiles() : 0, 0};
   *given.decided = {skips ? route::none : splits ? route::split : after_split, after_split, chosen.route, 0, 0};
@@ -202,7 +229,8 @@ void survey_kernel(PSORT_GRID_CONSTANT survey_task task) {
   if (skips) return;
   if (block_index() >= other_blocks) return prepare<Word>(task);
   if (task.levels.lists.counts != nullptr)
-    sample_sort::open_whole_array<sample_sort::item_kind<Word, sample_sort::no_payload, OpensStably>>(task.levels);
+    sample_sort::open_whole_array<sample_sort::item_kind<Word, sample_sort::no_payload, OpensStably>>(
+        task.levels, task.may.widest_span_to_open_late);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The planner for rows along the slow axis of a matrix. Such arrays are transposed, sorted and transposed back, in
-// slabs of rows that stay in L2 meanwhile.
+// slabs of rows.
 #include <psort/backends/gpu/move/transpose.hpp>
 #include <psort/backends/gpu/plan/problem.hpp>
 #include <utility>
@@ -59,7 +59,7 @@ bool try_transposed_sort(plan& made, const sort_problem& given) {
   if (bytes == 0) return false;
   // Fewer rows would use only a part of each line of memory.
   constexpr u64 least_rows = 32;
-  const u64 slabs = divide_up(given.count * bytes, made.limits.cached_bytes);
+  const u64 slabs = divide_up(given.count * bytes, smaller(made.limits.slab_bytes, made.room() / 4 + 1));
   const u64 each = round_up(divide_up(given.parts.count, slabs), least_rows);
   const auto add_slabs = [&](plan& into) {
     for (u64 first = 0; first < given.parts.count; first += each)

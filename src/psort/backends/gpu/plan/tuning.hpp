@@ -40,7 +40,7 @@ struct tuning {
   u64 least_to_narrow = 1 << 21;
   // Below these three, a sort takes little longer than the attempt to avoid it by dense sums, the hash fold or a
   // threshold.
-  u64 least_for_dense = 1 << 18;
+  u64 least_for_dense = 1 << 15;
   u64 least_for_tables = 1 << 21;
   u64 least_for_threshold = 1 << 20;
   // The most tiles whose totals a tile of a fold reads. It must be at most the threads of a block.
@@ -49,6 +49,8 @@ struct tuning {
   u32 most_selecting_threads = 1024;
   // One block selects among so many keys sooner than a further launch would.
   u32 shortest_selection_piece = 16384;
+  // In one array, a larger k goes by a threshold as long as the rank sort can take the candidates.
+  u32 most_selected_by_one_block = 256;
   // A selection may take so much memory, or a tenth of that of the keys if that is more.
   std::size_t selection_bytes = 4 << 20;
   // With fewer queries, a block takes longer to fill its table than that saves.
@@ -58,8 +60,6 @@ struct tuning {
   // The split sort is queued for an array that weighs this much (long_array.cpp). Below, its idle launches cost
   // shuffled keys more than a twentieth.
   u64 least_weight_to_split = 320'000'000;
-  // Binning is what a time step does, so it is worth a look at the order sooner.
-  u64 least_weight_to_split_bins = 64'000'000;
   // The near sort is queued for an array that weighs this much, and for all bins past the rank sort.
   u64 least_weight_for_near = 100'000'000;
   // The keys in one of its buckets, on average: at most so many by width, and about so many between splitters.
@@ -67,6 +67,8 @@ struct tuning {
   u32 near_leaf = 3072;
   // In place, the split sort is faster while no more than so many neighbours in a hundred descend.
   u32 most_percent_moved = 18;
+  // If all values travel with their keys, it is faster up to so many for each radix pass after the first.
+  u32 percent_moved_per_pass = 4;
   // From these lengths on, one level of the sample sort no longer reaches its leaves with room to spare. Three radix
   // passes are then faster, and so is a prefix.
   u64 least_for_three_passes = 1'500'000;
@@ -87,8 +89,14 @@ struct tuning {
   u64 least_to_pack = 1 << 15;
   // Fewer keys along the slow axis of a matrix are read where they lie, which saves launches.
   u64 least_to_transpose = 1 << 18;
+  // Others are transposed in slabs of about this size. Smaller ones would stay in L2, but each has a tail.
+  std::size_t slab_bytes = 256 << 20;
+  // One block checks so many segments, which saves the launch that would clear its counters.
+  u32 most_checked_alone = 2048;
   // A gather of so many rows gains more from a large L1 than from an early start.
-  u64 least_for_own_cache = 1 << 16;
+  u64 least_for_own_cache = 1 << 20;
+  // A copy of up to this size has few enough blocks for each to sum up the check of an order.
+  std::size_t judged_bytes = 4 << 20;
   // The widest fields that are packed into rows. In place a field is copied once anyway, so packing costs nothing.
   std::size_t widest_packed = 32;
   std::size_t widest_packed_copy = 16;
@@ -99,7 +107,7 @@ struct tuning {
   // Lanes of a warp sort such rows sooner than a block selects among them.
   u64 longest_sorted_row = 128;
   // With more runs, a sort is as fast as the passes of a merge.
-  static constexpr u32 most_merged_runs = 32;
+  static constexpr u32 most_merged_runs = 64;
   // This much data stays in L2 from one kernel to the next.
   std::size_t cached_bytes = 24 << 20;
   // L2 easily holds this many rows of values.

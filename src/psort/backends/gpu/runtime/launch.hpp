@@ -70,6 +70,12 @@ struct launcher {
     return {smaller(divide_up(larger(items, 1), u64{threads} * per_thread), most), threads};
   }
 
+  // For a kernel that checks segments. If it gets one block, it clears its counters itself.
+  launch_shape alone_or_cover(u64 segments) const {
+    if (segments > device->limits.most_checked_alone) return cover(segments + 1);
+    return {1, static_cast<u32>(smaller(round_up(segments + 1, 256), 1024))};
+  }
+
   // The shape for a kernel of several phases that has no dynamic shared memory. It has up to `blocks` blocks, and no
   // more than an idle device holds at once.
   template <class... Parameters>

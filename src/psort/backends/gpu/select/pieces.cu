@@ -7,6 +7,7 @@
 //    candidates to the next level, whose pieces consist of several of this one's.
 //
 // Johnson, Douze and Jégou, "Billion-scale similarity search with GPUs" (2017), filter in the same way.
+#include <psort/backends/gpu/search/starts.cuh>
 #include <psort/backends/gpu/select/narrowing.cuh>
 
 namespace psort::detail::gpu {
@@ -32,8 +33,9 @@ PSORT_DEVICE piece piece_of(const piece_selection& task, u64 item) {
   if (is_first && item < parts.count) return {item, parts.at(item)};
   const u64 span = is_first ? task.to.span : task.from.span;
   const u64 multiple = item - (is_first ? parts.count : 0) + 1;
-  const u64 s =
-      partition_point(u64{0}, parts.count, [&](u64 other) { return parts.start(other + 1) <= multiple * span; });
+  const u64 s = search_by_halves(parts.count, [&](u64 other, u32 /*side*/) {
+                  return parts.start(other + 1) <= multiple * span;
+                }).first;
   if (s == parts.count || parts.start(s) >= multiple * span || parts.at(s).size() <= span) return {};
   return {s, parts.at(s), multiple - parts.start(s) / span - (is_first ? 0 : 1)};
 }
@@ -87,13 +89,24 @@ struct selecting_block {
     sync_block();
   }
 
-  // Each warp vouches for its share of k by the lowest codes of so many lanes.
-  PSORT_DEVICE void take_first_limit(Code lowest) {
+  // Each warp vouches for its share of k. It picks among the lowest codes of each lane's four groups of keys.
+  PSORT_DEVICE void take_first_limit(const Code (&codes)[tile_items], u32 real) {
+    constexpr u32 groups = 4;
+    Code best[groups] = {};  // They are inverted, and descend.
+    PSORT_UNROLL
+    for (u32 i = 0; i < tile_items; ++i)
+      best[i % groups] = i < real ? larger(best[i % groups], ~codes[i]) : best[i % groups];
+    const auto order = [&](u32 a, u32 b) {
+      const Code high = larger(best[a], best[b]);
+      best[b] = smaller(best[a], best[b]);
+      best[a] = high;
+    };
+    order(0, 1), order(2, 3), order(0, 2), order(1, 3), order(1, 2);
     Code vouched = 0;
-    Code own = ~lowest;
-    for (u32 left = divide_up(k(), warp_count()); left > 0; --left) {
-      vouched = warp_max(own);
-      if (lane_rank() == static_cast<u32>(lowest_bit(ballot(own == vouched)))) own = 0;
+    for (int left = static_cast<int>(divide_up(k(), warp_count())); left > 0;) {
+      vouched = warp_max(best[0]);
+      left -= static_cast<int>(count_bits(ballot(best[0] == vouched)));
+      if (best[0] == vouched) best[0] = best[1], best[1] = best[2], best[2] = best[3], best[3] = 0;
     }
     auto* slots = reinterpret_cast<extremes<Code>*>(shared().select.slots);
     limit = smaller(limit, make_item(block_extremes<Code>({0, ~vouched}, slots).high, ~0U));
@@ -115,13 +128,7 @@ struct selecting_block {
       Code codes[tile_items];
       reader.read(codes, [&](u32 i) { return t * tile + smaller(thread_rank() + i * block_size(), length - 1); });
       const u32 real = divide_up(length - smaller(thread_rank(), length), block_size());
-      if (turn == 0 && k() <= block_size()) {
-        Code lowest = ~Code{0};
-        PSORT_UNROLL
-        for (u32 i = 0; i < tile_items; ++i) lowest = i < real ? smaller(lowest, codes[i]) : lowest;
-        take_first_limit(lowest);
-      }
-      const auto item_at = [&](u32 i) { return make_item(codes[i], position_of(own + i * block_size())); };
+      if (turn == 0 && count > task.width) take_first_limit(codes, real);
       for (u32 waiting = (1U << real) - 1;; shrink(capacity())) {
         const auto highest = static_cast<Code>(limit >> 32);
         u32 below = 0;
@@ -135,7 +142,13 @@ struct selecting_block {
           below |=
               position_of(own + lowest_bit(tied) * block_size()) <= static_cast<u32>(limit) ? tied & (0 - tied) : 0;
         waiting &= below;
-        if (any_lane(waiting != 0)) waiting = append<tile_items>(waiting, item_at);
+        if (any_lane(waiting != 0)) {
+          u32 positions[tile_items];
+          PSORT_UNROLL
+          for (u32 i = 0; i < tile_items; ++i)
+            positions[i] = (waiting >> i & 1) != 0 ? position_of(own + i * block_size()) : 0;
+          waiting = append<tile_items>(waiting, [&](u32 i) { return make_item(codes[i], positions[i]); });
+        }
         if (!sync_block_any(waiting != 0)) break;
       }
     }

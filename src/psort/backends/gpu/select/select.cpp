@@ -37,12 +37,16 @@ class select_planner {
     const bool is_little = given_.count <= u64{limits.longest_lone_chunk} * made.launch.device->processors;
     const bool is_lone_launch = is_little && given_.parts.count <= u64{4} * made.launch.device->processors &&
                                 keys_.k <= limits.longest_lone_chunk;
+    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
+    const u64 candidates = room.least + (usual_ * room.per_keys >> 16);
+    if (given_.is_whole() && keys_.k > limits.most_selected_by_one_block && candidates <= limits.longest_rank_sort &&
+        given_.count > limits.longest_rank_sort)
+      return selection::by_threshold;
     if (keys_.k <= selecting_items / 2 * most_threads(made) &&
         (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 4)))
       return selection::by_blocks;
-    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
     const bool pays = given_.count >= limits.least_for_threshold && usual_ > limits.shortest_selection_piece / 2 &&
-                      room.least + (usual_ * room.per_keys >> 16) <= usual_ / 2;
+                      candidates <= usual_ / 2;
     return pays ? selection::by_threshold : selection::by_sorting;
   }
 
@@ -107,7 +111,7 @@ class select_planner {
     const u64 blocks = processors * smaller(1024 / threads, 16);
     u64 span = larger(larger(divide_up(given_.count, blocks), u64{limits.shortest_selection_piece}),
                       larger(8 * width, given_.count / larger(bytes * 4 / 5 / slot_bytes, 1)));
-    if (!parts.offsets.exists()) span = divide_up(longest_, larger(longest_ / span, 1));
+    if (usual_ >= span || !parts.offsets.exists()) span = divide_up(usual_, larger(usual_ / span, 1));
 
     piece_selection level{keys_, outputs_, static_cast<u32>(threads), static_cast<u32>(width), {}, {span}, 0};
     for (;;) {

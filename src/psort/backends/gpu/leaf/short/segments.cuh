@@ -185,9 +185,9 @@ struct short_round {
     const word key = has_payload ? slots.keys[static_cast<u32>(result)] : result;
     if (real && (!has_payload || data.wants_keys)) (static_cast<word*>(data.home.keys) + index)[offset] = key;
     if constexpr (has_payload) {
-      const Payload value = data.input.payload != nullptr
-                                ? reinterpret_cast<const Payload*>(slots.payload)[result]
-                                : static_cast<Payload>(first) + result / warp_size * Lanes + result % Lanes;
+      const Payload value = data.input.payload != nullptr ? reinterpret_cast<const Payload*>(slots.payload)[result]
+                                                          : static_cast<Payload>(data.numbers_in_segments ? 0 : first) +
+                                                                result / warp_size * Lanes + result % Lanes;
       if (real) (static_cast<Payload*>(data.home.payload) + index)[offset] = value;
     }
   }
@@ -308,9 +308,11 @@ void launch_short_segments_of(const launcher& launch, const problem& given, cons
   const u64 mean = larger(given.count / segments_in_all, 1);
   const u64 enough_warps = u64{32} * static_cast<u64>(launch.device->processors);
   const u64 rounds = segments_in_all * smaller(mean, short_limit) >= 4 * short_limit * enough_warps ? 4 : 1;
-  // Where the mean is long, short segments are the exception, and most warps only look.
+  // Where the mean is long, short segments are the exception, and most warps only look. Each further class of a batch
+  // is a round that waits for its instructions, which shows if there are few segments.
+  const u64 to_fill = segments_in_all / enough_warps;
   const u64 batch =
-      smaller(power_of_two_at_most(mean > short_limit ? segments_in_all / enough_warps : rounds * short_limit / mean),
+      smaller(power_of_two_at_most(mean > short_limit ? to_fill : smaller(rounds * short_limit / mean, 2 * to_fill)),
               warp_size);
   const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
   const auto kernel = short_kernel<Word, HasPayload>(given);

@@ -5,11 +5,17 @@
 namespace psort::detail::gpu::split_sort {
 namespace {
 
-// Each lane looks at one run. Returns none if the offsets are bad or leave keys out.
+// A warp calls this. Returns none if the offsets are bad or leave keys out.
 PSORT_DEVICE range longest_run(const segments& runs, u32 count) {
-  const range own = lane_rank() < runs.count ? runs.at(lane_rank()) : range{0, 0};
-  if (any_lane(own.first > own.last) || runs.start(0) != 0 || runs.start(runs.count) != count) return {0, 0};
-  const u64 best = warp_max(own.size() << 32 | own.first);
+  bool is_bad = runs.start(0) != 0 || runs.start(runs.count) != count;
+  u64 best = 0;
+  for (u32 r = lane_rank(); r < runs.count; r += warp_size) {
+    const range own = runs.at(r);
+    is_bad |= own.first > own.last;
+    best = larger(best, own.size() << 32 | own.first);
+  }
+  if (any_lane(is_bad)) return {0, 0};
+  best = warp_max(best);
   return {best & ~0U, (best & ~0U) + (best >> 32)};
 }
 

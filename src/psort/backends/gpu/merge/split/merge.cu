@@ -5,8 +5,7 @@
 // their tiles in the order of the schedule, in which all readers of a tile come before it. A block therefore waits only
 // for blocks that are running and wait for nobody later, and any number of resident blocks makes progress.
 
-#include <psort/backends/gpu/block/collectives.cuh>
-#include <psort/backends/gpu/merge/split/state.hpp>
+#include <psort/backends/gpu/merge/split/kept.cuh>
 #include <psort/backends/gpu/move/units.cuh>
 
 namespace psort::detail::gpu::split_sort {
@@ -85,6 +84,16 @@ struct merge_block {
         outlier_slots()[r - own.outliers[0]] = static_cast<u16>(slot);
       }
       atomic_or(&outlier_bits()[slot / 32], 1U << slot % 32);
+    }
+    // A few kept elements may lie far apart, as in a tail of outliers.
+    if (own.sources[1] - own.sources[0] > 16 * given.merge_length) {
+      PSORT_NO_UNROLL
+      for (u32 rank = thread_rank(); rank < kept_count; rank += block_size()) {
+        const u32 next_row = partition_point(own.sources[0] / row_length, divide_up(own.sources[1], row_length),
+                                             starts_by(given, first_rank + rank));
+        kept()[padded(rank)] = position_of_kept(given, first_rank + rank, next_row);
+      }
+      return;
     }
     PSORT_NO_UNROLL
     for (u32 first = (own.sources[0] / marks_per_thread + thread_rank()) * marks_per_thread; first < own.sources[1];

@@ -2,7 +2,7 @@
 // and each bin, save the outliers' elements if the merge will overwrite them, and describe the tiles of the merge in
 // the order in which they run.
 #include <psort/backends/gpu/block/waiting.cuh>
-#include <psort/backends/gpu/merge/split/state.hpp>
+#include <psort/backends/gpu/merge/split/kept.cuh>
 #include <psort/backends/gpu/move/units.cuh>
 
 namespace psort::detail::gpu::split_sort {
@@ -114,19 +114,6 @@ void place_kernel(PSORT_GRID_CONSTANT state given, PSORT_GRID_CONSTANT merge_pas
     sync_warp();
   }
   if (pass.number == 0 && given.starts.exists()) write_starts<Word>(given, outliers);
-}
-
-// Whether a row has no more kept keys before it than this rank.
-PSORT_DEVICE auto starts_by(const state& given, u32 rank) {
-  return [&given, rank](u32 row) { return given.marks[row].kept_before <= rank; };
-}
-
-// Where the kept key of this rank is, given the first row that starts after it.
-PSORT_DEVICE u32 position_of_kept(const state& given, u32 rank, u32 next_row) {
-  row_marks marks = given.marks[next_row - 1];
-  for (; marks.kept_before < rank; ++marks.kept_before) marks.kept &= marks.kept - 1;
-  PSORT_ASSERT(marks.kept != 0);
-  return (next_row - 1) * row_length + lowest_bit(marks.kept);
 }
 
 // In place, a tile must not be written before the tiles that read it have. Kept elements stay in order, so at each

@@ -84,14 +84,21 @@ struct by_splitters {
   }
 };
 
-// A tag holds a hash of a key's bucket, which is never 0 and can be undone, above the low byte of its number. The
-// highest byte is the bucket's own slot.
-constexpr u32 hash_factor = 0x9e3779;
-constexpr u32 inverse_factor = 0xb382c9;
-static_assert(hash_factor * inverse_factor << 8 == 1 << 8);
+// A tag holds a hash of a key's bucket, which is never 0 and can be undone, above a flag and the low byte of its
+// number. The highest byte is the bucket's own slot. The flag says that the hash was lowered, to keep out of the last
+// two.
+constexpr u32 hash_factor = 0x4f1bbd;
+constexpr u32 inverse_factor = 0x507795;
+constexpr u32 lowered = 1 << 8;
+static_assert(hash_factor * inverse_factor << 9 == 1 << 9);
 
-PSORT_DEVICE u32 tag_of(u32 number, u32 bits) { return ((number >> bits) + 1) * (hash_factor << 8) | (number & 0xff); }
-PSORT_DEVICE u32 bucket_of(u32 tag) { return ((tag >> 8) * inverse_factor & 0xffffff) - 1; }
+PSORT_DEVICE u32 tag_of(u32 number, u32 bits) {
+  const u32 tag = ((number >> bits) + 1) * (hash_factor << 9) | (number & 0xff);
+  return tag >= outside_slot << 24 ? tag - (2 << 24) + lowered : tag;
+}
+PSORT_DEVICE u32 bucket_of(u32 tag) {
+  return (((tag + ((tag & lowered) != 0 ? 2 << 24 : 0)) >> 9) * inverse_factor & 0x7fffff) - 1;
+}
 PSORT_DEVICE bool share_bucket(u32 tag, u32 other) { return ((tag ^ other) & ~0xffU) == 0; }
 
 struct tile_memory {
@@ -213,11 +220,14 @@ PSORT_DEVICE void group_tile(const state& given, tile_memory& tile, u32 t) {
   u32 displaced = 0;
   PSORT_UNROLL
   for (u32 i = 0; i < tile_items; ++i) {
-    if (!share_bucket(tile.table[tags[i] >> 24], tags[i]) | (tags[i] >= outside_slot << 24)) displaced |= 1U << i;
+    if (!share_bucket(tile.table[tags[i] >> 24], tags[i])) displaced |= 1U << i;
   }
-  tile.redo(displaced, own, tags, [&](u32 tag, u32 /*position*/) {
-    const bool is_outside = share_bucket(tag, tag_of(classify.outside, classify.bits));
-    return (is_outside ? outside_slot : tile.later_slot(tag)) << 24 | (tag & 0xff);
+  // A thread's displaced keys mostly share their bucket.
+  tile.redo(displaced, own, tags, [&, last = 0U, slot = 0U](u32 tag, u32 /*position*/) mutable {
+    if (!share_bucket(tag, last))
+      slot = share_bucket(tag, tag_of(classify.outside, classify.bits)) ? outside_slot : tile.later_slot(tag);
+    last = tag;
+    return slot << 24 | (tag & 0xff);
   });
   if (!is_full) {
     // What lies past the end goes last among the strays.

@@ -40,23 +40,28 @@ PSORT_DEVICE void copy_home(void* from, void* to, u64 bytes, u32 share) {
 // Writes sorted integers that differ in only one digit from its counts. `model` is the number of any of them.
 template <class Word>
 PSORT_DEVICE void count_out_keys(const state& given, const digit_map& map, u32 digit, u32 model, u32 share) {
-  constexpr u32 chunk = 32 * warp_size;
+  const u32 chunk = smaller(divide_up(given.count, static_cast<u32>(grid_threads())), 32) * warp_size;
   const u32* starts = find_runs(given, map.bits, digit);
   const u32 others = model & ~(((1U << map.bits) - 1) << digit * map.bits);
   for (u64 own = u64{warp_index() * grid_blocks() + share} * chunk; own < given.count;
        own += grid_threads() / warp_size * chunk) {
     const auto last = static_cast<u32>(smaller(own + chunk, given.count));
-    for (auto first = static_cast<u32>(own); first < last;) {
-      const u32 value = partition_point(0U, 1U << map.bits, [&](u32 v) { return starts[v + 1] <= first; });
-      const Word code = static_cast<Word>(map.base) + (Word{others | value << digit * map.bits} << map.shift);
-      const u32 end = smaller(starts[value + 1], last);
-      with_stored_key<Word>(given.format.key_bytes, [&]<class Stored>(Stored /*type*/, int padding) {
-        const auto key = static_cast<Stored>(given.coder<Word>().decode_integer(code) >> padding);
+    const auto value_at = [&](u32 i, u32 low, u32 high) {
+      return partition_point(low, high, [&](u32 v) { return starts[v + 1] <= i; });
+    };
+    const u32 low = value_at(static_cast<u32>(own), 0, 1U << map.bits);
+    const u32 high = starts[low + 1] >= last ? low : value_at(last - 1, low, 1U << map.bits);
+    with_stored_key<Word>(given.format.key_bytes, [&]<class Stored>(Stored /*type*/, int padding) {
+      const auto write = [&](auto value_of) {
         PSORT_UNROLL_BY(4)
-        for (u32 i = first + lane_index(); i < end; i += warp_size) in_global<Stored>(given.home.keys)[i] = key;
-      });
-      first = end;
-    }
+        for (auto i = static_cast<u32>(own) + lane_index(); i < last; i += warp_size) {
+          const Word code = static_cast<Word>(map.base) + (Word{others | value_of(i) << digit * map.bits} << map.shift);
+          in_global<Stored>(given.home.keys)[i] =
+              static_cast<Stored>(given.coder<Word>().decode_integer(code) >> padding);
+        }
+      };
+      low == high ? write([&](u32 /*i*/) { return low; }) : write([&](u32 i) { return value_at(i, low, high); });
+    });
   }
 }
 
@@ -91,8 +96,15 @@ PSORT_DEVICE void list_buckets(const state& given, const digit_map& map, u32 sha
   }
 }
 
+// Bins of one digit have been counted, and others are searched.
 template <class Word>
-PSORT_DEVICE void search_starts_at_home(const state& given, u32 share) {
+PSORT_DEVICE void find_starts(const state& given, const digit_map& map, u32 share) {
+  if (map.passes == 1) {
+    const u32* starts = find_runs(given, map.bits, 0);
+    for (u64 bin = share * block_size() + thread_index(); bin <= given.bin_count; bin += grid_threads())
+      given.starts.store(bin, starts[smaller(bin, 1U << map.bits)]);
+    return;
+  }
   const key_reader<Word> sorted(given, given.home);
   with_stored_key<Word>(given.format.key_bytes, [&]<class Stored>(Stored /*type*/, int /*padding*/) {
     search_starts_by_warp<Stored>(sorted.first, sorted.stride, given.count, given.starts, given.bin_count,

@@ -149,7 +149,7 @@ void radix_kernel(PSORT_GRID_CONSTANT state given) {
     run_ending<Word>(given, map, head.work, now.index);
     if (!has_starts) return;
   }
-  if (has_starts) search_starts_at_home<Word>(given, now.index);
+  if (has_starts) find_starts<Word>(given, map, now.index);
 }
 
 template <class Word>

@@ -10,7 +10,7 @@
 // 4. Each tile's keys are scattered to their buckets (stable_scatter.cuh or unstable_scatter.cuh).
 //
 // All levels run in one launch, so the data alone decides how many there are, and the host never asks. The first phase
-// of a whole array is a part of the survey (plan/survey.cu).
+// of a whole array is mostly a part of the survey (plan/survey.cu).
 //
 // Invariants:
 // - The leaves and the subarrays of a level are disjoint, and each already covers the positions that its keys will have

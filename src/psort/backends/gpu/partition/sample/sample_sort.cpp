@@ -39,6 +39,8 @@ planner::planner(const launcher& launch, const problem& given)
     const u32 resident = launch.resident_blocks(reinterpret_cast<const void*>(kernels_.leaves), class_threads(c),
                                                 kernels_.leaf_bytes(class_threads(c)));
     class_blocks_[c] = static_cast<u32>(smaller(class_room(c, given.count), resident));
+    has_block_for_each_row_ = !given.parts.offsets.exists() && given.parts.count <= resident;
+    if (has_block_for_each_row_) class_blocks_[c] = static_cast<u32>(given.parts.count);
   }
   if (partitions()) {
     const auto resident = [&](const kernel_set& kernels) {
@@ -75,7 +77,7 @@ void planner::take_lists(arena& memory) {
   const u64 count = problem_.count;
   work_lists& lists = state_.lists;
   for (int c = 0; c < block_classes; ++c) {
-    if (class_blocks_[c] > 0) lists.classes[c] = memory.take<short_range>(class_room(c, count));
+    if (class_blocks_[c] > 0 && classifies()) lists.classes[c] = memory.take<short_range>(class_room(c, count));
   }
   if (!partitions()) return;
   const level_limits most = level_limits::of(count, lists.capacity, lists.tile_length);
@@ -96,10 +98,9 @@ guard planner::add_classing(plan& made, u64 bound, const u32* skip) {
   const begin_marks marks{made.memory.take<u32>(is_listed ? problem_.count / 32 + 1 : 0),
                           made.memory.take<u32>(is_listed ? problem_.count / 32768 + 1 : 0)};
   u32* verdict = &state_.lists.counts->failed;
-  made.add_clearing(state_.lists.counts, made.memory.mark() - mark);
   made.add("check the segments and class them by length", classify,
            segment_check{problem_.parts, problem_.count, bound, made.report_to(verdict)}, resuming().lists, marks,
-           skip);
+           made.memory.mark() - mark, skip);
   return {skip != nullptr ? skip : verdict, problem_.parts};
 }
 
@@ -111,7 +112,8 @@ void planner::take_buffers(arena& memory, buffer input, buffer home, bool wants_
                  home,
                  {},
                  wants_keys,
-                 {nullptr, problem_.parts}};
+                 {nullptr, problem_.parts},
+                 problem_.numbers_in_segments};
   const bool has_levels = partitions() && problem_.longest > state_.lists.capacity;
   if (!has_levels && !(ranks() && count > chunk_)) return;
   state_.data.spare = {memory.take(count * key_bytes), memory.take(count * problem_.payload_bytes)};
@@ -181,7 +183,7 @@ void planner::add_stages(plan& made, const guard& allowed, const u32* length) co
     if (class_blocks_[c] == 0) continue;
     made.add_kernel("sort segments as leaves", kernels_.leaves,
                     {class_blocks_[c], class_threads(c), kernels_.leaf_bytes(class_threads(c))}, data,
-                    state_.lists.classes[c], &state_.lists.counts->classes[c]);
+                    state_.lists.classes[c], classifies() ? &state_.lists.counts->classes[c] : nullptr);
   }
   if (!partitions()) return;
   // The passes by a prefix do not look for floats that are equal and yet differ.

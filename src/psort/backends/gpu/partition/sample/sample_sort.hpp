@@ -27,15 +27,15 @@ PSORT_FUNCTION constexpr u64 class_room(int block_class, u64 count) {
   return count / (class_limit(block_class - 1) + 1);
 }
 
-// A bit for each place at which a listed segment begins, and one for every 1,024 places among which any does. They are
-// zero at first.
+// A bit for each place at which a listed segment begins, and one for every 1,024 places among which any does.
 struct begin_marks {
   u32* fine;
   u32* coarse;
 };
 
+// It first clears so many bytes from the counters of the lists on, among which are the marks.
 void classify(const launcher& launch, const segment_check& check, const work_lists& lists, const begin_marks& marks,
-              const u32* skip);
+              std::size_t cleared_bytes, const u32* skip);
 
 // The keys are contiguous and have 4 or 8 bytes. The payload has 0, 4 or 8 bytes.
 struct problem {
@@ -47,6 +47,7 @@ struct problem {
   // If not 0, there are no `parts`. An earlier kernel decides how many of the `count` keys there are, which are usually
   // about so many, and lists them if the planner has lists.
   u64 listed = 0;
+  bool numbers_in_segments = false;  // As in `arrays`.
 };
 
 // Its calls come in the order in which they are declared.
@@ -59,7 +60,8 @@ class planner {
 
   // Whether segments must be listed by their lengths. That also checks them, and returns the guard of the later stages.
   bool classifies() const {
-    return !whole_ && problem_.listed == 0 && (problem_.parts.offsets.exists() || problem_.longest > short_limit);
+    return !whole_ && problem_.listed == 0 &&
+           (problem_.parts.offsets.exists() || (problem_.longest > short_limit && !has_block_for_each_row_));
   }
   guard add_classing(plan& made, u64 bound, const u32* skip);
 
@@ -95,6 +97,7 @@ class planner {
   u32 threads_ = 0;  // In a block of the partition.
   std::optional<kernel_set> first_attempt_;
   u32 class_blocks_[block_classes] = {};
+  bool has_block_for_each_row_ = false;
   u32 chunk_ = 0;
   void* chunk_codes_ = nullptr;
   partition_state state_{};

@@ -119,9 +119,11 @@ struct sample_counts {
 
 // Whichever rule is chosen, either two sampled keys end in different buckets or all end in a bucket of one value. So
 // every level makes progress. The seed differs from run to run, so that no input is always unlucky. The sorted result
-// does not depend on it.
+// does not depend on it. Returns false, and decides nothing, rather than sort a sample whose range has up to
+// `unsorted_bits`.
 template <class Kind>
-PSORT_DEVICE void choose_buckets(const partition_state& state, const level& now, u32 index, const subarray& work) {
+PSORT_DEVICE bool choose_buckets(const partition_state& state, const level& now, u32 index, const subarray& work,
+                                 u32 unsorted_bits = 0) {
   using word = typename Kind::word;
   const auto& coder = state.data.coder<word>();
   const u32 searched_buckets = searched_bucket_count(work.size, state.lists.capacity);
@@ -153,11 +155,12 @@ PSORT_DEVICE void choose_buckets(const partition_state& state, const level& now,
   const sample_counts seen = sample_counts::of(codes, sampling);
   const u32 capacity = state.lists.capacity;
   const auto decide = [&](const linear_buckets<word>& linear, u32 buckets, bool searched) {
-    if (thread_index() != 0) return;
+    if (thread_index() != 0) return true;
     PSORT_ASSERT(buckets >= 2 && buckets <= max_buckets);
     state.rules[index] = {linear.low,        linear.width,      linear.dropped_bits,
                           linear.bins.scale, linear.bins.whole, static_cast<u16>(buckets),
                           searched};
+    return true;
   };
 
   if (is_narrow(bounds.low, bounds.high, searched_buckets)) {
@@ -178,6 +181,7 @@ PSORT_DEVICE void choose_buckets(const partition_state& state, const level& now,
     if (!sync_block_any(!will_do) && is_wide_enough(bounds.low, bounds.high, buckets))
       return decide(linear, buckets, false);
   }
+  if (unsorted_bits > 0 && static_cast<u32>(bit_width(bounds.high - bounds.low)) <= unsorted_bits) return false;
   word* splitters = static_cast<word*>(state.splitters) + u64{index} * max_buckets;
   sort_samples(codes, samples);
   if (may_list) {
@@ -189,18 +193,18 @@ PSORT_DEVICE void choose_buckets(const partition_state& state, const level& now,
     }
   }
   split_evenly(codes, samples, searched_buckets, splitters);
-  decide({}, searched_buckets, true);
+  return decide({}, searched_buckets, true);
 }
 
-// The first phase of a whole array, by one block of most_threads. The partition goes on from the second.
+// The first phase of a whole array, by one block of most_threads. The partition goes on from the second, or else makes
+// this one itself.
 template <class Kind>
-PSORT_DEVICE void open_whole_array(const partition_state& state) {
+PSORT_DEVICE void open_whole_array(const partition_state& state, u32 unsorted_bits) {
   const subarray all{0, state.data.allowed.parts.length, 0};
-  if (thread_index() == 0) {
-    *state.lists.counts = {.next_tile = state.shares, .phases = {counter_at_phase(1, state.shares), 0}};
-    state.lists.subarrays[0][0] = all;
-  }
-  choose_buckets<Kind>(state, {}, 0, all);
+  const bool is_open = choose_buckets<Kind>(state, {}, 0, all, unsorted_bits);
+  if (thread_index() != 0) return;
+  *state.lists.counts = {.next_tile = state.shares, .phases = {counter_at_phase(is_open ? 1 : 0, state.shares), 0}};
+  state.lists.subarrays[0][0] = all;
 }
 
 inline constexpr std::size_t opening_bytes =

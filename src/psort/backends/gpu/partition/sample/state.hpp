@@ -121,6 +121,7 @@ struct arrays : coders {
   buffer spare;
   bool wants_keys;  // It is false for argsort.
   guard allowed;
+  bool numbers_in_segments = false;  // An index counts from the start of its segment, which must not be partitioned.
 
   PSORT_FUNCTION buffer at(source in) const { return in == source::input ? input : in == source::spare ? spare : home; }
 };

@@ -1,5 +1,6 @@
 // Devices, and what else CUDA does differently from HIP. The rest is in platform/toolkit.cpp.
 #include <nvtx3/nvToolsExt.h>
+#include <iterator>
 #include <psort/backends/gpu/platform/cuda/driver.hpp>
 
 namespace psort::detail::gpu::platform {
@@ -62,11 +63,19 @@ void allow_all_shared_memory(const char* operation, const void* kernel, const de
 #endif
 }
 
+// Each call asks for each of its arrays, and the runtime would take twice as long.
 int owner_of(const char* operation, const void* pointer) {
-  cudaPointerAttributes attributes{};
-  check(operation, "finding a GPU", cudaPointerGetAttributes(&attributes, pointer));
-  if (attributes.type == cudaMemoryTypeUnregistered) return pageable_memory;
-  return attributes.type == cudaMemoryTypeDevice ? attributes.device : any_device;
+  static auto* const ask = PSORT_DRIVER(operation, cuPointerGetAttributes);
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                 CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  int kind = 0;
+  int device = 0;
+  int is_managed = 0;
+  void* answers[] = {&kind, &device, &is_managed};
+  const CUresult status = ask(std::size(asked), asked, answers, reinterpret_cast<CUdeviceptr>(pointer));
+  if (status != CUDA_SUCCESS) check(operation, "finding a GPU", static_cast<cudaError_t>(status));
+  if (kind == 0) return pageable_memory;
+  return kind == CU_MEMORYTYPE_DEVICE && is_managed == 0 ? device : any_device;
 }
 
 bool can_reach(const void* pointer) {

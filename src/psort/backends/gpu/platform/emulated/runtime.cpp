@@ -29,6 +29,7 @@ constexpr tuning small_limits{.shared_bytes = 0,
                               .fold_round = 4,
                               .most_selecting_threads = 64,
                               .shortest_selection_piece = 500,
+                              .most_selected_by_one_block = 100,
                               .selection_bytes = 100000,
                               .least_for_search_table = 500,
                               .most_grid_threads = 4096,
@@ -42,6 +43,8 @@ constexpr tuning small_limits{.shared_bytes = 0,
                               .merge_tile_bytes = 9 << 10,
                               .least_to_pack = 500,
                               .least_to_transpose = 2000,
+                              .slab_bytes = 10000,
+                              .most_checked_alone = 300,
                               .slice_bytes = 100000,
                               .cached_bytes = 10000,
                               .nearby_rows = 50,
@@ -65,7 +68,7 @@ device_facts describe_current_device(const char*) {
   const device_size size = known_device(nullptr, is_amd ? "gfx942" : "sm_90");
   tuning limits = tuning_for(nullptr, size);
   limits.longest_rank_sort = 9000;
-  limits.least_weight_to_split_bins = 2'000'000;
+  limits.least_weight_to_split = 2'000'000;
   return {index, 1, size.shared_bytes_per_block, true, !is_amd, limits};
 }
 
