@@ -131,6 +131,7 @@ struct step {
       const bool is_as_wanted = fingerprint(all.others.data, all.bytes) == wanted;
       std::printf("%-28s ratio %6.2f  separate %.1f  psort %.1f%s\n", (name + "/" + way).c_str(), separate / own,
                   separate, own, is_as_wanted ? "" : " WRONG");
+      std::fflush(stdout);
       is_right &= is_as_wanted;
     };
     measure("tiles/copy_into", separate_copy, sets[1], [&] {

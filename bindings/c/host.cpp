@@ -53,7 +53,7 @@ std::span<const argument> keys_of(const call& made) { return std::span(made.argu
 
 void sort(const call& made, division kind) {
   host_call on(made);
-  if (try_plain_sort(on)) return;
+  if (try_plain_sort(on) || try_plain_order(on)) return;
   moved_arrays values(made);
   const argument* wanted_order = made.find(role::indices);
   const u64* order = wanted_order != nullptr ? add_order(on, values) : nullptr;

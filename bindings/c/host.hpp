@@ -36,6 +36,9 @@ class host_call {
 // Bare keys of the types that the host has, which are sorted where they lie. Returns false for any other call.
 bool try_plain_sort(const host_call& on);
 
+// The order of one array of numbers, by the radix sort of a copy. Returns false for any other call.
+bool try_plain_order(host_call& on);
+
 // Sums some rows into the row `target`, which is not past the first. It takes no memory.
 void sum_run(const call& made, const raw_array& values, std::size_t first, std::size_t last, std::size_t target);
 

@@ -34,6 +34,24 @@ bool try_plain_sort(const host_call& on) {
   return true;
 }
 
+bool try_plain_order(host_call& on) {
+  const std::vector<argument>& arguments = on.made.arguments;
+  const std::size_t count = on.made.length();
+  if (arguments.size() != 2 || is_written(arguments[0].purpose) || arguments[1].purpose != role::indices ||
+      on.made.in_rows() || on.made.has_nans_first || count < 2 || count >= ~u32{0})
+    return false;
+  const key_format format = on.made.formats[0];
+  const std::size_t half = host::aligned(count * format.bytes) + host::aligned(count * sizeof(u32));
+  std::byte* memory = on.take<std::byte>(2 * half + host::radix_counter_bytes(on.team, count));
+  u32* order = host::take<u32>(memory, count);
+  const flat_view keys{host::take(memory, count * format.bytes), format.bytes};
+  host::copy_array(on.team, arguments[0].array, keys.as_array(count, format.bytes));
+  on.team.for_each(count, [=](std::size_t i) { order[i] = static_cast<u32>(i); });
+  host::radix_sort(on.team, {format, count, keys.data, order, sizeof(u32)}, memory);
+  on.team.for_each(count, [=, to = integers_of(arguments[1], false)](std::size_t i) { to.store(i, order[i]); });
+  return true;
+}
+
 void sum_run(const call& made, const raw_array& values, std::size_t first, std::size_t last, std::size_t target) {
   const auto add = [&]<class T>(T /*type*/) {
     for (std::size_t number = 0; number < values.extent[1] * made.summed_parts; ++number) {

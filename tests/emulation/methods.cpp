@@ -3,6 +3,7 @@
 #include <limits>
 
 #include <psort/backends/gpu/select/planning.hpp>
+#include "conformance/methods.hpp"
 #include "emulation/device.hpp"
 
 namespace {
@@ -54,6 +55,10 @@ TEST_CASE_TEMPLATE("copies of wide keys in segments of every class", Key, int, d
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = values[sources[i]];
     agree(wide, sort_segments{}, offsets, array_of(keys), array<u32>({keys.size()}));
   }
+}
+
+TEST_CASE_TEMPLATE("leaves of floats that are spread by value", Key, float, double) {
+  check_floats_by_value<Key>(wide);
 }
 
 TEST_CASE("a few wide rows, which move in slices") {
@@ -126,6 +131,14 @@ TEST_CASE("sorted queries, and merges into one long run") {
     agree(small, merge, array_of(offsets), array_of(runs), array<double>({9000}), array<short>({9000}));
   }
 }
+
+TEST_CASE("orders of rows, many runs, and structures that are saved first") {
+  check_orders_of_rows(small);
+  check_many_runs(small, 9000);
+  check_saved_structures(small, 20000);
+}
+
+TEST_CASE("a long tail of outliers, among which a few keys are kept") { check_sparse_tail(small, 200000); }
 
 TEST_CASE("folds on both sides of the limits of the tables") {
   const std::size_t n = 30000;

@@ -30,3 +30,25 @@ TEST_CASE("explain lists the stages of each call, and touches nothing") {
                     "sort on the host: 0 bytes of temporary memory\n");
   CHECK((bins.values == given && to.values == given));
 }
+
+TEST_CASE("the scratch that a call asks for is enough for its usual plan") {
+  gpu::emulated::selected_device = gpu::emulated::small_device;
+  constexpr std::size_t n = 6000;
+  const auto keys = on_emulated(std::vector<int>(n));
+  const auto order = on_emulated(std::vector<int>(n));
+  const auto values = on_emulated(std::vector<double>(12 * n));
+  const auto column = [&](std::size_t c) { return psort::device_span(values.span().data() + c * n, n); };
+  const auto check = [](const auto& call) {
+    const auto memory = on_emulated(std::vector<std::byte>(psort::scratch_bytes(psort::par, call)));
+    const auto with_scratch = [&](const auto& policy) {
+      call(policy.with(psort::scratch{memory.span().data(), memory.values.size()}));
+    };
+    CHECK(psort::explain(psort::par, with_scratch) == psort::explain(psort::par, call));
+  };
+  check(
+      [&](const auto& p) { psort::permute(p, order.span(), column(0), column(1), column(2), column(3), keys.span()); });
+  check([&](const auto& p) { psort::permute(p, order.span(), psort::device_span(values.span().data(), n, 12)); });
+  check([&](const auto& p) {
+    psort::lower_bound(p, psort::device_span(values.span().data(), 11 * n), column(11), order.span());
+  });
+}

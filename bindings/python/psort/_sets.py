@@ -39,7 +39,7 @@ def _unique(x: Array, threads: int, *, counts: bool, indices: bool) -> UniqueAll
         outputs = [None if array is None else export(array) for array in (starts, ids, order)]
         count = _core.unique(library.place(flat), threads, [*map(export, targets)], [*map(export, parts)], *outputs)
         firsts: Array = None if starts is None else starts[:count]
-        earliest = None if order is None else order[firsts]
+        earliest = None if order is None else library.take_along(order, firsts, 0)
         return UniqueAll(
             targets[0][:count] if len(parts) == 1 else flat[earliest],
             earliest,

@@ -39,11 +39,11 @@ void for_each_slice(const field& whole, std::size_t bytes, std::size_t shared_by
 void advance(index_check& check) { check.weighs() ? void(check.is_weighed = true) : void(check = {}); }
 
 // Slices share their two launches as long as they stay in L2 together.
-void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task& task) {
+void plan_through_buffer(plan& made, const std::vector<field>& fields, move_task task, std::size_t room) {
   const std::size_t mark = made.memory.mark();
-  const std::size_t shared_room = smaller(made.limits.slice_bytes, made.room());
+  const std::size_t shared_room = smaller(made.limits.slice_bytes, room);
   const std::size_t row_bytes =
-      larger(smaller(larger(made.limits.widest_slice, shared_room / task.count), made.room() / task.count), 4);
+      larger(smaller(larger(made.limits.widest_slice, shared_room / task.count), room / task.count), 4);
   std::vector<field> there;
   std::vector<field> back;
   const auto add_both = [&] {
@@ -95,14 +95,15 @@ index_check plan_permutation_check(plan& made, u64 count) {
 // The rows are as wide as the memory allows. Narrower ones mean more passes.
 void plan_listed_move(plan& made, const std::vector<field>& fields, const move_task& task,
                       const listed_places& places) {
-  const auto row_limit = std::clamp<std::size_t>(power_of_two_at_most(made.room() / task.count | 1), 4, widest_row);
-  for (const row_table& table : group_fields(fields, row_limit)) {
-    made.part({}, [&] {
-      u32* went_directly = made.memory.take<u32>(table.in_place ? 0 : 1);
-      made.add(places.sources.exists() ? "save the rows, and put them in their places" : "gather the narrow values",
-               move_rows, table, task, places, made.memory.take(task.count * padded_row(table.bytes)), went_directly);
-    });
-  }
+  made.add_largest(widest_row, 4, [&](plan& into, std::size_t row_limit) {
+    for (const row_table& table : group_fields(fields, row_limit)) {
+      into.part({}, [&] {
+        u32* went_directly = into.memory.take<u32>(table.in_place ? 0 : 1);
+        into.add(places.sources.exists() ? "save the rows, and put them in their places" : "gather the narrow values",
+                 move_rows, table, task, places, into.memory.take(task.count * padded_row(table.bytes)), went_directly);
+      });
+    }
+  });
 }
 
 void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
@@ -124,7 +125,12 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
     made.add("gather the values", copy_fields, copies, task);
     advance(task.check);
   }
-  if (!in_place.empty()) plan_through_buffer(made, in_place, task);
+  if (!in_place.empty()) {
+    const bool has_room =
+        made.has_room_for([&](plan& trial) { plan_through_buffer(trial, in_place, task, ~std::size_t{0}); });
+    plan_through_buffer(made, in_place, task, has_room ? ~std::size_t{0} : made.room());
+    task.check = {};
+  }
   if (task.check.weighs()) made.add("weigh the order", check_below, task.order, task.count, task.check);
   if (task.check.exists()) made.add("judge the order", judge_order, task.order, task.check);
   task.check = {};

@@ -48,7 +48,7 @@ void copy_fields(const launcher& launch, std::span<const field> fields, const mo
 void move_rows(const launcher& launch, const row_table& table, const move_task& task, const listed_places& places,
                std::byte* packed, u32* went_directly);
 
-// A part of copy_fields, for a field of one column without tiles.
+// A part of copy_fields, for a field of one column.
 bool suits_plain_copy(const field& item, const move_task& task);
 void copy_plainly(const launcher& launch, const field& item, const move_task& task, u64 limit);
 

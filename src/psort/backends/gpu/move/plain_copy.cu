@@ -1,5 +1,5 @@
-// Copies or gathers one field whose rows lie at even distances, with a thread for each unit. A short call is bound by
-// the instructions that precede its first load, and this has the fewest.
+// Copies or gathers one field whose rows lie at even distances or in tiles of a power of two, with a thread for each
+// unit. A short call is bound by the instructions that precede its first load, and this has the fewest.
 #include <psort/backends/gpu/block/waiting.cuh>
 #include <psort/backends/gpu/move/mover.hpp>
 #include <psort/backends/gpu/move/units.cuh>
@@ -10,10 +10,9 @@ namespace {
 constexpr u32 threads = 256;
 
 struct plain_copy {
-  std::byte* from;
-  std::byte* to;
-  std::ptrdiff_t from_stride;
-  std::ptrdiff_t to_stride;
+  flat_view from;
+  flat_view to;
+  bool has_tiles;
   u32 units;  // Of a row.
   u32 total;
   u64 limit;  // Of the indices.
@@ -40,18 +39,20 @@ PSORT_DEVICE void copy_units(const plain_copy& task, u32 first) {
   };
   if (task.gathers) task.order.bytes == sizeof(u32) ? read_order(u32{}) : read_order(u64{});
   u32 bad_row = ~0U;
-  PSORT_UNROLL
-  for (u32 k = 0; k < N; ++k) {
-    if (sources[k] >= task.limit) {
-      bad_row = rows[k];
-    } else {
-      held[k] =
-          *in_global<const Unit>(task.from + static_cast<std::ptrdiff_t>(sources[k]) * task.from_stride + offset(k));
+  const auto move = [&]<bool Tiled>(std::bool_constant<Tiled> /*which*/) {
+    PSORT_UNROLL
+    for (u32 k = 0; k < N; ++k) {
+      if (sources[k] >= task.limit) {
+        bad_row = rows[k];
+      } else {
+        held[k] = *in_global<const Unit>(task.from.shifted_address<Tiled>(sources[k]) + offset(k));
+      }
     }
-  }
-  PSORT_UNROLL
-  for (u32 k = 0; k < N && first + k * threads < task.total; ++k)
-    *in_global<Unit>(task.to + rows[k] * task.to_stride + offset(k)) = held[k];
+    PSORT_UNROLL
+    for (u32 k = 0; k < N && first + k * threads < task.total; ++k)
+      *in_global<Unit>(task.to.shifted_address<Tiled>(rows[k]) + offset(k)) = held[k];
+  };
+  task.has_tiles ? move(std::true_type{}) : move(std::false_type{});
   if (bad_row != ~0U && task.check.exists() && !task.check.weighs()) task.check.raise(task.order, bad_row);
 }
 
@@ -95,6 +96,8 @@ void launch_for(const launcher& launch, const plain_copy& task) {
                  {task.check.weighs() ? smaller(blocks, index_check::most_blocks) : blocks, threads}, task);
 }
 
+bool has_tiles(const field& item) { return item.place.row_length > 0 || item.target.row_length > 0; }
+
 }  // namespace
 
 bool suits_plain_copy(const field& item, const move_task& task) {
@@ -102,21 +105,20 @@ bool suits_plain_copy(const field& item, const move_task& task) {
   // Without an order, contiguous narrow elements are better copied as bytes.
   const bool suits_order = task.reads_order()
                                ? task.by == move_task::use::gather && order.is_dense(larger(order.bytes, 4))
-                               : item.unit() >= 4 && task.count < 1 << 18;
+                               : item.unit() >= 4 && (task.count < 1 << 18 || has_tiles(item));
   // Rows of many small units are better located only once.
   const u64 units = item.bytes / item.unit(sizeof(quad));
   const bool suits_rows = task.count * units < (units <= 16 ? 1U << 31 : 1U << 21) && task.count * units > 0;
-  return suits_order && suits_rows && item.columns == 1 && item.place.row_length == 0 && item.target.row_length == 0 &&
-         !item.is_in_place() && !task.allowed.parts.offsets.exists();
+  return suits_order && suits_rows && item.columns == 1 && item.may_shift() && !item.is_in_place() &&
+         !task.allowed.parts.offsets.exists();
 }
 
 void copy_plainly(const launcher& launch, const field& item, const move_task& task, u64 limit) {
   const u32 unit = item.unit(sizeof(quad));
   const auto units = static_cast<u32>(item.bytes / unit);
-  const plain_copy plain{item.place.data,
-                         item.target.data,
-                         item.place.stride,
-                         item.target.stride,
+  const plain_copy plain{item.place,
+                         item.target,
+                         has_tiles(item),
                          units,
                          static_cast<u32>(task.count * units),
                          limit,

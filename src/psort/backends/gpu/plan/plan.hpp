@@ -61,6 +61,13 @@ class plan {
   bool has_room_for(const Planner& planner) const {
     return limit == ~std::size_t{0} || memory_after(planner).bytes() <= limit;
   }
+  // Calls `planner(plan&, size)` with the largest size that there is room for, of `most` and its halves down to
+  // `least`.
+  template <class Planner>
+  void add_largest(std::size_t most, std::size_t least, const Planner& planner) {
+    while (most / 2 >= least && !has_room_for([&](plan& trial) { planner(trial, most); })) most /= 2;
+    planner(*this, most);
+  }
   // Counts that memory as a part of the call's from now on.
   template <class Planner>
   void reserve_for(const Planner& planner) {

@@ -59,14 +59,14 @@ bool try_transposed_sort(plan& made, const sort_problem& given) {
   if (bytes == 0) return false;
   // Fewer rows would use only a part of each line of memory.
   constexpr u64 least_rows = 32;
-  const u64 slabs = divide_up(given.count * bytes, smaller(made.limits.slab_bytes, made.room() / 4 + 1));
-  const u64 each = round_up(divide_up(given.parts.count, slabs), least_rows);
-  const auto add_slabs = [&](plan& into) {
+  const auto add_slabs = [&](plan& into, std::size_t slab_bytes) {
+    const u64 each = round_up(divide_up(given.parts.count, divide_up(given.count * bytes, slab_bytes)), least_rows);
     for (u64 first = 0; first < given.parts.count; first += each)
       into.part({}, [&] { plan_slab(into, given, {first, smaller(first + each, given.parts.count)}); });
   };
-  if (!made.has_room_for(add_slabs)) return false;
-  add_slabs(made);
+  const std::size_t most = made.limits.slab_bytes;
+  if (!made.has_room_for([&](plan& trial) { add_slabs(trial, most / 16); })) return false;
+  made.add_largest(most, most / 16, add_slabs);
   return true;
 }
 

@@ -17,7 +17,6 @@ struct search_task {
   integer_view positions;
   bool upper;
   bool has_tree = false;  // It then serves the queries unless they are local.
-  u32 warp_rounds = 0;
 
   // A narrow key fills the high bits.
   template <class Word>
@@ -45,6 +44,6 @@ struct search_task {
   }
 };
 
-void search_in_windows(const launcher& launch, search_task task);
+void search_in_windows(const launcher& launch, const search_task& task);
 
 }  // namespace psort::detail::gpu

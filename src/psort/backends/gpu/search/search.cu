@@ -132,13 +132,13 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
 }
 
 template <class Word>
-void plan_tree(plan& made, const search_task& task) {
+void plan_tree(plan& made, const search_task& task, bool may_have_nodes) {
   const u64 length = task.length;
   search_tree<Word> tree{task,   codec<Word>::of(task.format), static_cast<u32>(divide_up(length, most_ranges)), 0, 0,
                          nullptr};
   // The numbers of the windows have 32 bits. A tree takes less memory than half of the keys.
-  if (tree.width > short_window && task.count >= length / keys_per_query && length >> 32 < short_window / 2 &&
-      length * sizeof(Word) <= made.room()) {
+  if (may_have_nodes && tree.width > short_window && task.count >= length / keys_per_query &&
+      length >> 32 < short_window / 2) {
     tree.width = short_window;
     while (divide_up(length, tree.top_range_length()) > most_ranges) ++tree.levels;
   }
@@ -172,7 +172,8 @@ void search(const request& wanted, const key_format& format, bool upper, bool in
   carry_out(wanted, [&](plan& made) {
     if (task.rows * task.count == 0) return;
     task.has_tree = task.rows == 1 && task.length > short_window && task.count >= made.limits.least_for_search_table;
-    if (task.has_tree) (format.bytes == sizeof(u64) ? plan_tree<u64> : plan_tree<u32>)(made, task);
+    const auto add_tree = format.bytes == sizeof(u64) ? plan_tree<u64> : plan_tree<u32>;
+    if (task.has_tree) add_tree(made, task, made.has_room_for([&](plan& trial) { add_tree(trial, task, true); }));
     made.add("search in windows", search_in_windows, task);
   });
 }

@@ -1,7 +1,7 @@
 // Searches that need no preparation. A warp takes some hundred neighbouring queries, and finds the window of keys
 // between the lowest and the highest of them. It reads the window into shared memory or, of a long one, every so many
 // keys. Each lane then searches there for several queries at once, and last among the keys that were left out. If the
-// queries are sorted, none were, and the warp's next window follows this one. A few queries get a thread each, and the
+// queries are sorted, none were. A few queries get a thread each, and the
 // whole row as their window.
 #include <psort/backends/gpu/search/queries.cuh>
 #include <psort/backends/gpu/search/starts.cuh>
@@ -34,13 +34,17 @@ PSORT_DEVICE void count_through_stage(Index length, const Word (&bounds)[N], Cod
   for (u32 i = lane_rank(); i <= staged_keys; i += warp_size)
     staged[i] = i < present ? code_at(i * (gap + 1) + gap) : ~Word{0};
   sync_warp();
+  u32 passed[N] = {};  // In bytes.
   PSORT_UNROLL
-  for (u32 r = 0; r < N; ++r) {
-    const Word* next = staged;
+  for (u32 step = (staged_keys + 1) / 2; step > 0; step /= 2) {
+    const auto* probes = reinterpret_cast<const std::byte*>(staged + step - 1);
     PSORT_UNROLL
-    for (u32 step = (staged_keys + 1) / 2; step > 0; step /= 2) next += next[step - 1] < bounds[r] ? step : 0;
-    found[r] = smaller(static_cast<u32>(next - staged) * (gap + 1), length - gap);
+    for (u32 r = 0; r < N; ++r) {
+      if (*reinterpret_cast<const Word*>(probes + passed[r]) < bounds[r]) passed[r] += step * sizeof(Word);
+    }
   }
+  PSORT_UNROLL
+  for (u32 r = 0; r < N; ++r) found[r] = smaller(passed[r] / u32{sizeof(Word)} * (gap + 1), length - gap);
   count_below(gap, bounds, code_at, found);
 }
 
@@ -53,11 +57,7 @@ PSORT_DEVICE void search_all(const search_task& task, code_for<Key>* staged, Enc
   };
   const std::ptrdiff_t stride = task.keys.stride;
   const u64 row_items = N == 1 ? task.count : round_up(task.count, N * warp_size) / N;
-  const u32 rounds = N == 1 ? 1 : task.warp_rounds;
-  u64 item = (grid_rank() - lane_rank()) * rounds + lane_rank();
-  u64 guess = 0;  // Where the last window has ended.
-  for (u32 round = 0; item < task.rows * row_items; item += N == 1 ? grid_threads() : warp_size) {
-    if (N > 1 && round++ == rounds) return;
+  for (u64 item = grid_rank(); item < task.rows * row_items; item += grid_threads()) {
     const u64 row = task.rows == 1 ? 0 : item / row_items;
     const u64 first = N == 1 ? item - row * row_items : (item - row * row_items - lane_rank()) * N;
     const auto last = static_cast<u32>(smaller(task.count - 1 - first, N * warp_size - 1));
@@ -65,9 +65,6 @@ PSORT_DEVICE void search_all(const search_task& task, code_for<Key>* staged, Enc
     std::byte* keys = task.keys.address(row * task.length);
     std::byte* queries =
         task.queries.address(row * task.count) + static_cast<std::ptrdiff_t>(first) * task.queries.stride;
-    const u64 guessed_end = smaller(guess + staged_keys, task.length);
-    const word before = N > 1 && guess > 0 ? code_at(keys, stride, guess - 1) : 0;
-    const word after = N > 1 && guess > 0 && guessed_end < task.length ? code_at(keys, stride, guessed_end) : ~word{0};
     // An upper bound is the lower bound of the next code. The highest code has none, and all keys count.
     word bounds[N];
     extremes<word> all;
@@ -80,20 +77,13 @@ PSORT_DEVICE void search_all(const search_task& task, code_for<Key>* staged, Enc
       const auto is_before = [&](u64 i, u32 side) {
         return code_at(keys, stride, i) < (side == 0 ? all.low : all.high);
       };
-      const bool follows = guess > 0 && before < all.low && all.high <= after;
-      window = follows ? range{guess, guessed_end} : search_by_halves(task.length, is_before);
+      window = search_by_halves(task.length, is_before);
     }
     keys += static_cast<std::ptrdiff_t>(window.first) * stride;
     const auto search = [&]<class Index>(Index length) {
       const auto key_at = [&](Index i) { return code_at(keys, stride, i); };
       Index found[N] = {};
       N == 1 ? count_below(length, bounds, key_at, found) : count_through_stage(length, bounds, key_at, staged, found);
-      if constexpr (N > 1) {
-        const u64 advance = shuffle_from(found[N - 1], warp_size - 1);
-        guess = advance < staged_keys ? window.first + advance : 0;
-        if (guess > 0 && stride == sizeof(Key) && guess + 2 * staged_keys < task.length)
-          prefetch(reinterpret_cast<const Key*>(keys) + advance + staged_keys / 2, staged_keys, lane_rank() == 0);
-      }
       const auto write = [&](auto store) {
         PSORT_UNROLL
         for (u32 r = 0; r < N; ++r) store(own(r), task.upper && bounds[r] == 0 ? task.length : window.first + found[r]);
@@ -107,14 +97,14 @@ PSORT_DEVICE void search_all(const search_task& task, code_for<Key>* staged, Enc
     };
     // Keys that are not sorted may reverse the window.
     const u64 length = larger(window.last, window.first) - window.first;
-    length >> 31 == 0 ? search(static_cast<u32>(length)) : search(length);
+    N > 1 || length >> 31 == 0 ? search(static_cast<u32>(length)) : search(length);
   }
 }
 
 template <class Key, u32 N>
 PSORT_KERNEL(threads, up_to_blocks(N == 1                       ? 8
-                                   : sizeof(Key) == sizeof(u64) ? 4
-                                                                : 5))
+                                   : sizeof(Key) == sizeof(u64) ? 3
+                                                                : 4))
 void windows_kernel(PSORT_GRID_CONSTANT search_task task, codec<code_for<Key>> coder) {
   await_previous_kernel();
   PSORT_SHARED(stages, code_for<Key>[N == 1 ? 1 : threads / warp_size * (staged_keys + 1)]);
@@ -127,16 +117,15 @@ void windows_kernel(PSORT_GRID_CONSTANT search_task task, codec<code_for<Key>> c
 
 }  // namespace
 
-void search_in_windows(const launcher& launch, search_task task) {
+void search_in_windows(const launcher& launch, const search_task& task) {
   const u64 all = task.rows * task.count;
-  const bool are_many = all >= launch.device->limits.least_for_search_table && task.count >= lane_queries * warp_size;
+  const bool are_many = all >= launch.device->limits.least_for_search_table && task.count >= lane_queries * warp_size &&
+                        task.length >> 31 == 0;
   with_unsigned(task.format.bytes, [&]<class Key>(Key /*type*/) {
     const auto kernel = are_many ? windows_kernel<Key, lane_queries> : windows_kernel<Key, 1>;
     const u64 blocks = divide_up(all, threads * (are_many ? lane_queries : 1));
     const u64 most = are_many ? launch.resident_blocks(reinterpret_cast<const void*>(kernel), threads, 0)
                               : launch.device->limits.most_grid_threads / threads;
-    task.warp_rounds = static_cast<u32>(divide_up(task.rows * divide_up(task.count, lane_queries * warp_size),
-                                                  smaller(blocks, most) * (threads / warp_size)));
     launch.with_own_cache(are_many ? 0 : all)
         .chained(kernel, {smaller(blocks, most), threads}, task, codec<code_for<Key>>::of(task.format));
   });

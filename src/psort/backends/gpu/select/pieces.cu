@@ -21,7 +21,8 @@ struct piece {
   u64 number = 0;
 };
 
-// By offsets, a long segment finds work for its pieces at the multiples of a span that lie within it.
+// By offsets, a long segment finds work for its pieces at the multiples of a span that lie within it. At the first
+// level, each segment also has an item for what those leave.
 PSORT_DEVICE piece piece_of(const piece_selection& task, u64 item) {
   const segments& parts = task.given.allowed.parts;
   const bool is_first = task.from.span == 0;
@@ -30,14 +31,15 @@ PSORT_DEVICE piece piece_of(const piece_selection& task, u64 item) {
     const u64 row = pieces == 1 ? item : item / pieces;
     return {row, parts.at(row), item - row * pieces};
   }
-  if (is_first && item < parts.count) return {item, parts.at(item)};
   const u64 span = is_first ? task.to.span : task.from.span;
-  const u64 multiple = item - (is_first ? parts.count : 0) + 1;
-  const u64 s = search_by_halves(parts.count, [&](u64 other, u32 /*side*/) {
-                  return parts.start(other + 1) <= multiple * span;
-                }).first;
-  if (s == parts.count || parts.start(s) >= multiple * span || parts.at(s).size() <= span) return {};
-  return {s, parts.at(s), multiple - parts.start(s) / span - (is_first ? 0 : 1)};
+  if (const u64 multiples = task.items - parts.count; is_first && item >= multiples) {
+    const range own = parts.at(item - multiples);
+    return {item - multiples, own, own.size() <= span ? 0 : divide_up(own.last, span) - divide_up(own.first, span)};
+  }
+  const auto ends_before = [&](u64 other, u32 /*side*/) { return parts.start(other + 1) <= item * span; };
+  const u64 s = search_by_halves(parts.count, ends_before).first;
+  if (s == parts.count || parts.start(s) > item * span || parts.at(s).size() <= span) return {};
+  return {s, parts.at(s), item - divide_up(parts.start(s), span)};
 }
 
 template <class Code>
@@ -129,6 +131,7 @@ struct selecting_block {
       reader.read(codes, [&](u32 i) { return t * tile + smaller(thread_rank() + i * block_size(), length - 1); });
       const u32 real = divide_up(length - smaller(thread_rank(), length), block_size());
       if (turn == 0 && count > task.width) take_first_limit(codes, real);
+      const auto item_at = [&](u32 i) { return make_item(codes[i], position_of(own + i * block_size())); };
       for (u32 waiting = (1U << real) - 1;; shrink(capacity())) {
         const auto highest = static_cast<Code>(limit >> 32);
         u32 below = 0;
@@ -142,13 +145,7 @@ struct selecting_block {
           below |=
               position_of(own + lowest_bit(tied) * block_size()) <= static_cast<u32>(limit) ? tied & (0 - tied) : 0;
         waiting &= below;
-        if (any_lane(waiting != 0)) {
-          u32 positions[tile_items];
-          PSORT_UNROLL
-          for (u32 i = 0; i < tile_items; ++i)
-            positions[i] = (waiting >> i & 1) != 0 ? position_of(own + i * block_size()) : 0;
-          waiting = append<tile_items>(waiting, [&](u32 i) { return make_item(codes[i], positions[i]); });
-        }
+        if (any_lane(waiting != 0)) waiting = append<tile_items>(waiting, item_at);
         if (!sync_block_any(waiting != 0)) break;
       }
     }

@@ -43,7 +43,7 @@ class select_planner {
         given_.count > limits.longest_rank_sort)
       return selection::by_threshold;
     if (keys_.k <= selecting_items / 2 * most_threads(made) &&
-        (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 4)))
+        (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 7)))
       return selection::by_blocks;
     const bool pays = given_.count >= limits.least_for_threshold && usual_ > limits.shortest_selection_piece / 2 &&
                       candidates <= usual_ / 2;
@@ -118,8 +118,8 @@ class select_planner {
       const u64 slots =
           parts.offsets.exists() ? (given_.count / span + 1) * 2 : parts.count * divide_up(longest_, span);
       level.items = !parts.offsets.exists() ? slots
-                    : level.from.span == 0  ? parts.count + (span < longest_ ? given_.count / span : 0)
-                                            : given_.count / level.from.span;
+                    : level.from.span == 0  ? parts.count + (span < longest_ ? divide_up(given_.count, span) : 0)
+                                            : divide_up(given_.count, level.from.span);
       if (span < longest_)
         level.to = {span, made.memory.take(slots * width * keys_.code_bytes()), made.memory.take<u32>(slots * width)};
       made.add("select in each piece", select_in_pieces, level);

@@ -4,6 +4,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <span>
 
 namespace psort::detail::serial {
@@ -37,17 +38,14 @@ void sort_as(void* keys, std::size_t count, bool descending) {
              : sorter(static_cast<Key*>(keys), count, hwy::SortAscending{});
 }
 
-// Floats become signed integers of the same order, and then floats again. Highway 1.0 would take floats that differ by
-// less than epsilon for equal, and a processor may be set to take the tiniest for zero.
+// Floats are sorted as signed integers, which leaves only the negative ones in the wrong direction. Highway 1.0 would
+// take floats that differ by less than epsilon for equal, and a processor may be set to take the tiniest for zero.
 template <class Signed>
 void sort_as_integers(void* keys, std::size_t count, bool descending) {
-  using word = std::make_unsigned_t<Signed>;
-  const auto mirror = [=] {
-    for (word& key : std::span(static_cast<word*>(keys), count)) key = codec<word>::mirror_negatives(key);
-  };
-  mirror();
   sort_as<Signed>(keys, count, descending);
-  mirror();
+  const std::span all(static_cast<Signed*>(keys), count);
+  const auto middle = std::ranges::partition_point(all, [=](Signed key) { return (key < 0) != descending; });
+  descending ? std::reverse(middle, all.end()) : std::reverse(all.begin(), middle);
 }
 
 }  // namespace
