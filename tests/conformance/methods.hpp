@@ -96,4 +96,21 @@ void check_sparse_tail(const Backend& backend, std::size_t n) {
   agree(backend, sort_all<>{}, array_of(keys), array<double>({n}), array<u32>({n}));
 }
 
+// Sorted queries see windows that fit in a warp's stage and others that do not. Shuffled ones get the tree.
+template <class Key, class Backend>
+void check_many_queries(const Backend& backend, std::size_t count) {
+  const auto search = [](const auto& p, auto keys, auto queries, auto lower, auto upper) {
+    psort::lower_bound(p, keys, queries, lower);
+    psort::upper_bound(p, keys, queries, upper);
+  };
+  const std::vector<Key> shuffled = random_below<Key>(count, 4 * count, 1);
+  const auto sorted = array_of(sorted_copy(shuffled));
+  for (const std::size_t n : {count / 100, count, 3 * count}) {
+    CAPTURE(n);
+    const auto keys = array_of(sorted_copy(random_below<Key>(n, 4 * count, 2)));
+    agree(backend, search, keys, n == count / 100 ? array_of(shuffled) : sorted, array<int>({count}),
+          array<u64>({count}));
+  }
+}
+
 }  // namespace test

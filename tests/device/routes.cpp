@@ -10,6 +10,11 @@ TEST_CASE("routes") {
                      psort::detail::gpu::platform::describe_current_device("test").limits);
 }
 
+TEST_CASE_TEMPLATE("many queries", Key, int, double) {
+  const auto limits = psort::detail::gpu::platform::describe_current_device("test").limits;
+  test::check_many_queries<Key>(test::from_host(psort::par_device, 0), limits.least_for_search_table + 77);
+}
+
 TEST_CASE("rarer methods") {
   const auto backend = test::from_host(psort::par_device, 0);
   test::check_floats_by_value<float>(backend);

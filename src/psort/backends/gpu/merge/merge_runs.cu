@@ -47,6 +47,8 @@ struct pair_of_arrays {
 template <class Word>
 struct merge_pass {
   static constexpr u32 tile = threads * items<Word>;
+  // A tile, and the offsets of the runs, fit in the shared memory that a kernel has without asking.
+  static_assert(tile * (sizeof(Word) + sizeof(u16) + sizeof(u64)) + 2 * most_runs * sizeof(u64) <= 48 << 10);
 
   segment_check check;
   u32 width;  // The runs of the input that are one by now.
@@ -55,7 +57,8 @@ struct merge_pass {
   pair_of_arrays first_runs;  // Where the merge reads the first run of each pair.
   u32 value_bytes;
   codec<Word> coder;
-  cut* cuts;  // Those of pair p begin at 2 * p, and the number of tiles before the pair.
+  // Those of pair p begin at 2 * p, and the number of tiles before the pair. If this is null, each block finds its own.
+  cut* cuts;
   u64 slots;
   // Only in place: how many other tiles have yet to read each tile's place. The last slot counts the drawn tiles.
   u32* readers;

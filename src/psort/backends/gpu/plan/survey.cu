@@ -1,5 +1,5 @@
-// One block draws a sample and chooses the route. A second opens the first level of the sample sort meanwhile. The
-// others prepare the split sort and the near sort.
+// One block draws a sample and chooses the route. A second may open the first level of the sample sort meanwhile.
+// The others prepare the split sort and the near sort.
 #include <psort/backends/gpu/partition/sample/sampling.cuh>
 #include <psort/backends/gpu/plan/survey.hpp>
 #include <psort/base/seed.hpp>
@@ -133,7 +133,7 @@ struct tile_looks {
           (sharing < warp_size / 8 ? 1 : 0) | (sharing < warp_size * 15 / 32 ? 1 << 7 : 0) | (is_mixed ? 1 << 14 : 0);
       equal += count_bits(inside) - rising - falling;
     }
-    if (lane_rank() == 0) sums[warp_index()] = smaller(equal, 127) << 21 | own;
+    if (lane_rank() == 0) sums[warp_index()] = smaller(equal, looks_per_warp * warp_size - 1) << 21 | own;
     sync_block();
     const u32 counts = warp_sum(lane_rank() < probes / warp_size ? sums[lane_rank()] : 0);
     return {all, counts & 127, counts >> 7 & 127, counts >> 14 & 127, counts >> 21};

@@ -1,8 +1,7 @@
 // Searches that need no preparation. A warp takes some hundred neighbouring queries, and finds the window of keys
 // between the lowest and the highest of them. It reads the window into shared memory or, of a long one, every so many
 // keys. Each lane then searches there for several queries at once, and last among the keys that were left out. If the
-// queries are sorted, none were. A few queries get a thread each, and the
-// whole row as their window.
+// queries are sorted, none were. A few queries get a thread each, and the whole row as their window.
 #include <psort/backends/gpu/search/queries.cuh>
 #include <psort/backends/gpu/search/starts.cuh>
 
