@@ -115,10 +115,10 @@ void plan_move(plan& made, const std::vector<field>& fields, move_task task) {
     (!item.is_in_place() ? copies : tile_holds_all_rows(item, task.count) ? few_rows : in_place).push_back(item);
   const bool packs = task.count >= made.limits.least_to_pack;
   const std::vector<field> narrow_in_place = take_narrow(in_place, packs ? made.limits.widest_packed : 0);
-  // A launch for each is then the quickest.
-  const bool are_few = copies.size() <= 2 && std::ranges::all_of(copies, [&](const field& item) {
-                         return item.columns == 1 && task.count * item.bytes <= made.limits.cached_bytes / 3 * 4;
-                       });
+  // Of two fields, packing would save the reads of one, and those cost little if L2 holds it.
+  const auto is_cached = [&](const field& item) { return task.count * item.bytes <= made.limits.cached_bytes / 3 * 4; };
+  const bool are_few = copies.size() <= 2 && std::ranges::any_of(copies, is_cached) &&
+                       std::ranges::all_of(copies, [](const field& item) { return item.columns == 1; });
   const std::vector<field> narrow_copies = take_narrow(copies, packs && !are_few ? made.limits.widest_packed_copy : 0);
 
   if (!copies.empty()) {

@@ -173,7 +173,7 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
   const tile_looks<Word> tiles(task, seed);
   const sample<Word> seen = looks ? sample<Word>::of(task, seed) : sample<Word>{};
   const auto [found, bounds, varying] = seen;
-  const u32 near = !skips ? choose_near(task, seen, tiles) : 0;
+  u32 near = !skips ? choose_near(task, seen, tiles) : 0;
   if (thread_rank() != 0) return;
   if (task.of_all_digits != nullptr) task.of_all_digits->map = task.all_digits;
   full_sort chosen{task.may.fallback};
@@ -188,6 +188,7 @@ PSORT_DEVICE void decide(const survey_task& task, u32 seed, bool skips) {
     if (map.is_prefix() && map.buckets == 0) chosen = {task.may.fallback};
     task.of_sample->map = map;
   }
+  if (passes == 1) near = 0;
   const u32 after_split = near != 0 ? near : chosen.route;
   const bool sorts_tiles = task.tiles != nullptr && found.is_local();
   const bool has_few_outliers = found.may_fit(given.capacity, given.count) &&

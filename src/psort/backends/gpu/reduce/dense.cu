@@ -97,12 +97,12 @@ PSORT_DEVICE bool try_sample(const dense_state& state, bool may_hash, ordered_ta
   table_range::include(state, found, key_at(state.length * thread_rank() / threads));
   if (table_range::around(table_range::join(found)).last < state.capacity) return true;
   if (!may_hash) return false;
-  // Runs of 8 keys take few reads.
+  constexpr u32 run = table_sample::run;
   u32 codes[table_sample::each];
   PSORT_UNROLL
   for (u32 k = 0; k < table_sample::each; ++k) {
     const u32 sample = k * threads + thread_rank();
-    const u64 key = key_at((state.length - 8) * (sample / 8) / (table_sample::size / 8) + sample % 8);
+    const u64 key = key_at((state.length - run) * (sample / run) / (table_sample::size / run) + sample % run);
     table_range::include(state, found, key);
     codes[k] = static_cast<u32>(key ^ flip_of(state));
   }
@@ -204,9 +204,12 @@ PSORT_DEVICE void add_all(const dense_state& state, const ordered_table& table, 
   const int spread = smaller(larger(static_cast<int>(cache_bits) - bit_width(8 * table.distinct), 0), 5);
   const u32 copy = thread_rank() % (1U << spread);
   const int tries = table.distinct < cache_slots * 2 / 3 ? 4 : 1;
+  bool is_full = false;  // A search of a full table is slow.
   const auto add = [&](u32 tag, u64 value) {
+    if (is_full) return;
     const u32 entry = find_entry<true>(table, state.tags, tag ^ tag_bits);
-    entry != no_entry ? add_to_table<Wide>(state, entry, value) : void(state.progress->has_overflowed = 1);
+    is_full = entry == no_entry;
+    is_full ? void(state.progress->has_overflowed = 1) : add_to_table<Wide>(state, entry, value);
   };
   for_each_term<true>(state, share, [&](const auto& key, const auto& value) {
     const u32 tag = key.word[0] ^ flip;
@@ -218,6 +221,7 @@ PSORT_DEVICE void add_all(const dense_state& state, const ordered_table& table, 
     }
     add(tag, value.pair(0));
   });
+  if (load_relaxed(&state.progress->has_overflowed) != 0) return;
   for (u32 slot = thread_rank(); slot < cache_slots; slot += threads) {
     if (own.tags[slot] != 0) add(own.tags[slot], u64{own.high[slot]} << 32 | own.low[slot]);
   }

@@ -53,6 +53,7 @@ PSORT_DEVICE int shift_in_cluster(const ordered_table& table, const u32* tags, u
 }
 
 struct table_sample {
+  static constexpr u32 run = 8;  // Neighbouring keys take few reads.
   static constexpr u32 each = 4;
   static constexpr u32 size = each * dense_threads;
   static constexpr u32 homes = 2 * size - most_probes;
@@ -66,7 +67,13 @@ struct table_sample {
   PSORT_DEVICE ordered_table choose(const u32 (&codes)[each], extremes<u64> range, u64 capacity) {
     PSORT_SHARED(sums, u32[dense_threads / warp_size]);
     for (u32 i = thread_rank(); i < size; i += dense_threads) tags[i] = tags[size + i] = counts[i] = 0;
-    sync_block();
+    // Keys that resemble their neighbours in the array would pass for far fewer than they are.
+    const auto alike = [&](int distance) {
+      const u32 other = shuffle_xor(codes[0], distance);
+      return sync_block_count(larger(codes[0], other) - smaller(codes[0], other) <= (range.high - range.low) / size);
+    };
+    const u32 alike_in_runs = alike(1);
+    if (alike_in_runs > alike(2 * run) + dense_threads / 4) return {};
     const ordered_table trial = table_around(range, size, homes, 0);
     bool overflows = false;
     for (const u32 code : codes) {

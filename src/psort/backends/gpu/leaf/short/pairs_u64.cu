@@ -2,6 +2,6 @@
 
 namespace psort::detail::gpu::sample_sort {
 
-template void launch_short_segments_of<u64, true>(const launcher&, const problem&, const arrays&);
+template void launch_short_segments_of<item_kind<u64, u64, true>>(const launcher&, const problem&, const arrays&);
 
 }  // namespace psort::detail::gpu::sample_sort

@@ -290,18 +290,7 @@ void sort_short_segments(PSORT_GRID_CONSTANT short_task task) {
   }
 }
 
-template <class Word, bool HasPayload>
-auto short_kernel(const problem& given) {
-  if constexpr (HasPayload) {
-    return given.payload_bytes == 8 ? sort_short_segments<item_kind<Word, u64, true>>
-                                    : sort_short_segments<item_kind<Word, Word, true>>;
-  } else {
-    return given.format.exponent > 0 ? sort_short_segments<item_kind<Word, no_payload, true>>
-                                     : sort_short_segments<item_kind<Word, no_payload, false>>;
-  }
-}
-
-template <class Word, bool HasPayload>
+template <class Kind>
 void launch_short_segments_of(const launcher& launch, const problem& given, const arrays& data) {
   // A few rounds to a warp: enough to pay for reading the offsets, and few enough to leave many warps.
   const u64 segments_in_all = given.parts.count;
@@ -315,8 +304,8 @@ void launch_short_segments_of(const launcher& launch, const problem& given, cons
       smaller(power_of_two_at_most(mean > short_limit ? to_fill : smaller(rounds * short_limit / mean, 2 * to_fill)),
               warp_size);
   const u64 blocks = divide_up(segments_in_all, batch * (short_kernel_threads / warp_size));
-  const auto kernel = short_kernel<Word, HasPayload>(given);
-  launch.chained(kernel, {blocks, short_kernel_threads}, {data, static_cast<u32>(batch), given.payload_bytes == 8});
+  launch.chained(sort_short_segments<Kind>, {blocks, short_kernel_threads},
+                 {data, static_cast<u32>(batch), given.payload_bytes == 8});
 }
 
 }  // namespace psort::detail::gpu::sample_sort

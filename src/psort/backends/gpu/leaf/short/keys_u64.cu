@@ -1,7 +1,0 @@
-#include <psort/backends/gpu/leaf/short/segments.cuh>
-
-namespace psort::detail::gpu::sample_sort {
-
-template void launch_short_segments_of<u64, false>(const launcher&, const problem&, const arrays&);
-
-}  // namespace psort::detail::gpu::sample_sort
