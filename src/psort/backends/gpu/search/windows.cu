@@ -33,7 +33,8 @@ PSORT_DEVICE void count_through_stage(Index length, const Word (&bounds)[N], Cod
   for (u32 i = lane_rank(); i <= staged_keys; i += warp_size)
     staged[i] = i < present ? code_at(i * (gap + 1) + gap) : ~Word{0};
   sync_warp();
-  u32 passed[N] = {};  // In bytes.
+  // In bytes. With pointers in their place, ptxas 13.0 wrongly makes one load of those of the last two steps.
+  u32 passed[N] = {};
   PSORT_UNROLL
   for (u32 step = (staged_keys + 1) / 2; step > 0; step /= 2) {
     const auto* probes = reinterpret_cast<const std::byte*>(staged + step - 1);
