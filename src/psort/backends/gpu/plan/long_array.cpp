@@ -91,7 +91,7 @@ class array_planner {
     if (is_full_sort_first) add_full_sorts(&decided->route);
     if (split_) add_split(allowed);
     if (split_) made_.part({route::merge}, [&] { split_->add_merge(made_); });
-    if (saved_) add_saving(allowed.on(route::full_sort | route::near));
+    if (saved_) add_saving(*saved_, allowed.on(route::full_sort | route::near));
     add_near(made_);
     if (reads_raw_keys() && !saved_)
       made_.part({route::all_digits}, [&] { plan_raw_keys(made_, given_, allowed.on(route::full_sort)); });
@@ -132,15 +132,14 @@ class array_planner {
            given_.count * rows.bytes > limits_.cached_bytes;
   }
 
-  void add_saving(const guard& allowed) {
+  void add_saving(const flat_view& saved, const guard& allowed) {
     field& rows = load_.fields[0];
     made_.part({allowed.routes}, [&] {
-      made_.add("save the structures, and read their bins out", save_and_read_out,
-                field{rows.place, *saved_, rows.bytes},
+      made_.add("save the structures, and read their bins out", save_and_read_out, field{rows.place, saved, rows.bytes},
                 move_task{{}, given_.count, allowed, &task_.split.decided->mover_tickets}, given_.raw_keys,
                 given_.integers(given_.keys[0].from), given_.ceiling);
     });
-    rows.place = *saved_;
+    rows.place = saved;
   }
 
   void shape_passes() {
