@@ -3,11 +3,11 @@
 //
 // The survey chooses among the routes that are queued here (route.hpp). Only one of them runs to its end, and the
 // values move after it, so they all share their large buffers.
-#include <bit>
 #include <psort/backends/gpu/keys/words.hpp>
 #include <psort/backends/gpu/merge/split/split_sort.hpp>
 #include <psort/backends/gpu/partition/near/near_sort.hpp>
 #include <psort/backends/gpu/plan/cargo.hpp>
+#include <psort/backends/gpu/plan/passes.hpp>
 #include <psort/backends/gpu/plan/survey.hpp>
 
 namespace psort::detail::gpu {
@@ -23,29 +23,6 @@ bool has_whole_elements(const sort_problem& given) {
          members[0].format.bytes == sizeof(u32) && members[0].offset % sizeof(u32) == 0 &&
          (members[0].format.ignored == 0 || !given.starts.exists()) && given.keys.size() == 1 && given.values.empty() &&
          given.orders.empty() && is_array_of_elements(given.keys[0].from) && is_array_of_elements(given.keys[0].to);
-}
-
-key_format format_of_keys(const sort_problem& given) {
-  return given.format.bytes > 0 ? given.format : given.fields.list[0].format;
-}
-
-// The window of all bits that the call lets vary.
-digit_map known_window(const sort_problem& given, u32 digit_bits) {
-  const key_format format = format_of_keys(given);
-  const int word_bits = 8 * larger(format.bytes, 4);
-  const u32 padding = word_bits - 8 * format.bytes;
-  const u64 counted = (~format.ignored >> (64 - word_bits)) >> padding << padding;
-  if (!given.starts.exists())
-    return digit_map::over_bits(counted == 0 ? 0 : std::countr_zero(counted), std::popcount(counted), digit_bits);
-  const u64 last_bin = smaller(given.bin_limit() - 1, digit_map::ones(8 * format.bytes - (format.is_signed ? 1 : 0)));
-  digit_map map = digit_map::over_bits(padding, bit_width(last_bin), digit_bits);
-  map.base = format.is_signed ? u64{1} << (word_bits - 1) : 0;
-  map.top = last_bin << padding;
-  return map;
-}
-
-bool may_have_passes(const sort_problem& given) {
-  return given.count <= radix_sort::longest && (!given.starts.exists() || given.bin_limit() > 0);
 }
 
 class array_planner {
@@ -214,7 +191,7 @@ class array_planner {
       passes_.of_prefix = resumed.data.home;
     }
     memory.rewind(mark);
-    if (task_.may.has_passes) weigh_passes();
+    if (task_.may.has_passes) weigh_passes(given_, passes_, limits_, task_.may);
     if (near_ && !made_.has_room_for([&](plan& trial) { add_near(trial); })) near_.reset();
     if (near_) task_.near = near_->to_prepare();
     task_.near_bucket = limits_.near_bucket;
@@ -239,33 +216,6 @@ class array_planner {
       if (items.payload_bytes == 0) spare.payload = nullptr;
     }
     passes_.of_prefix = passes_.spare[1];
-  }
-
-  // Says where the passes beat the sample sort, which is fastest on integers without a payload.
-  void weigh_passes() {
-    candidates& may = task_.may;
-    const u64 count = given_.count;
-    const bool is_bare = passes_.format.payload_bytes == 0 && format_.exponent == 0;
-    const bool pays = count >= limits_.least_for_three_passes && (!is_bare || count <= limits_.longest_bare_radix);
-    constexpr u32 any = most_digits * widest_digit;
-    may.digit_bits = passes_.digit_bits;
-    may.widest_span = limits_.two_passes;
-    may.widest_span_if_irregular = pays ? limits_.three_passes : limits_.two_passes;
-    may.widest_span_if_skewed = pays ? any : limits_.two_passes;
-    may.widest_span_if_clustered = any;
-    may.widest_span_to_open_late = count >= limits_.least_for_three_passes ? 64 : limits_.two_passes;
-    if (count < limits_.least_for_prefix / (has_elements_ ? 4 : 1)) return;
-
-    // After one pass a bucket is a leaf, with four standard deviations to spare. After two, several make one.
-    const u64 capacity = passes_.lists.capacity;
-    const u64 needed = divide_up(count, capacity - capacity / 20);
-    if (needed <= 1U << may.digit_bits)
-      may.buckets[0] = static_cast<u32>(smaller(needed + needed / 8, 1U << may.digit_bits));
-    const u64 buckets = smaller(power_of_two_at_least(count / (capacity / 4)), limits_.most_prefixes);
-    if (!is_bare && count / buckets <= capacity - capacity / 20) may.buckets[1] = static_cast<u32>(buckets);
-    may.narrowest_span_for_prefix[0] = limits_.two_passes + 1;
-    may.narrowest_span_for_prefix[1] = 3 * 8 + 1;
-    if (!is_bare && may.buckets[1] == 0) may.widest_span_if_irregular = any;
   }
 
   u64 weight_of_key() const { return has_elements_ ? 3 * item_format::element_bytes : format_.bytes + load_.weight(); }
