@@ -9,29 +9,33 @@ namespace {
 constexpr u32 threads = 512;
 constexpr u32 thread_rows = 4;
 
-// One or two fields. A source that is not below `last` marks a row that does not move.
-template <bool Tiled, class Unit>
+// One or two fields. A source that is not below `last` marks a row that does not move. If a row has several units,
+// neighbouring lanes share it, so that each store fills whole sectors.
+template <bool Tiled, bool Shared, class Unit>
 PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 first, u32 last,
                                const u32 (&sources)[thread_rows]) {
   PSORT_NO_UNROLL
-  for (u32 offset = 0; offset < fields->units * sizeof(Unit); offset += sizeof(Unit)) {
+  for (u32 step = 0; step < fields->units; ++step) {
+    const u32 number = step * warp_size + lane_rank();
+    const u32 lane = number / fields->units;
+    const u32 offset = (Shared ? number % fields->units : step) * sizeof(Unit);
+    const auto source = [&](u32 k) { return Shared ? shuffle_from(sources[k], lane) : recomputed(sources[k]); };
     Unit held[2][thread_rows] = {};
     PSORT_UNROLL
     for (u32 f = 0; f < 2 && f < count; ++f) {
       const flat_view& from = fields[f].place;
       PSORT_UNROLL
       for (u32 k = 0; k < thread_rows; ++k)
-        held[f][k] =
-            *in_global<const Unit>(from.shifted_address<Tiled>(smaller(recomputed(sources[k]), last - 1)) + offset);
+        held[f][k] = *in_global<const Unit>(from.shifted_address<Tiled>(smaller(source(k), last - 1)) + offset);
     }
     PSORT_UNROLL
     for (u32 f = 0; f < 2 && f < count; ++f) {
       const flat_view& to = fields[f].target;
       PSORT_UNROLL
       for (u32 k = 0; k < thread_rows; ++k) {
-        if (sources[k] < last)
-          store_streaming(in_global<Unit>(to.shifted_address<Tiled>(recomputed(first) + k * threads) + offset),
-                          held[f][k]);
+        const u32 row = recomputed(first) + (Shared ? lane - lane_rank() : 0) + k * threads;
+        if ((Shared ? source(k) : sources[k]) < last)
+          store_streaming(in_global<Unit>(to.shifted_address<Tiled>(row) + offset), held[f][k]);
       }
     }
   }
@@ -68,7 +72,8 @@ void direct_kernel(PSORT_GRID_CONSTANT row_table table, nearness near, integer_v
         PSORT_NO_UNROLL
         for (u32 e = 0; e < count; e += together)
           with_unit(own[e].unit, [&]<class Unit>(Unit /*type*/) {
-            gather_units<Tiled, Unit>(own + e, together, first, last, sources);
+            own[e].units == 1 ? gather_units<Tiled, false, Unit>(own + e, together, first, last, sources)
+                              : gather_units<Tiled, true, Unit>(own + e, together, first, last, sources);
           });
       });
 }
