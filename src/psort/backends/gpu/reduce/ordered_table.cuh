@@ -29,11 +29,11 @@ PSORT_DEVICE ordered_table table_around(extremes<u64> codes, u32 samples, u32 ho
 // Returns the entry of a code, which it claims if need be, or `no_entry`. A tag that is set never changes, so in
 // global memory it `Peeks` before it spends an atomic.
 template <bool Peeks>
-PSORT_DEVICE u32 find_entry(const ordered_table& table, u32* tags, u32 code) {
+PSORT_DEVICE u32 find_entry(const ordered_table& table, u32* tags, u32 code, u32 probes = most_probes) {
   const u32 tag = code ^ tag_bits;
   const u32 home = multiply_high(smaller(larger(code, table.low) - table.low, table.width), table.scale);
   PSORT_NO_UNROLL
-  for (u32 entry = home; entry < home + most_probes && tag != 0; ++entry) {
+  for (u32 entry = home; entry < home + probes && tag != 0; ++entry) {
     u32 seen = Peeks ? tags[entry] : 0;
     if (seen == 0) seen = atomic_claim(&tags[entry], tag);
     if (seen == 0 || seen == tag) return entry;
@@ -75,6 +75,8 @@ struct table_sample {
     const u32 alike_in_runs = alike(1);
     if (alike_in_runs > alike(2 * run) + dense_threads / 4) return {};
     const ordered_table trial = table_around(range, size, homes, 0);
+    // Where keys cluster, the probes of the whole sample would contend for a few entries.
+    if (sync_block_any(thread_rank() % 4 == 0 && find_entry<false>(trial, tags, codes[0], 8) == no_entry)) return {};
     bool overflows = false;
     for (const u32 code : codes) {
       const u32 entry = find_entry<false>(trial, tags, code);
