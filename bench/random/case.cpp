@@ -165,7 +165,7 @@ std::vector<test_case> selection_cases() {
   std::vector<test_case> all;
   for (const u64 length : {8, 128, 129, 512, 4096, 32768, 131072, 1'000'000}) {
     for (u64 k = 1; k <= length; k = k < length && 2 * k > length ? length : 2 * k) {
-      for (const u64 own : {k, k + 1, k + k / 2}) {
+      for (const u64 own : {k, k + 1, k + k / 4, k + k / 2, k + k / 4 * 3}) {
         if (own > length || (own > k && k < 32)) continue;
         test_case& made = all.emplace_back(
             test_case{"sweep", operation::select, (1 << 24) / length * length, key_type::f32, {.highest = 0x1p52}});

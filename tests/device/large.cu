@@ -166,8 +166,8 @@ TEST_CASE_TEMPLATE("large: selection gives the front of CUB's order", Key, short
   for (const int sampled : {1, 20000}) {
     std::vector<Key> misleading = test::random_below<Key>(count, 999, 1);
     for (Key& key : misleading) key += 2;
-    for (u32 s = 0; s < threshold_samples; ++s) {
-      misleading[sample_position(s, threshold_samples, count)] = static_cast<Key>(sampled);
+    for (u32 drawn = threshold_samples; drawn >= threshold_samples / 8; drawn /= 2) {
+      for (u32 s = 0; s < drawn; ++s) misleading[sample_position(s, drawn, count)] = static_cast<Key>(sampled);
     }
     keys.write(misleading);
     if (!test::quick()) check_fronts();

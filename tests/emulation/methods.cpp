@@ -100,7 +100,9 @@ TEST_CASE("a selection whose samples are all below the other keys, or all above"
   for (const int sampled : {1, 20000}) {
     std::vector<int> keys = random_below<int>(n, 999, 1);
     for (int& key : keys) key += 2;
-    for (u32 s = 0; s < samples; ++s) keys[gpu::sample_position(s, samples, n)] = sampled;
+    for (u32 drawn = samples; drawn >= samples / 8; drawn /= 2) {
+      for (u32 s = 0; s < drawn; ++s) keys[gpu::sample_position(s, drawn, n)] = sampled;
+    }
     agree(small, select_first{}, array_of(keys), array<int>({700}), array<int>({700}));
   }
 }

@@ -28,13 +28,13 @@ struct code_reader {
             codec<Code>::of(given.format), given.is_inverted ? ~Code{0} : 0};
   }
 
-  // Code i is that of the key at `position(i)`.
-  template <u32 N, class Position>
-  PSORT_DEVICE void read(Code (&codes)[N], Position position) const {
+  // Code i is that of the key at `address(i)`.
+  template <u32 N, class Address>
+  PSORT_DEVICE void read_at(Code (&codes)[N], Address address) const {
     const auto load = [&]<class Key>(Key /*type*/) {
       PSORT_UNROLL
       for (u32 i = 0; i < N; ++i)
-        codes[i] = Code{*in_global<const Key>(first + position(i) * stride)} << 8 * (sizeof(Code) - sizeof(Key));
+        codes[i] = Code{*in_global<const Key>(address(i))} << 8 * (sizeof(Code) - sizeof(Key));
     };
     if (sizeof(Code) == sizeof(u64) || bytes == sizeof(u32)) {
       load(Code{});
@@ -47,6 +47,19 @@ struct code_reader {
     };
     coder.is_float() ? encode([&](Code key) { return coder.encode_float(key); })
                      : encode([&](Code key) { return coder.encode_integer(key); });
+  }
+
+  template <u32 N, class Position>
+  PSORT_DEVICE void read(Code (&codes)[N], Position position) const {
+    read_at(codes, [&](u32 i) { return first + position(i) * stride; });
+  }
+
+  // The keys at start, start + step and so on. Those from `end` on repeat the last one. All lanes call this.
+  template <u32 N>
+  PSORT_DEVICE void read_evenly(Code (&codes)[N], u32 start, u32 step, u32 end) const {
+    if (any_lane(start + (N - 1) * step >= end))
+      return read(codes, [&](u32 i) { return smaller(start + i * step, end - 1); });
+    read_at(codes, [next = first + start * stride, pitch = step * stride](u32 i) { return next + i * pitch; });
   }
 
   PSORT_DEVICE Code at(u32 position) const {

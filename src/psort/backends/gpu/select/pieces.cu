@@ -60,24 +60,30 @@ struct selecting_block {
   PSORT_DEVICE u32 capacity() const { return selecting_items * block_size(); }
   PSORT_DEVICE u32 k() const { return static_cast<u32>(task.given.k); }
 
-  // Lists those of a thread's items that have a bit in `wanted`, and returns the bits of any that find no room.
-  template <u32 N, class ItemAt>
-  PSORT_DEVICE u32 append(u32 wanted, ItemAt item_at) const {
-    const u32 end = warp_inclusive_sum(count_bits(wanted));
-    u32 next = lane_rank() + 1 == warp_size && end > 0 ? atomic_add(&shared().filled, end) : 0;
-    next = shuffle_from(next, warp_size - 1) + end - count_bits(wanted);
-    PSORT_UNROLL
-    for (u32 i = 0; i < N; ++i) {
-      if ((wanted >> i & 1) != 0 && next < capacity()) list()[next++] = item_at(i), wanted ^= 1U << i;
+  // Returns whether the list had room.
+  PSORT_DEVICE bool append(item own) const {
+    const u32 place = atomic_add(&shared().filled, 1);
+    if (place < capacity()) list()[place] = own;
+    return place < capacity();
+  }
+
+  // An index that is not a constant would move the codes out of their registers.
+  template <u32 N = tile_items>
+  PSORT_DEVICE static Code pick(const Code* codes, u32 i) {
+    if constexpr (N == 1) {
+      return *codes;
+    } else {
+      const Code low = pick<N / 2>(codes, i);
+      const Code high = pick<N / 2>(codes + N / 2, i);
+      return (i & N / 2) != 0 ? high : low;
     }
-    return wanted;
   }
 
   // It ends with a barrier.
   PSORT_DEVICE void shrink(u32 count) {
-    limit = shared().select.template limit_for<item>(k(), task.width, [&](auto visit) {
+    limit = smaller(limit, shared().select.template limit_for<item>(k(), task.width, [&](auto visit) {
       for (u32 i = thread_rank(); i < count; i += block_size()) visit(list()[i]);
-    });
+    }));
     if (thread_rank() == 0) shared().filled = 0;
     // What is kept of a row of the list never reaches a later row.
     PSORT_NO_UNROLL
@@ -86,13 +92,16 @@ struct selecting_block {
       const item held[] = {place(0) < count ? list()[place(0)] : ~item{0},
                            place(1) < count ? list()[place(1)] : ~item{0}};
       sync_block();
-      append<2>((held[0] <= limit ? 1 : 0) | (held[1] <= limit ? 2 : 0), [&](u32 i) { return held[i]; });
+      for (const item own : held) {
+        if (own <= limit) append(own);
+      }
     }
     sync_block();
   }
 
-  // Each warp vouches for its share of k. It picks among the lowest codes of each lane's four groups of keys.
-  PSORT_DEVICE void take_first_limit(const Code (&codes)[tile_items], u32 real) {
+  // Each warp vouches for its share of k. It picks among the lowest codes of each lane's four groups of keys. Where
+  // the keys are in order, one warp can do better with a key of each of its lanes.
+  PSORT_DEVICE void vouch(const Code (&codes)[tile_items], u32 real) {
     constexpr u32 groups = 4;
     Code best[groups] = {};  // They are inverted, and descend.
     PSORT_UNROLL
@@ -104,6 +113,7 @@ struct selecting_block {
       best[a] = high;
     };
     order(0, 1), order(2, 3), order(0, 2), order(1, 3), order(1, 2);
+    const Code alone = k() <= warp_size ? warp_max(static_cast<Code>(~best[0])) : ~Code{0};
     Code vouched = 0;
     for (int left = static_cast<int>(divide_up(k(), warp_count())); left > 0;) {
       vouched = warp_max(best[0]);
@@ -111,43 +121,56 @@ struct selecting_block {
       if (best[0] == vouched) best[0] = best[1], best[1] = best[2], best[2] = best[3], best[3] = 0;
     }
     auto* slots = reinterpret_cast<extremes<Code>*>(shared().select.slots);
-    limit = smaller(limit, make_item(block_extremes<Code>({0, ~vouched}, slots).high, ~0U));
+    const extremes<Code> found = block_extremes<Code>({alone, ~vouched}, slots);
+    limit = smaller(limit, make_item(smaller(found.low, found.high), ~0U));
   }
 
-  // `position_of(i)` is the position in the segment of the i-th of these keys.
-  template <class PositionOf>
-  PSORT_DEVICE void scan(const code_reader<Code>& reader, u32 count, PositionOf position_of) {
+  // Lists this thread's `real` keys, which lie at own, own + block_size() and so on. Their positions are in a list, or
+  // else count from `origin`. The warps vouch for a limit at first, and whenever all keys of a thread pass the old one.
+  PSORT_DEVICE void filter(const Code (&codes)[tile_items], u32 own, u32 real, const u32* positions, u32 origin,
+                           bool vouches) {
+    bool may_vouch = !vouches;
+    for (u32 waiting = (1U << real) - 1;; may_vouch = false) {
+      if (vouches) vouch(codes, real);
+      auto highest = static_cast<Code>(limit >> 32);
+      highest -= positions == nullptr && origin + own > static_cast<u32>(limit) && highest > 0 ? 1 : 0;
+      u32 passing = 0;
+      PSORT_UNROLL
+      for (u32 i = 0; i < tile_items; ++i) passing |= codes[i] <= highest ? 1U << i : 0;
+      waiting &= passing;
+      const bool is_flooded = may_vouch && count_bits(waiting) == tile_items;
+      for (; waiting != 0 && !is_flooded; waiting &= waiting - 1) {
+        const u32 place = own + lowest_bit(waiting) * block_size();
+        const item next =
+            make_item(pick(codes, lowest_bit(waiting)), positions != nullptr ? positions[place] : origin + place);
+        if (next <= limit && !append(next)) break;
+      }
+      if (!sync_block_any(waiting != 0)) return;
+      vouches = may_vouch && sync_block_any(is_flooded);
+      if (!vouches) shrink(capacity());
+    }
+  }
+
+  PSORT_DEVICE void scan(const code_reader<Code>& reader, u32 count, const u32* positions, u32 origin) {
     const u32 tile = tile_items * block_size();
     const u32 tiles = (count - 1) / tile + 1;
     const u32 round = 1U << bit_width(tiles - 1);
     const u32 step = multiply_high(round, 0x9e3779b9) | 1;
+    u32 next = 0;
     PSORT_NO_UNROLL
-    for (u32 turn = 0; turn < round; ++turn) {
-      const u32 t = turn * step & (round - 1);
-      if (t >= tiles) continue;
-      const u32 own = t * tile + thread_rank();
-      const u32 length = smaller(count - t * tile, tile);
+    for (u32 turn = 0; turn < tiles; ++turn) {
+      const u32 start = next * tile;
+      do next = (next + step) & (round - 1);
+      while (next >= tiles);
+      const u32 length = smaller(count - start, tile);
+      auto part = reader;
+      part.first += start * reader.stride;
       Code codes[tile_items];
-      reader.read(codes, [&](u32 i) { return t * tile + smaller(thread_rank() + i * block_size(), length - 1); });
-      const u32 real = divide_up(length - smaller(thread_rank(), length), block_size());
-      if (turn == 0 && count > task.width) take_first_limit(codes, real);
-      const auto item_at = [&](u32 i) { return make_item(codes[i], position_of(own + i * block_size())); };
-      for (u32 waiting = (1U << real) - 1;; shrink(capacity())) {
-        const auto highest = static_cast<Code>(limit >> 32);
-        u32 below = 0;
-        u32 tied = 0;
-        PSORT_UNROLL
-        for (u32 i = 0; i < tile_items; ++i) {
-          below |= codes[i] < highest ? 1U << i : 0;
-          tied |= codes[i] == highest ? 1U << i : 0;
-        }
-        for (tied &= waiting; tied != 0; tied &= tied - 1)
-          below |=
-              position_of(own + lowest_bit(tied) * block_size()) <= static_cast<u32>(limit) ? tied & (0 - tied) : 0;
-        waiting &= below;
-        if (any_lane(waiting != 0)) waiting = append<tile_items>(waiting, item_at);
-        if (!sync_block_any(waiting != 0)) break;
-      }
+      if (const u64 ahead = u64{next} * tile + thread_rank() * tile_items; next > 0 && ahead < count)
+        prefetch_line(reader.first + static_cast<u32>(ahead) * reader.stride);
+      part.read_evenly(codes, thread_rank(), block_size(), length);
+      const u32 real = length == tile ? tile_items : divide_up(length - smaller(thread_rank(), length), block_size());
+      filter(codes, start + thread_rank(), real, positions, origin, turn == 0 && count > task.width);
     }
   }
 
@@ -197,10 +220,10 @@ struct selecting_block {
       count = static_cast<u32>(divide_up(length, task.from.span)) * task.width;
       positions = task.from.positions + start;
     }
-    scan(reader, count, [&](u32 i) { return positions != nullptr ? positions[i] : static_cast<u32>(first) + i; });
+    scan(reader, count, positions, static_cast<u32>(first));
 
     const bool is_last = length == own.keys.size();
-    count = shared().filled;
+    count = smaller(shared().filled, capacity());
     if (count > (is_last ? larger(task.width, block_size()) : task.width)) {
       shrink(count);
       count = shared().filled;

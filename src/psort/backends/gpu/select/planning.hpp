@@ -19,7 +19,10 @@ PSORT_FUNCTION u32 threshold_rank(u64 k, u32 samples, u32 length) {
   return static_cast<u32>(mean + 5 * std::sqrt(mean) + 7);
 }
 
-// Then there are about k + 10 sqrt(k s) + 32 s of them at most, with s keys for each sample. This bounds the root by
+// A higher rank by so much will do, and is found sooner.
+PSORT_FUNCTION u32 threshold_slack(u32 rank) { return static_cast<u32>(std::sqrt(static_cast<float>(rank))); }
+
+// Then there are about k + 11 sqrt(k s) + 34 s of them at most, with s keys for each sample. This bounds the root by
 // its tangent at the usual s.
 struct threshold_room {
   u64 least;
@@ -27,8 +30,8 @@ struct threshold_room {
 
   static threshold_room of(u64 k, u32 samples, u64 usual_length) {
     const double slope = std::sqrt(static_cast<double>(k) * samples / static_cast<double>(usual_length + 1));
-    return {static_cast<u64>(static_cast<double>(k) * (1.02 + 5.1 / slope)) + 1,
-            static_cast<u64>((5.1 * slope + 32) * 65536 / samples) + 1};
+    return {static_cast<u64>(static_cast<double>(k) * (1.01 + 5.6 / slope)) + 1,
+            static_cast<u64>((5.6 * slope + 34) * 65536 / samples) + 1};
   }
 };
 

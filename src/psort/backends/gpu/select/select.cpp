@@ -37,8 +37,9 @@ class select_planner {
     const bool is_little = given_.count <= u64{limits.longest_lone_chunk} * made.launch.device->processors;
     const bool is_lone_launch = is_little && given_.parts.count <= u64{4} * made.launch.device->processors &&
                                 keys_.k <= limits.longest_lone_chunk;
-    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
-    const u64 candidates = room.least + (usual_ * room.per_keys >> 16);
+    const u64 candidates = candidates_with(sampling_threads(made));
+    if (given_.is_whole() && given_.count <= limits.longest_rank_sort && keys_.k > limits.longest_lone_chunk)
+      return selection::by_sorting;
     if (given_.is_whole() && keys_.k > limits.most_selected_by_one_block && candidates <= limits.longest_rank_sort &&
         given_.count > limits.longest_rank_sort)
       return selection::by_threshold;
@@ -88,12 +89,26 @@ class select_planner {
     return static_cast<u32>(power_of_two_at_most(smaller(fitting, made.limits.most_selecting_threads)));
   }
 
+  threshold_room room_with(u32 threads) const { return threshold_room::of(keys_.k, selecting_items * threads, usual_); }
+  u64 candidates_with(u32 threads) const {
+    const threshold_room room = room_with(threads);
+    return room.least + (usual_ * room.per_keys >> 16);
+  }
+
+  // One block ranks the sample of a segment, which takes longer than to sort some more candidates.
   u32 sampling_threads(const plan& made) const {
     const u64 enough =
         given_.parts.count > u64{2} * made.launch.device->processors ? usual_ / 64 : usual_ / selecting_items;
-    return static_cast<u32>(power_of_two_at_most(larger(smaller(enough, most_threads(made)), warp_size)));
+    auto threads = static_cast<u32>(power_of_two_at_most(larger(smaller(enough, most_threads(made)), warp_size)));
+    const auto will_do = [&](u64 fewer) {
+      const u64 now = candidates_with(threads);
+      return (fewer - now) * given_.parts.count <= u64{16} * threads &&
+             (fewer <= made.limits.longest_rank_sort || now > made.limits.longest_rank_sort);
+    };
+    while (threads > most_threads(made) / 8 && threads > warp_size && will_do(candidates_with(threads / 2)))
+      threads /= 2;
+    return threads;
   }
-  u32 samples(const plan& made) const { return selecting_items * sampling_threads(made); }
 
   void add_levels(plan& made) const {
     const tuning& limits = made.limits;
@@ -134,8 +149,9 @@ class select_planner {
   void add_threshold(plan& made) const {
     arena& memory = made.memory;
     const segments& parts = given_.parts;
-    const threshold_room room = threshold_room::of(keys_.k, samples(made), usual_);
-    segments lists{{}, parts.count, room.least + (usual_ * room.per_keys >> 16)};
+    const u32 threads = sampling_threads(made);
+    const threshold_room room = room_with(threads);
+    segments lists{{}, parts.count, candidates_with(threads)};
     u64 places = lists.count * lists.length;
     u64 slots = parts.count * divide_up(longest_, marked_length);
     if (parts.offsets.exists()) {
@@ -150,12 +166,11 @@ class select_planner {
     const operand codes = take_lists(keys_.code_bytes());
     const operand positions = take_lists(sizeof(u32));
     made.part({}, [&] {
-      made.add(
-          "list the keys up to a threshold", list_candidates,
-          threshold_selection{keys_, sampling_threads(made), room.least, room.per_keys, lists,
-                              memory.take(parts.count * keys_.item_bytes()), slots,
-                              memory.take<lane_mask>(slots * marking_threads), memory.take<u32>(slots),
-                              memory.take<u32>(parts.count), codes.to.data, reinterpret_cast<u32*>(positions.to.data)});
+      made.add("list the keys up to a threshold", list_candidates,
+               threshold_selection{
+                   keys_, threads, room.least, room.per_keys, lists, memory.take(parts.count * keys_.item_bytes()),
+                   slots, memory.take<lane_mask>(slots * marking_threads), memory.take<u32>(slots),
+                   memory.take<u32>(parts.count), codes.to.data, reinterpret_cast<u32*>(positions.to.data)});
     });
     sort_problem sort{{scope::device, 0, false},
                       in_rows                  ? division::rows

@@ -63,7 +63,7 @@ void threshold_kernel(PSORT_GRID_CONSTANT threshold_selection task) {
       PSORT_UNROLL
       for (u32 i = 0; i < selecting_items; ++i)
         drawn[i * block_size() + thread_rank()] = make_item(codes[i], positions[i]);
-      threshold = shared_at<narrowing>(0)->limit_for<item>(rank, rank + rank / 64, [&](auto visit) {
+      threshold = shared_at<narrowing>(0)->limit_for<item>(rank, rank + threshold_slack(rank), [&](auto visit) {
         for (u32 i = thread_rank(); i < samples; i += block_size()) visit(drawn[i]);
       });
     }
@@ -174,12 +174,12 @@ void list_kernel(PSORT_GRID_CONSTANT threshold_selection task) {
     const u32 origin = number * marked_length + thread_rank() / warp_size * group_length;
     u16* places = listed[thread_rank() / warp_size];
     const auto reader = code_reader<Code>::of(task.given, own.keys.first);
-    for (u32 count = list_marks(marks, places), i = lane_rank(); i < count; i += 4 * warp_size) {
+    for (u32 count = list_marks(marks, places), i = lane_rank(); i < count; i += rows_in_flight * warp_size) {
       const auto position = [&](u32 r) { return origin + places[smaller(i + r * warp_size, count - 1)]; };
-      Code held[4];
+      Code held[rows_in_flight];
       reader.read(held, position);
       PSORT_UNROLL
-      for (u32 r = 0; r < 4 && i + r * warp_size < count; ++r) {
+      for (u32 r = 0; r < rows_in_flight && i + r * warp_size < count; ++r) {
         codes[first + i + r * warp_size] = held[r];
         positions[first + i + r * warp_size] = position(r);
       }
