@@ -5,7 +5,8 @@
 // 2. If the range is larger than the cache, it partitions by the most significant digit that varies, and sorts each
 //    bucket.
 // 3. In the cache, two passes from the least significant digit order the highest bits that vary. They take enough bits
-//    that few keys still tie, and each run of ties is then sorted in the same way.
+//    that few keys still tie, and each run of ties is then sorted in the same way. Keys that cluster, as floats do,
+//    are compared instead where that is faster (short_sorts.hpp).
 //
 // Every pass is stable, and each level narrows the range of the codes.
 #pragma once
@@ -133,7 +134,7 @@ void sort_in_cache(const buffers<Items>& data, std::size_t count, Coder coder,
   if (count <= short_limit ||
       (count <= most_as_words && digit.shift > 0 && are_clustered(data.current.keys, count, digit))) {
     digit = {coder, seen, 64 - index_bits};
-    sort_by_words(data, count, digit);
+    sort_by_few_words(data, count, digit);
   } else {
     data.home().copy(data.current, count);  // This also brings both buffers into the cache.
     data.home().copy(sort_by_two_digits(data.home(), data.spare(), count, digit, bits), count);
@@ -151,6 +152,14 @@ void radix_sort(const buffers<Items>& data, std::size_t count, Coder coder) {
   if (seen.falls) data.current.mirror(0, count / 2, count);
   if (seen.rises || seen.falls) return data.home().copy(data.current, count);
   if (split_off_outliers(data, count, coder, seen)) return;
+  if constexpr (Items::carries && sizeof(typename Coder::code) == sizeof(u64)) {
+    if (count > most_as_words && seen.bits() > 2 * widest_digit && suits_words(count) &&
+        are_clustered(data.current.keys, count, top_digit(coder, seen, partition_bits))) {
+      const top_digit digit(coder, seen, 64 - bit_width(count));
+      sort_by_words(data, count, digit, bit_width(count), data.other.keys);
+      return sort_ties(data, count, digit);
+    }
+  }
   if (count * Items::bytes <= cached_bytes) return sort_in_cache(data, count, coder, seen);
 
   const int bits = seen.bits() <= partition_bits

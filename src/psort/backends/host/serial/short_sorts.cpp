@@ -53,6 +53,11 @@ void merge_sort(const u64* given, std::size_t count, u64* result, u64* halves) {
 
 }  // namespace
 
+bool suits_words(std::size_t count) {
+  constexpr std::size_t most_in_cache = 1 << 17;
+  return count <= most_as_words || (count <= most_in_cache && suits_vector_sort(format_of<u64>(false), count));
+}
+
 void sort_words(u64* words, std::size_t count) {
   if (suits_vector_sort(format_of<u64>(false), count)) return vector_sort(format_of<u64>(false), words, count);
   u64 spare[most_as_words];

@@ -1,4 +1,4 @@
-// Comparison sorts for ranges so short that clearing and scanning the counters of a radix sort does not pay.
+// Comparison sorts, for ranges so short or so clustered that the counters of a radix sort do not pay.
 #pragma once
 
 #include <psort/backends/host/serial/radix_items.hpp>
@@ -37,23 +37,31 @@ void sort_by_ranks(const buffers<Items>& data, std::size_t count, Coder coder) {
 inline constexpr int index_bits = 10;
 inline constexpr std::size_t most_as_words = 1 << index_bits;  // They are on the stack.
 
-// Sorts up to most_as_words words, which must all differ.
+// Whether sort_words can take so many, and is then faster than passes over clustered keys.
+bool suits_words(std::size_t count);
+// The words must all differ.
 void sort_words(u64* words, std::size_t count);
 
-// Sorts words made of a digit of up to 64 - index_bits bits and an index, and then moves the items by those indices. It
-// is not inlined, so that the words are off the stack during the recursion.
+// Sorts words made of a digit and an index of so many bits, and then moves the items by those indices. The words may
+// lie in the other buffer's keys.
 template <class Items, class Digit>
-[[gnu::noinline]] void sort_by_words(const buffers<Items>& data, std::size_t count, Digit digit) {
-  u64 words[most_as_words];
+void sort_by_words(const buffers<Items>& data, std::size_t count, Digit digit, int bits, u64* words) {
   const Items from = data.current;
   const Items to = data.other;
-  for (std::size_t i = 0; i < count; ++i) words[i] = u64{digit(from.keys[i])} << index_bits | i;
+  for (std::size_t i = 0; i < count; ++i) words[i] = u64{digit(from.keys[i])} << bits | i;
   sort_words(words, count);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t source = words[i] % most_as_words;
+    const std::size_t source = words[i] & ((u64{1} << bits) - 1);
     to.set(i, from.keys[source], from, source);
   }
   if (data.ends_in_current) from.copy(to, count);
+}
+
+// It is not inlined, so that the words are off the stack during the recursion.
+template <class Items, class Digit>
+[[gnu::noinline]] void sort_by_few_words(const buffers<Items>& data, std::size_t count, Digit digit) {
+  u64 words[most_as_words];
+  sort_by_words(data, count, digit, index_bits, words);
 }
 
 }  // namespace psort::detail::serial

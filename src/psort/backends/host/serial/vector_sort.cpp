@@ -16,6 +16,13 @@ constexpr std::size_t least_count = 8;
 #else
 constexpr std::size_t least_count = 160;
 #endif
+// Doubles are compared sooner than integers of their size, but Highway 1.0 would take those that differ by less than
+// epsilon for equal.
+#if defined(HWY_MINOR) && HWY_MAJOR * 100 + HWY_MINOR >= 102
+constexpr bool compares_doubles = true;
+#else
+constexpr bool compares_doubles = false;
+#endif
 // AVX2 has no minimum of 8-byte integers, so the radix sort is faster on more of them than this.
 constexpr std::size_t most_long_integers = 2048;
 
@@ -38,8 +45,7 @@ void sort_as(void* keys, std::size_t count, bool descending) {
              : sorter(static_cast<Key*>(keys), count, hwy::SortAscending{});
 }
 
-// Floats are sorted as signed integers, which leaves only the negative ones in the wrong direction. Highway 1.0 would
-// take floats that differ by less than epsilon for equal, and a processor may be set to take the tiniest for zero.
+// Sorts floats as signed integers, which leaves only the negative ones in the wrong direction.
 template <class Signed>
 void sort_as_integers(void* keys, std::size_t count, bool descending) {
   sort_as<Signed>(keys, count, descending);
@@ -51,7 +57,8 @@ void sort_as_integers(void* keys, std::size_t count, bool descending) {
 }  // namespace
 
 bool suits_vector_sort(const key_format& format, std::size_t count) {
-  if (count < least_count) return false;
+  // The codes of floats cluster, so the radix sort takes longer for them.
+  if (count < (format.exponent > 0 ? smaller(least_count, short_limit) : least_count)) return false;
   static const int width = width_of_vectors();
   const bool has_long_integers = format.bytes == sizeof(u64) && format.exponent == 0;
   return width >= (has_long_integers && count > most_long_integers ? 512 : 256);
@@ -59,6 +66,7 @@ bool suits_vector_sort(const key_format& format, std::size_t count) {
 
 void vector_sort(const key_format& format, void* keys, std::size_t count) {
   const bool is_wide = format.bytes == sizeof(u64);
+  if (compares_doubles && is_wide && format.exponent > 0) return sort_as<double>(keys, count, format.descending);
   const auto sort = format.exponent > 0 ? (is_wide ? sort_as_integers<std::int64_t> : sort_as_integers<std::int32_t>)
                     : format.is_signed  ? (is_wide ? sort_as<std::int64_t> : sort_as<std::int32_t>)
                                         : (is_wide ? sort_as<u64> : sort_as<u32>);

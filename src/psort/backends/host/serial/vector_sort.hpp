@@ -8,29 +8,33 @@ namespace psort::detail::serial {
 // It is false without Highway, and where the radix sort is faster.
 bool suits_vector_sort(const key_format& format, std::size_t count);
 
-// No float may be a NaN or a negative zero.
+// No float may be a NaN, a negative zero, or so tiny that a processor may be set to take it for zero.
 void vector_sort(const key_format& format, void* keys, std::size_t count);
 
 // It uses only what the oldest vector units have: the top bit of a difference says which side is larger.
 template <class Key>
-bool has_nan_or_negative_zero(const Key* keys, std::size_t count, Key infinity) {
+bool has_unusual_floats(const Key* keys, std::size_t count, Key least_normal, Key infinity) {
   constexpr Key sign = codec<Key>::sign;
   Key found = 0;
-  for (std::size_t i = 0; i < count; ++i) found |= (infinity - (keys[i] & ~sign)) | (keys[i] & ((keys[i] & ~sign) - 1));
+  for (std::size_t i = 0; i < count; ++i) {
+    const Key magnitude = keys[i] & ~sign;
+    found |= (infinity - magnitude) | ((magnitude - least_normal) & (keys[i] | (0 - magnitude)));
+  }
   return (found & sign) != 0;
 }
 
-// The ties of NaNs and of zeros can be told apart, so these are set aside and sorted stably. They then go to the end
-// and to the middle.
+// The ties of NaNs and of zeros can be told apart, so these are set aside and sorted stably, along with subnormal
+// numbers. They then go to the end and to the middle.
 template <class Key, class Coder>
 void vector_sort_floats(const key_format& format, Key* keys, Key* spare, std::size_t count, Coder coder) {
   const Key infinity = codec<Key>::of(format).infinity;
-  if (!has_nan_or_negative_zero(keys, count, infinity)) return vector_sort(format, keys, count);
+  const Key least_normal = codec<Key>::sign - infinity;
+  if (!has_unusual_floats(keys, count, least_normal, infinity)) return vector_sort(format, keys, count);
   std::size_t others = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const Key key = keys[i];
     spare[i - others] = keys[others] = key;
-    others += (key & ~codec<Key>::sign) - 1 < infinity ? 1 : 0;
+    others += (key & ~codec<Key>::sign) - least_normal <= infinity - least_normal ? 1 : 0;
   }
   vector_sort(format, keys, others);
   radix_sort(buffers<items<Key, no_payload>>{{spare}, {keys + others}, true}, count - others, coder);
