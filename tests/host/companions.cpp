@@ -126,7 +126,6 @@ TEST_CASE("an operation of several steps keeps to its cap and its scratch") {
 }  // namespace
 
 TEST_CASE("the rows of a graph, the best of each segment, and searches by rows") {
-  const auto both = psort::validated(psort::par);
   std::vector offsets{1, 4, 4, 6};
   std::vector keys{9, 3, 1, 3, 2, 0, 9};
   std::vector best(6, -1);
