@@ -120,7 +120,8 @@ class rank_work final : public mpi::local_work {
     const search_operation<Upper, read_keys, read_keys, positions> step{
         keys_at(keys), keys_at(probes), {bounds.data(), {bounds.size()}, {1}}};
     const argument_list arguments(step);
-    const call_context call{operation_.name, local_.where, memory, arguments.view()};
+    call_context call{operation_.name, local_.where, memory, arguments.view()};
+    call.where.asynchronous = true;  // The caller waits once for both searches.
     auto backend = detail::backend_for<whole_sort>(local_, call);
     detail::execute(backend, step);
   }

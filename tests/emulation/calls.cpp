@@ -130,6 +130,11 @@ TEST_CASE("staging carries strided and dense arrays to the host, and reports a l
     memory->wait();
     const auto* copied = reinterpret_cast<const int*>(memory->pinned);
     CHECK(std::vector(copied, copied + 3) == std::vector{5, 6, 7});
+    detail::raw_array backwards = from.slice(2, 3);
+    backwards.stride[0] = -from.stride[0];
+    memory->copy(backwards, dense_at(memory->pinned));
+    memory->wait();
+    CHECK(std::vector(copied, copied + 3) == std::vector{7, 6, 5});
   }
   constexpr std::size_t too_much = std::size_t{1} << 40;
   CHECK(test::error_of([&] { test::gpu::make_staging(call, too_much, 12); }) ==

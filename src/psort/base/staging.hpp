@@ -14,8 +14,6 @@ class staging {
   virtual ~staging() = default;
   // Either array may be in the pinned memory. The copy is complete after `wait`.
   virtual void copy(const raw_array& from, const raw_array& to) const = 0;
-  // to[i] = from[order[i]]. The order and the target may be in the pinned memory.
-  virtual void gather(const integer_view& order, const raw_array& from, const raw_array& to) const = 0;
   virtual void wait() const = 0;
 };
 

@@ -29,10 +29,6 @@ class device_staging final : public staging {
                       bytes_on_device(reinterpret_cast<u8*>(from.data), bytes));
   }
 
-  void gather(const integer_view& order, const raw_array& from, const raw_array& to) const override {
-    backend_.gather(order, from, to);
-  }
-
   void wait() const override { backend_.wait(); }
 
  private:

@@ -93,7 +93,6 @@ void buffers::lay_out(const sort_request& wanted, std::span<const argument> argu
   offsets = take_offsets(host_side, most_runs);
   offsets_for_merge = wanted.on_device ? take_offsets(data_side, most_runs) : offsets;
   offsets_in_place = take_offsets(host_side, smaller(most_runs + 1, wanted.most_merged));
-  probe_positions = take_offsets(host_side, probe_count).first(probe_count);
   lower_bounds = take_offsets(host_side, probe_count).first(probe_count);
   upper_bounds = take_offsets(host_side, probe_count).first(probe_count);
   if (wanted.memory.has_scratch) {
@@ -127,15 +126,6 @@ void buffers::copy(const raw_array& from, const raw_array& to) const {
   if (device_) return device_->copy(from, to);
   if (!is_row_major(from) || !is_row_major(to)) return copy_on_host(from, to);
   std::memmove(to.data, from.data, from.elements() * from.element_bytes);
-}
-
-void buffers::gather(std::span<u64> positions, const raw_array& from, const raw_array& to) const {
-  if (positions.empty()) return;
-  if (device_)
-    return device_->gather(dense_integers(reinterpret_cast<std::byte*>(positions.data()), sizeof(u64)), from,
-                           to.slice(0, positions.size()));
-  for (std::size_t i = 0; i < positions.size(); ++i)
-    std::memcpy(to.address(i), from.address(positions[i]), from.element_bytes);
 }
 
 void buffers::wait() const {

@@ -37,7 +37,6 @@ class buffers {
   std::span<std::byte> pieces[4];
 
   // Of the probes, where the device compares them.
-  std::span<u64> probe_positions;
   std::span<u64> lower_bounds;
   std::span<u64> upper_bounds;
 
@@ -53,8 +52,6 @@ class buffers {
   // Copies between any two of the arrays, which may overlap if they are row-major and on the host. The copy is complete
   // after `wait`.
   void copy(const raw_array& from, const raw_array& to) const;
-  // The same for to[i] = from[positions[i]].
-  void gather(std::span<u64> positions, const raw_array& from, const raw_array& to) const;
   void wait() const;
   bool is_on_device() const { return device_ != nullptr; }
 

@@ -90,20 +90,29 @@ void exchange::run_staged(std::span<const u64> cuts, std::span<const u64> starts
     });
   };
   copy(1, 0);
+  bool is_copying[] = {false, true};
   for (bool is_done[] = {false, false}; !is_done[0] || !is_done[1];) {
+    int has_ended[2] = {};
     for (const int sends : {0, 1}) {
       std::vector<MPI_Request>& open = requests_[sends];
-      int has_ended = 0;
-      all_.check(MPI_Testall(static_cast<int>(open.size()), open.data(), &has_ended, MPI_STATUSES_IGNORE));
-      if (has_ended == 0 || is_done[sends]) continue;
-      open.clear();
+      if (!is_done[sends])
+        all_.check(MPI_Testall(static_cast<int>(open.size()), open.data(), &has_ended[sends], MPI_STATUSES_IGNORE));
+    }
+    // MPI may stand still during a wait, which covers the copies of both directions.
+    if ((has_ended[0] != 0 && is_copying[0]) || (has_ended[1] != 0 && is_copying[1])) {
       all_.attempt([&] { memory_.wait(); });
+      is_copying[0] = is_copying[1] = false;
+    }
+    for (const int sends : {0, 1}) {
+      if (has_ended[sends] == 0) continue;
       const std::size_t turn = turns[sends]++;
+      requests_[sends].clear();
       advance(posted[sends], room, [&](const raw_array& rows, std::size_t rank, std::size_t offset) {
         post(sends == 1, piece(sends, turn) + offset, rows.extent[0] * row_bytes(rows), rank);
       });
-      if (sends == 1 || turn > 0) copy(sends, turn + 1);
-      is_done[sends] = open.empty();
+      is_copying[sends] = sends == 1 || turn > 0;
+      if (is_copying[sends]) copy(sends, turn + 1);
+      is_done[sends] = requests_[sends].empty();
     }
   }
 }

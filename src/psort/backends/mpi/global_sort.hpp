@@ -76,7 +76,7 @@ struct sort_request {
 };
 
 // Small pieces stay in the host's cache between MPI's copy and the device's.
-inline constexpr std::size_t usual_piece_bytes = 4 << 20;
+inline constexpr std::size_t usual_piece_bytes = 1 << 20;
 
 // What the local sort takes from the caller's scratch. It sends no message.
 std::size_t scratch_for(local_work& local);

@@ -21,6 +21,7 @@ splitter_search::splitter_search(ranks& all, std::size_t parts, std::size_t key_
       totals_(probe_count(all) + 1),
       cuts_(all.count() + 1) {
   open_.reserve(all.count());
+  boundaries_.reserve(probe_count(all));
 }
 
 int splitter_search::run(std::span<const u64> starts, buffers& memory, const local_work& local) {
@@ -31,7 +32,7 @@ int splitter_search::run(std::span<const u64> starts, buffers& memory, const loc
   int round = 0;
   for (; !settle(starts) && round < most_rounds; ++round) {
     draw_probes(round, memory);
-    const std::size_t drawn = open_.size() * probes_each_;
+    const std::size_t drawn = boundaries_.size();
     // The entry after the counts says how many ranks have failed.
     totals_[drawn] = 1;
     all_.attempt([&] {
@@ -62,8 +63,8 @@ bool splitter_search::settle(std::span<const u64> starts) {
   return open_.empty();
 }
 
-// The windows of all ranks, end to end, are cut into equal strata. All ranks draw the same place in each, and the one
-// that has it gives its key to the others.
+// The windows of all ranks, end to end, are probed at equal distances from a place that all ranks draw alike. The rank
+// that has a probe gives its key to the others.
 void splitter_search::draw_probes(int round, buffers& memory) {
   const auto size_of = [&](std::size_t b) {
     return windows_[open_[b]].high - smaller(windows_[open_[b]].low, windows_[open_[b]].high);
@@ -72,49 +73,59 @@ void splitter_search::draw_probes(int round, buffers& memory) {
   all_.check(MPI_Exscan(MPI_IN_PLACE, offsets_.data(), static_cast<int>(open_.size()), MPI_UINT64_T, MPI_SUM,
                         all_.communicator()));
 
-  const std::size_t drawn = open_.size() * probes_each_;
-  const auto for_each_part = [&](std::span<const raw_array> parts, std::size_t probe, const auto& copy) {
+  boundaries_.clear();
+  std::size_t owned = 0;
+  for (std::size_t b = 0; b < open_.size(); ++b) {
+    const window& own = windows_[open_[b]];
+    const u64 total = own.total_high - own.total_low;
+    const u64 step = divide_up(total, probes_each_);
+    const u64 offset = all_.own() == 0 ? 0 : offsets_[b];
+    const std::size_t first = owned;
+    for (u64 place = scramble(b + (u64{1} << 40) * round) % step; place < total; place += step) {
+      u64* own_record = record(boundaries_.size());
+      std::fill_n(own_record, record_words_, 0);
+      if (place - offset < size_of(b)) {
+        own_record[0] = all_.own();
+        own_record[1] = own.low + place - offset;
+        counts_[owned++] = boundaries_.size();
+      }
+      boundaries_.push_back(open_[b]);
+    }
+    for (std::size_t p = 0; p < part_count_ && owned > first; ++p) {
+      raw_array spaced = parts_[p].slice(record(counts_[first])[1], owned - first);
+      spaced.stride[0] *= static_cast<std::ptrdiff_t>(step);
+      all_.attempt([&] { memory.copy(spaced, probes_[p].slice(first, owned - first)); });
+    }
+  }
+  all_.attempt([&] { memory.wait(); });
+  share_probes(owned);
+}
+
+// This rank's probes lie at the front of their arrays, and counts_ has their numbers.
+void splitter_search::share_probes(std::size_t owned) {
+  const auto for_each_part = [&](std::size_t probe, const auto& copy) {
     auto* bytes = reinterpret_cast<std::byte*>(record(probe) + 2);
-    for (const raw_array& part : parts) {
+    for (const raw_array& part : probes_) {
       copy(part, bytes);
       bytes += part.element_bytes;
     }
   };
-  std::fill_n(records_.begin(), drawn * record_words_, 0);
-  std::size_t owned = 0;
-  for (std::size_t probe = 0; probe < drawn; ++probe) {
-    const std::size_t b = probe / probes_each_;
-    const window& own = windows_[open_[b]];
-    const u64 total = own.total_high - own.total_low;
-    const u64 place = static_cast<u64>(
-        (u128{probe % probes_each_} * total + scramble(probe + (u64{1} << 40) * round) % total) / probes_each_);
-    const u64 index = place - (all_.own() == 0 ? 0 : offsets_[b]);
-    if (index >= size_of(b)) continue;
-    record(probe)[0] = all_.own();
-    record(probe)[1] = memory.probe_positions[owned] = own.low + index;
-    counts_[owned++] = probe;
-  }
-  all_.attempt([&] {
-    for (std::size_t p = 0; p < part_count_; ++p)
-      memory.gather(memory.probe_positions.first(owned), parts_[p], probes_[p]);
-    memory.wait();
-  });
   for (std::size_t i = 0; i < owned; ++i) {
-    for_each_part(probes_, counts_[i], [&](const raw_array& part, std::byte* bytes) {
+    for_each_part(counts_[i], [&](const raw_array& part, std::byte* bytes) {
       std::memcpy(bytes, part.address(i), part.element_bytes);
     });
   }
-  all_.check(MPI_Allreduce(MPI_IN_PLACE, records_.data(), static_cast<int>(drawn * record_words_), MPI_UINT64_T,
-                           MPI_BOR, all_.communicator()));
-  for (std::size_t probe = 0; probe < drawn; ++probe) {
-    for_each_part(probes_, probe, [&](const raw_array& part, const std::byte* bytes) {
+  all_.check(MPI_Allreduce(MPI_IN_PLACE, records_.data(), static_cast<int>(boundaries_.size() * record_words_),
+                           MPI_UINT64_T, MPI_BOR, all_.communicator()));
+  for (std::size_t probe = 0; probe < boundaries_.size(); ++probe) {
+    for_each_part(probe, [&](const raw_array& part, const std::byte* bytes) {
       std::memcpy(part.address(probe), bytes, part.element_bytes);
     });
   }
 }
 
 void splitter_search::count_before_probes(buffers& memory, const local_work& local) {
-  const std::size_t drawn = open_.size() * probes_each_;
+  const std::size_t drawn = boundaries_.size();
   if (memory.is_on_device()) {
     for (raw_array& part : std::span(memory.probes).first(part_count_)) part.extent[0] = drawn;
     local.find_bounds(memory.sorted.data(), probes_.data(), memory.lower_bounds.first(drawn),
@@ -122,20 +133,22 @@ void splitter_search::count_before_probes(buffers& memory, const local_work& loc
     memory.wait();
   }
   for (std::size_t probe = 0; probe < drawn; ++probe) {
-    const window& own = windows_[open_[probe / probes_each_]];
+    const window& own = windows_[boundaries_[probe]];
     const u64 owner = record(probe)[0];
     const auto is_before = [&](u64 i) {
-      if (memory.is_on_device()) return i < (all_.own() < owner ? memory.upper_bounds : memory.lower_bounds)[probe];
       return all_.own() < owner ? !local.precedes(probes_.data(), probe, parts_.data(), i)
                                 : local.precedes(parts_.data(), i, probes_.data(), probe);
     };
-    counts_[probe] = owner == all_.own() ? record(probe)[1] : partition_point(own.low, own.high, is_before);
+    const std::span<const u64> found = all_.own() < owner ? memory.upper_bounds : memory.lower_bounds;
+    counts_[probe] = owner == all_.own()     ? record(probe)[1]
+                     : memory.is_on_device() ? larger(own.low, smaller(found[probe], own.high))
+                                             : partition_point(own.low, own.high, is_before);
   }
 }
 
 void splitter_search::narrow(std::span<const u64> starts) {
-  for (std::size_t probe = 0; probe < open_.size() * probes_each_; ++probe) {
-    const std::size_t r = open_[probe / probes_each_];
+  for (std::size_t probe = 0; probe < boundaries_.size(); ++probe) {
+    const std::size_t r = boundaries_[probe];
     window& own = windows_[r];
     const u64 before = totals_[probe];
     if (before < starts[r] && before >= own.total_low) {

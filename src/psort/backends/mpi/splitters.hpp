@@ -45,6 +45,7 @@ class splitter_search {
 
   bool settle(std::span<const u64> starts);
   void draw_probes(int round, buffers& memory);
+  void share_probes(std::size_t owned);
   void count_before_probes(buffers& memory, const local_work& local);
   void narrow(std::span<const u64> starts);
   u64* record(std::size_t probe) { return &records_[probe * record_words_]; }
@@ -57,7 +58,8 @@ class splitter_search {
   bool found_ = false;
   std::size_t record_words_;  // A record has the owner of a probe, its position there, and its key.
   std::vector<window> windows_;
-  std::vector<std::size_t> open_;  // The boundaries that are not settled.
+  std::vector<std::size_t> open_;        // The boundaries that are not settled.
+  std::vector<std::size_t> boundaries_;  // Of the probes of this round.
   std::vector<u64> offsets_;
   std::vector<u64> records_;
   std::vector<u64> counts_;

@@ -93,6 +93,9 @@ bool is_pinned(const void* memory);
 void* allocate_pinned(std::size_t bytes);
 void release_pinned(void* block);
 void copy(const char* operation, void* to, const void* from, std::size_t bytes, stream_handle stream);
+// Packs `count` elements that start `pitch` bytes apart. The pitch exceeds their size, and fits an int.
+void copy_evenly_spaced(const char* operation, void* to, const void* from, std::size_t pitch, std::size_t bytes,
+                        std::size_t count, stream_handle stream);
 
 // A named range of host time, for the platform's profilers.
 void push_range(const char* name);

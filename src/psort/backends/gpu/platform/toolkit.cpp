@@ -86,4 +86,10 @@ void copy(const char* operation, void* to, const void* from, std::size_t bytes, 
   check(operation, "copying", API(MemcpyAsync)(to, from, bytes, API(MemcpyDefault), stream));
 }
 
+void copy_evenly_spaced(const char* operation, void* to, const void* from, std::size_t pitch, std::size_t bytes,
+                        std::size_t count, stream_handle stream) {
+  const outside_capture relaxed;
+  check(operation, "copying", API(Memcpy2DAsync)(to, bytes, from, pitch, bytes, count, API(MemcpyDefault), stream));
+}
+
 }  // namespace psort::detail::gpu::platform

@@ -21,6 +21,12 @@ struct unpinning {
 using pinned_memory = std::unique_ptr<void, unpinning>;
 using keeper = kept_block<pinned_memory>;
 
+// A copy engine takes these without a kernel, which would wait for its turn if other processes share the GPU.
+bool is_sample(const raw_array& from, const raw_array& to) {
+  return from.elements() == from.extent[0] && from.extent[0] <= 2048 && !from.tiles.exists() && is_row_major(to) &&
+         std::cmp_greater(from.stride[0], from.element_bytes) && std::in_range<int>(from.stride[0]);
+}
+
 class pinned_staging final : public staging {
  public:
   pinned_staging(const request& wanted, std::size_t device_bytes, std::size_t pinned_bytes)
@@ -44,11 +50,11 @@ class pinned_staging final : public staging {
     if (is_row_major(from) && is_row_major(to))
       return platform::copy(wanted_.operation, to.data, from.data, from.elements() * from.element_bytes,
                             scope_.launch().stream);
-    gather({}, from, to);
-  }
-
-  void gather(const integer_view& order, const raw_array& from, const raw_array& to) const override {
-    const move_task task{order, to.extent[0], whole(to.extent[0])};
+    if (is_sample(from, to)) {
+      return platform::copy_evenly_spaced(wanted_.operation, to.data, from.data, from.stride[0], from.element_bytes,
+                                          from.extent[0], scope_.launch().stream);
+    }
+    const move_task task{{}, to.extent[0], whole(to.extent[0])};
     for_each_field_of(from, to, false,
                       [this, &task](const field& own) { copy_fields(scope_.launch(), {&own, 1}, task); });
   }

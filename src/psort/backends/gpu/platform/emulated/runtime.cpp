@@ -98,6 +98,12 @@ void copy(const char*, void* to, const void* from, std::size_t bytes, stream_han
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
 
+void copy_evenly_spaced(const char*, void* to, const void* from, std::size_t pitch, std::size_t bytes,
+                        std::size_t count, stream_handle) {
+  for (std::size_t i = 0; i < count; ++i)
+    std::memcpy(static_cast<std::byte*>(to) + i * bytes, static_cast<const std::byte*>(from) + i * pitch, bytes);
+}
+
 void push_range(const char*) {}
 void pop_range() {}
 
