@@ -51,6 +51,10 @@ struct tuning {
   u32 shortest_selection_piece = 16384;
   // In one array, a larger k goes by a threshold as long as the rank sort can take the candidates.
   u32 most_selected_by_one_block = 256;
+  // So does a k past this, since each level of blocks is slow for it. They read the keys sooner, though, so the bound
+  // rises by one for each so many keys.
+  u32 most_selected_in_levels = 800;
+  u32 keys_per_selected = 30'000;
   // A selection may take so much memory, or a tenth of that of the keys if that is more.
   std::size_t selection_bytes = 4 << 20;
   // With fewer queries, a block takes longer to fill its table than that saves.

@@ -62,6 +62,8 @@ struct code_reader {
     read_at(codes, [next = first + start * stride, pitch = step * stride](u32 i) { return next + i * pitch; });
   }
 
+  PSORT_DEVICE void prefetch(u32 position) const { prefetch_line(first + position * stride); }
+
   PSORT_DEVICE Code at(u32 position) const {
     Code code[1];
     read(code, [&](u32 /*i*/) { return position; });

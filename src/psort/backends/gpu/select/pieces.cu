@@ -167,7 +167,7 @@ struct selecting_block {
       part.first += start * reader.stride;
       Code codes[tile_items];
       if (const u64 ahead = u64{next} * tile + thread_rank() * tile_items; next > 0 && ahead < count)
-        prefetch_line(reader.first + static_cast<u32>(ahead) * reader.stride);
+        reader.prefetch(static_cast<u32>(ahead));
       part.read_evenly(codes, thread_rank(), block_size(), length);
       const u32 real = length == tile ? tile_items : divide_up(length - smaller(thread_rank(), length), block_size());
       filter(codes, start + thread_rank(), real, positions, origin, turn == 0 && count > task.width);

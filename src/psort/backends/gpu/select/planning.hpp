@@ -22,7 +22,11 @@ PSORT_FUNCTION u32 threshold_rank(u64 k, u32 samples, u32 length) {
 // A higher rank by so much will do, and is found sooner.
 PSORT_FUNCTION u32 threshold_slack(u32 rank) { return static_cast<u32>(std::sqrt(static_cast<float>(rank))); }
 
-// Then there are about k + 11 sqrt(k s) + 34 s of them at most, with s keys for each sample. This bounds the root by
+inline u64 expected_candidates(u64 k, u32 samples, u32 length) {
+  return u64{threshold_rank(k, samples, length)} * length / samples + 1;
+}
+
+// There are about k + 11 sqrt(k s) + 34 s of them at most, with s keys for each sample. This bounds the root by
 // its tangent at the usual s.
 struct threshold_room {
   u64 least;

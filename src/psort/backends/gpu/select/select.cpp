@@ -4,6 +4,7 @@
 #include <psort/backends/gpu/keys/words.hpp>
 #include <psort/backends/gpu/move/integers.hpp>
 #include <psort/backends/gpu/move/transpose.hpp>
+#include <psort/backends/gpu/partition/sample/sample_sort.hpp>
 #include <psort/backends/gpu/plan/cargo.hpp>
 #include <psort/backends/gpu/select/kernels.hpp>
 #include <psort/backends/gpu/select/planning.hpp>
@@ -38,11 +39,13 @@ class select_planner {
     const bool is_lone_launch = is_little && given_.parts.count <= u64{4} * made.launch.device->processors &&
                                 keys_.k <= limits.longest_lone_chunk;
     const u64 candidates = candidates_with(sampling_threads(made));
-    if (given_.is_whole() && given_.count <= limits.longest_rank_sort && keys_.k > limits.longest_lone_chunk)
-      return selection::by_sorting;
-    if (given_.is_whole() && keys_.k > limits.most_selected_by_one_block && candidates <= limits.longest_rank_sort &&
-        given_.count > limits.longest_rank_sort)
-      return selection::by_threshold;
+    if (given_.is_whole() && given_.count <= limits.longest_rank_sort) {
+      if (keys_.k > limits.longest_lone_chunk) return selection::by_sorting;
+    } else if (given_.is_whole() && keys_.k > limits.most_selected_by_one_block) {
+      const bool is_large = keys_.k > limits.most_selected_in_levels + given_.count / limits.keys_per_selected;
+      if (candidates <= limits.longest_rank_sort || (is_large && candidates <= usual_ / 4))
+        return selection::by_threshold;
+    }
     if (keys_.k <= selecting_items / 2 * most_threads(made) &&
         (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 7)))
       return selection::by_blocks;
@@ -165,25 +168,29 @@ class select_planner {
     };
     const operand codes = take_lists(keys_.code_bytes());
     const operand positions = take_lists(sizeof(u32));
+    u32* totals = memory.take<u32>(parts.count);
     made.part({}, [&] {
       made.add("list the keys up to a threshold", list_candidates,
-               threshold_selection{
-                   keys_, threads, room.least, room.per_keys, lists, memory.take(parts.count * keys_.item_bytes()),
-                   slots, memory.take<lane_mask>(slots * marking_threads), memory.take<u32>(slots),
-                   memory.take<u32>(parts.count), codes.to.data, reinterpret_cast<u32*>(positions.to.data)});
+               threshold_selection{keys_, threads, room.least, room.per_keys, lists,
+                                   memory.take(parts.count * keys_.item_bytes()), slots,
+                                   memory.take<lane_mask>(slots * marking_threads), memory.take<u32>(slots), totals,
+                                   codes.to.data, reinterpret_cast<u32*>(positions.to.data)});
     });
-    sort_problem sort{{scope::device, 0, false},
-                      in_rows                  ? division::rows
-                      : parts.offsets.exists() ? division::segments
-                                               : division::whole,
-                      lists,
-                      places,
-                      ~std::size_t{0},
-                      {codes},
-                      {keys_.code_bytes(), 0, false, false}};
-    sort.values = {positions};
-    sort.skip = keys_.allowed.verdict;
-    plan_sort(made, sort);
+    const key_format format{keys_.code_bytes(), 0, false, false};
+    const u64 expected = expected_candidates(keys_.k, selecting_items * threads, static_cast<u32>(usual_));
+    if (given_.is_whole() && expected <= smaller(made.limits.longest_rank_sort, made.limits.most_ranked_outliers)) {
+      // The rank sort can leave out the padding, which is most of a short list.
+      const buffer list{codes.to.data, positions.to.data};
+      sample_sort::planner sorter(made.launch, {format, sizeof(u32), places, {}, places, expected});
+      sorter.take_buffers(memory, list, list, true);
+      sorter.add_stages(made, whole(places, keys_.allowed.verdict), totals);
+    } else {
+      const division kind = in_rows ? division::rows : parts.offsets.exists() ? division::segments : division::whole;
+      sort_problem sort{{scope::device, 0, false}, kind, lists, places, ~std::size_t{0}, {codes}, format};
+      sort.values = {positions};
+      sort.skip = keys_.allowed.verdict;
+      plan_sort(made, sort);
+    }
     const sorted_lists sorted{lists, dense_integers(codes.to.data, keys_.code_bytes()), true,
                               dense_integers(positions.to.data, sizeof(u32)), false};
     made.add("write the results", write_fronts, keys_, sorted, outputs_);

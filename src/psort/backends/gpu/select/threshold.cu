@@ -76,15 +76,16 @@ template <class Code>
 PSORT_DEVICE void mark(const threshold_selection& task, const marked_segment& own, u32 number,
                        item_of<Code> threshold) {
   PSORT_SHARED(sums, u32[warps]);
-  const auto reader = code_reader<Code>::of(task.given, own.keys.first);
   const u64 origin = u64{number} * marked_length + thread_rank() / warp_size * group_length;
+  const auto reader = code_reader<Code>::of(task.given, own.keys.first + smaller(origin, own.keys.size()));
   const auto count = static_cast<u32>(smaller(own.keys.size() - smaller(origin, own.keys.size()), group_length));
+  if (lane_rank() * warp_size < count) reader.prefetch(lane_rank() * warp_size);
   lane_mask marks = 0;
   PSORT_NO_UNROLL
   for (u32 row = 0; row * warp_size < count; row += rows_in_flight) {
     const auto place = [&](u32 r) { return (row + r) * warp_size + lane_rank(); };
     Code codes[rows_in_flight];
-    reader.read(codes, [&](u32 r) { return static_cast<u32>(origin) + smaller(place(r), count - 1); });
+    reader.read_evenly(codes, place(0), warp_size, count);
     PSORT_UNROLL
     for (u32 r = 0; r < rows_in_flight; ++r) {
       const lane_mask passing =

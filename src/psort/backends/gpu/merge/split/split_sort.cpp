@@ -77,7 +77,7 @@ sample_sort::planner planner::lay_out(const problem& given, arena& memory) {
     s.listed_sources = trial.take<u32>(s.capacity);
     s.outlier_numbers = trial.take<u32>(s.capacity);
     const std::size_t mark = trial.mark();
-    sample_sort::planner sort(launch_, {format_, sizeof(u32), s.capacity, {}, s.capacity, usual});
+    sample_sort::planner sort(launch_, {format_, sizeof(u32), s.capacity, {}, s.capacity, usual, false, true});
     sort.take_lists(trial);
     sort.take_buffers(trial, {s.outlier_keys, nullptr}, {s.outlier_keys, s.outlier_numbers}, true);
     trial.rewind(mark);

@@ -149,17 +149,18 @@ void planner::add_partition(plan& made, const kernel_set& kernels, const guard& 
 
 void planner::add_rank_sort(plan& made, const rank_sort_state& state) const {
   const u64 chunks = divide_up(problem_.count, chunk_);
-  const bool is_listed = problem_.listed > 0;
-  PSORT_ASSERT(!is_listed || problem_.payload_bytes == sizeof(u32));
-  const u32 threads = is_listed ? chunk_ / 2 : smaller(chunk_, chunk_threads);
+  const bool is_ordered = problem_.is_roughly_ordered;
+  PSORT_ASSERT(!is_ordered || problem_.payload_bytes == sizeof(u32));
+  const u32 threads = problem_.listed > 0 ? chunk_ / 2 : smaller(chunk_, chunk_threads);
   made.add_kernel("sort chunks", kernels_.sort_chunks,
                   {chunks, threads, chunk_ * (problem_.format.bytes + sizeof(u16))}, state);
   if (chunks == 1) return;
   const u64 rows = divide_up(problem_.count, warp_size);
   const int processors = launch_.device->processors;
-  made.add_kernel("rank each key in the other chunks", is_listed ? kernels_.merge_listed_chunks : kernels_.merge_chunks,
-                  is_listed ? launch_shape{smaller(rows, 16 * processors), listed_warps * warp_size}
-                            : launch_shape{smaller(rows, 12 * processors), small_threads},
+  made.add_kernel("rank each key in the other chunks",
+                  is_ordered ? kernels_.merge_listed_chunks : kernels_.merge_chunks,
+                  is_ordered ? launch_shape{smaller(rows, 16 * processors), listed_warps * warp_size}
+                             : launch_shape{smaller(rows, 12 * processors), small_threads},
                   state);
 }
 

@@ -48,6 +48,7 @@ struct problem {
   // about so many, and lists them if the planner has lists.
   u64 listed = 0;
   bool numbers_in_segments = false;  // As in `arrays`.
+  bool is_roughly_ordered = false;   // Of a list. Its chunks then overlap little.
 };
 
 // Its calls come in the order in which they are declared.
