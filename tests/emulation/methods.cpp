@@ -153,3 +153,12 @@ TEST_CASE("folds on both sides of the limits of the tables") {
     fold_agrees(small, sort_and_compose{}, array_of(keys), array<affine>({n}));
   }
 }
+
+TEST_CASE_TEMPLATE("leaves of keys with a long tail, at either end", Key, u32, u64) {
+  const auto offsets = array_of(std::vector<int>{0, 300, 1388, 3000, 7352, 16056});
+  std::vector<Key> keys = make_keys<Key>(distribution::every_scale, 16056, 1);
+  for (int turn = 0; turn < 2; ++turn) {
+    agree(wide, sort_segments{}, offsets, array_of(keys), array<u32>({keys.size()}));
+    for (Key& key : keys) key = ~key;
+  }
+}

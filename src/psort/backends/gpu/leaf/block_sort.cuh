@@ -2,8 +2,8 @@
 //
 // It works on one 32-bit word for each key. Where ties cannot be seen and keys have 4 bytes, the word is the key's code
 // less the lowest code of the leaf. Otherwise the kind is "indexed", and the word is an abbreviation: the leading bits
-// of that difference, or a float's place between the lowest and the highest (by_value.cuh), followed by the key's
-// index. The words lie in an array in shared memory, the "stage".
+// of that difference, its logarithm (by_logarithm.cuh), or a float's place between the lowest and the highest
+// (by_value.cuh), followed by the key's index. The words lie in an array in shared memory, the "stage".
 //
 // 1. Read the keys, and find their lowest and highest code.
 // 2. Sort the words by a bucket sort (block_bins.cuh; see Knuth, The Art of Computer Programming, volume 3, on sorting
@@ -19,6 +19,7 @@
 #include <psort/backends/gpu/leaf/block_bins.cuh>
 #include <psort/backends/gpu/leaf/block_fallback.cuh>
 #include <psort/backends/gpu/leaf/block_ties.cuh>
+#include <psort/backends/gpu/leaf/by_logarithm.cuh>
 #include <psort/backends/gpu/leaf/by_value.cuh>
 
 namespace psort::detail::gpu::sample_sort {
@@ -60,11 +61,14 @@ PSORT_DEVICE extremes<Word> admit_keys(const leaf_share& leaf, const codec<Word>
   return block_extremes(own, shared_at<extremes<Word>>(slot_bytes));
 }
 
-// Sorts the stage. Each word then holds a key's offset from the lowest code or, if the kind is indexed, has the key's
-// index in its low bits.
+// Steps 2 and 3. Returns whether they have sorted the stage.
 template <class Kind, class Word>
-PSORT_DEVICE void order_leaf(const leaf_share& leaf, const Word (&codes)[leaf_items], Word width,
-                             const offset_of_word<Kind>& offset) {
+PSORT_DEVICE bool try_bins(const leaf_share& leaf, const Word (&codes)[leaf_items], Word width,
+                           const offset_of_word<Kind>& offset) {
+  if constexpr (Kind::indexed) {
+    if (const crowded end = crowded_end(leaf, width, offset); end != crowded::nowhere)
+      return sort_by_logarithm<Kind>(leaf, width, offset, end == crowded::low);
+  }
   abbreviation abbreviate = abbreviation::of(width, leaf.count);
   u32 words[leaf_items];
   if (Kind::indexed && abbreviate.index_bits >= 8 &&
@@ -79,13 +83,21 @@ PSORT_DEVICE void order_leaf(const leaf_share& leaf, const Word (&codes)[leaf_it
       words[i] = Kind::indexed ? recomputed(abbreviate(distance, own + i * warp_size)) : static_cast<u32>(distance);
     }
   }
+  if (width == 0 || !sort_by_bins<Kind::indexed>(leaf, words, Kind::indexed ? abbreviate.top : static_cast<u32>(width),
+                                                 Kind::indexed ? abbreviate.index_bits : 0))
+    return false;
+  const u32 mask = abbreviate.index_mask();
+  const auto key_of = [&](u32 word) { return offset(word & mask); };
+  return !Kind::indexed || abbreviate.dropped_bits == 0 || settle_ties<Kind>(leaf, mask, offset.coder, key_of);
+}
+
+// Sorts the stage. Each word then holds a key's offset from the lowest code or, if the kind is indexed, has the key's
+// index in its low bits.
+template <class Kind, class Word>
+PSORT_DEVICE void order_leaf(const leaf_share& leaf, const Word (&codes)[leaf_items], Word width,
+                             const offset_of_word<Kind>& offset) {
+  if (try_bins<Kind>(leaf, codes, width, offset)) return;
   const int bits = bit_width(width);
-  if (bits > 0 && sort_by_bins<Kind::indexed>(leaf, words, Kind::indexed ? abbreviate.top : static_cast<u32>(width),
-                                              Kind::indexed ? abbreviate.index_bits : 0)) {
-    const u32 mask = abbreviate.index_mask();
-    const auto key_of = [&](u32 word) { return offset(word & mask); };
-    if (!Kind::indexed || abbreviate.dropped_bits == 0 || settle_ties<Kind>(leaf, mask, offset.coder, key_of)) return;
-  }
   if (leaf.busy() && (Kind::indexed || bits == 0)) {
     const u32 position = recomputed(leaf.own());
     PSORT_UNROLL
