@@ -23,6 +23,18 @@ TEST_CASE("keys that are nearly in order") { test::check_time_steps(MPI_COMM_WOR
 
 TEST_CASE("members, bits and long keys") { test::check_key_forms(MPI_COMM_WORLD, with_local(psort::par)); }
 
+TEST_CASE("rounds are few, although the ranks' keys are alike") {
+  std::vector<test::u64> keys(1 << 16);
+  const test::u64 first = test::rank_in(MPI_COMM_WORLD) * keys.size();
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = test::mix(first + i);
+  psort::detail::mpi::report times;
+  auto policy = psort::distributed(MPI_COMM_WORLD, psort::seq);
+  policy.context.times = &times;
+  psort::sort(policy, keys);
+  CHECK(std::ranges::is_sorted(keys));
+  CHECK(times.rounds <= 7);
+}
+
 TEST_CASE("values in tiles") {
   const auto own = static_cast<int>(test::rank_in(MPI_COMM_WORLD));
   const auto ranks = static_cast<int>(test::size_of(MPI_COMM_WORLD));

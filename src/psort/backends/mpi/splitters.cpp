@@ -63,8 +63,9 @@ bool splitter_search::settle(std::span<const u64> starts) {
   return open_.empty();
 }
 
-// The windows of all ranks, end to end, are probed at equal distances from a place that all ranks draw alike. The rank
-// that has a probe gives its key to the others.
+// The windows of all ranks, end to end, are cut into equal strata, which tells each rank its share of the probes. It
+// takes them at equal distances and gives their keys to the others. Each rank starts at a place of its own, since
+// windows that are alike would otherwise all yield the same keys.
 void splitter_search::draw_probes(int round, buffers& memory) {
   const auto size_of = [&](std::size_t b) {
     return windows_[open_[b]].high - smaller(windows_[open_[b]].low, windows_[open_[b]].high);
@@ -81,18 +82,21 @@ void splitter_search::draw_probes(int round, buffers& memory) {
     const u64 step = divide_up(total, probes_each_);
     const u64 offset = all_.own() == 0 ? 0 : offsets_[b];
     const std::size_t first = owned;
-    for (u64 place = scramble(b + (u64{1} << 40) * round) % step; place < total; place += step) {
+    const u64 seed = scramble(b + (u64{1} << 40) * round);
+    for (u64 place = seed % step; place < total; place += step) {
       u64* own_record = record(boundaries_.size());
       std::fill_n(own_record, record_words_, 0);
       if (place - offset < size_of(b)) {
         own_record[0] = all_.own();
-        own_record[1] = own.low + place - offset;
         counts_[owned++] = boundaries_.size();
       }
       boundaries_.push_back(open_[b]);
     }
-    for (std::size_t p = 0; p < part_count_ && owned > first; ++p) {
-      raw_array spaced = parts_[p].slice(record(counts_[first])[1], owned - first);
+    if (owned == first) continue;
+    const u64 start = own.low + scramble(seed + all_.own() + 1) % (size_of(b) - (owned - first - 1) * step);
+    for (std::size_t i = first; i < owned; ++i) record(counts_[i])[1] = start + (i - first) * step;
+    for (std::size_t p = 0; p < part_count_; ++p) {
+      raw_array spaced = parts_[p].slice(start, owned - first);
       spaced.stride[0] *= static_cast<std::ptrdiff_t>(step);
       all_.attempt([&] { memory.copy(spaced, probes_[p].slice(first, owned - first)); });
     }

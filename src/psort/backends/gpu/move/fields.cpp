@@ -57,7 +57,8 @@ std::vector<row_table> group_fields(const std::vector<field>& given, std::size_t
   }
   // Fields in place go first. Then those with wide units do, so that every field is aligned within its row.
   const auto rank = [](const field& item) { return std::pair(item.is_in_place(), item.unit()); };
-  if (!std::ranges::is_sorted(fields, std::greater{}, rank)) std::ranges::stable_sort(fields, std::greater{}, rank);
+  for (auto next = fields.begin(); next != fields.end(); ++next)
+    std::rotate(std::ranges::upper_bound(fields.begin(), next, rank(*next), std::greater{}, rank), next, next + 1);
   std::vector<row_table> tables;
   for (field rest : fields) {
     const bool in_place = rest.is_in_place();

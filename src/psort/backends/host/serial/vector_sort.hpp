@@ -8,7 +8,8 @@ namespace psort::detail::serial {
 // It is false without Highway, and where the radix sort is faster.
 bool suits_vector_sort(const key_format& format, std::size_t count);
 
-// No float may be a NaN, a negative zero, or so tiny that a processor may be set to take it for zero.
+// No float may be a NaN, a negative zero, or so tiny that a processor may be set to take it for zero. No double may
+// be a zero at all, since vqsort would then take a tiny number for a pivot.
 void vector_sort(const key_format& format, void* keys, std::size_t count);
 
 // It uses only what the oldest vector units have: the top bit of a difference says which side is larger.
@@ -18,7 +19,8 @@ bool has_unusual_floats(const Key* keys, std::size_t count, Key least_normal, Ke
   Key found = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const Key magnitude = keys[i] & ~sign;
-    found |= (infinity - magnitude) | ((magnitude - least_normal) & (keys[i] | (0 - magnitude)));
+    const Key is_not_plain_zero = sizeof(Key) == sizeof(double) ? sign : keys[i] | (0 - magnitude);
+    found |= (infinity - magnitude) | ((magnitude - least_normal) & is_not_plain_zero);
   }
   return (found & sign) != 0;
 }
