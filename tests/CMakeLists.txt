@@ -54,8 +54,10 @@ target_link_libraries(test_extending PRIVATE test_main)
 psort_add_test(extending test_extending)
 
 # A compiler for HIP or SYCL would take the emulated kernels for its own.
-if(PSORT_ENABLE_HIP OR PSORT_KOKKOS_DEVICE STREQUAL "SYCL")
-  psort_add_skipped_test(emulated "built for HIP or SYCL")
+option(PSORT_TEST_EMULATION "Test the GPU's kernels on the emulated platform" ON)
+mark_as_advanced(PSORT_TEST_EMULATION)
+if(PSORT_ENABLE_HIP OR PSORT_KOKKOS_DEVICE STREQUAL "SYCL" OR NOT PSORT_TEST_EMULATION)
+  psort_add_skipped_test(emulated "built for HIP or SYCL, or without the emulation")
 else()
   include(emulation/suites.cmake)
 endif()
