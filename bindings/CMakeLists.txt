@@ -35,6 +35,9 @@ if(PSORT_ENABLE_FORTRAN)
   install_pkg_config(fortran /psort/fortran "-lpsort_fortran -lpsort_c")
 endif()
 
+foreach(target IN LISTS targets)
+  target_compile_options(${target} PRIVATE ${PSORT_HOST_ONLY})
+endforeach()
 set_target_properties(${targets} PROPERTIES INSTALL_RPATH $ORIGIN INTERFACE_COMPILE_FEATURES "")
 install(TARGETS ${targets} EXPORT psort INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
@@ -43,6 +46,7 @@ if(SKBUILD)
   find_package(nanobind CONFIG REQUIRED)
   nanobind_add_module(_core NB_SUPPRESS_WARNINGS python/core.cpp)
   target_compile_features(_core PRIVATE cxx_std_20)
+  target_compile_options(_core PRIVATE ${PSORT_HOST_ONLY})
   target_link_libraries(_core PRIVATE psort_c)
   # Other modules of the process may hold psort or the CUDA runtime too.
   target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
