@@ -45,13 +45,19 @@ struct search_tree : search_task {
     for (int level = 0; level < levels; ++level) keys_below *= node<Word>::size;
     return keys_below;
   }
+  // Keys of few values leave the queries few paths, which stay in the caches without a tree. All warps agree on this.
+  PSORT_DEVICE bool needs_nodes() const {
+    const u32 range = lane_rank() * (ranges - 1) / warp_size;
+    const bool differ = last_code(range, top_range_length()) != last_code(range + 1, top_range_length());
+    return levels > 0 && count_bits(ballot(differ)) > warp_size / 4;
+  }
 };
 
 template <class Word>
 PSORT_KERNEL(256)
 void build_tree_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
   await_previous_kernel();
-  if (tree.template are_local<Word>()) return;
+  if (tree.template are_local<Word>() || !tree.needs_nodes()) return;
   auto* codes = reinterpret_cast<Word*>(tree.nodes);
   u64 entries = tree.ranges;
   for (u64 below = tree.top_range_length(); below > tree.width; codes += entries) {
@@ -100,6 +106,8 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
   if (tree.template are_local<Word>()) return;
   const u64 count = tree.count;
   const bool upper = tree.upper;
+  const bool descends = tree.needs_nodes();
+  const auto width = descends ? tree.width : static_cast<u32>(tree.top_range_length());
   for (u32 r = thread_rank(); r < tree.ranges; r += threads) table[r] = tree.last_code(r, tree.top_range_length());
   sync_block();
   with_encoder(tree.coder, [&](auto encode) {
@@ -114,14 +122,14 @@ void search_kernel(PSORT_GRID_CONSTANT search_tree<Word> tree) {
                     (upper ? 1 : 0);
       u32 windows[per_thread] = {};
       count_below(tree.ranges - 1, bounds, [&](u32 /*k*/, u32 r) { return table[r]; }, windows);
-      descend(tree, bounds, windows);
+      if (descends) descend(tree, bounds, windows);
       u64 starts[per_thread];
       PSORT_UNROLL
-      for (u32 k = 0; k < per_thread; ++k) starts[k] = smaller(u64{windows[k]} * tree.width, tree.length - tree.width);
+      for (u32 k = 0; k < per_thread; ++k) starts[k] = smaller(u64{windows[k]} * width, tree.length - width);
       u32 places[per_thread] = {};
       count_below(
-          tree.width, bounds,
-          [&](u32 k, u32 i) { return encode(tree.template word_at<Word>(tree.keys, starts[k] + i)); }, places);
+          width, bounds, [&](u32 k, u32 i) { return encode(tree.template word_at<Word>(tree.keys, starts[k] + i)); },
+          places);
       PSORT_UNROLL
       for (u32 k = 0; k < per_thread; ++k) {
         const u64 position = upper && bounds[k] == 0 ? tree.length : starts[k] + places[k];

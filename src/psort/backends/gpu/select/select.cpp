@@ -46,8 +46,10 @@ class select_planner {
       if (candidates <= limits.longest_rank_sort || (is_large && candidates <= usual_ / 4))
         return selection::by_threshold;
     }
+    // A sort of rows is slowest for short ones, whose candidates fit the list of one warp.
+    const u64 most_in_a_row = larger(usual_ / 7, smaller(usual_ / 5, 3 * warp_size));
     if (keys_.k <= selecting_items / 2 * most_threads(made) &&
-        (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= usual_ / 7)))
+        (is_lone_launch || (usual_ > limits.longest_sorted_row && keys_.k <= most_in_a_row)))
       return selection::by_blocks;
     const bool pays = given_.count >= limits.least_for_threshold && usual_ > limits.shortest_selection_piece / 2 &&
                       candidates <= usual_ / 2;
@@ -121,7 +123,8 @@ class select_planner {
     const u64 width = smaller(round_up(keys_.k + keys_.k / 8 + 8, 16), selecting_items / 2 * most);
     // Smaller blocks hide each other's barriers.
     const u64 busy = smaller(usual_ / (parts.count > 2 * processors ? 32 : 8), most / 2);
-    const u64 threads = smaller(power_of_two_at_least(larger(larger(divide_up(width, 3), busy), warp_size)), most);
+    const u64 roomy = divide_up(width, width <= selecting_items / 2 * warp_size ? selecting_items / 2 : 3);
+    const u64 threads = smaller(power_of_two_at_least(larger(larger(roomy, busy), warp_size)), most);
 
     // The pieces fill the device, unless their candidates would then take too long or too much memory.
     const u64 bytes = larger(given_.count * keys_.format.bytes / 10, limits.selection_bytes);
