@@ -183,13 +183,14 @@ PSORT_FUNCTION auto typed_value_of(Given& given) {
 // The same for a value that only moves, for which its type does not matter.
 template <int KeyRank = 1, class Given>
 PSORT_FUNCTION auto value_of(Given& given) {
-  using array = decltype(detail::typed_value_of<KeyRank>(given));
+  // The front end of nvcc 12.4 would garble the type of the call itself.
+  auto value = detail::typed_value_of<KeyRank>(given);
+  using array = decltype(value);
   if constexpr (is_tiled<array> && KeyRank == 1) {
     static_assert(!std::is_const_v<typename array::element>, "psort: an array that is written must not be const.");
-    const array value = detail::typed_value_of(given);
     return tiled_list<1, array::where>{{value.home}, {value.source_home}};
   } else {
-    return detail::typed_value_of<KeyRank>(given);
+    return value;
   }
 }
 
