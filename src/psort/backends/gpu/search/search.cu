@@ -22,6 +22,7 @@ constexpr u32 per_thread = 2;
 constexpr u32 most_ranges = 4801;
 constexpr u32 short_window = 7;
 constexpr u64 keys_per_query = 16;  // With more, a tree takes longer to build than it saves.
+constexpr u64 long_run = 1024;      // Of equal keys.
 
 template <class Word>
 struct alignas(16) node {
@@ -47,8 +48,8 @@ struct search_tree : search_task {
   }
   // Keys of few values leave the queries few paths, which stay in the caches without a tree. All warps agree on this.
   PSORT_DEVICE bool needs_nodes() const {
-    const u32 range = lane_rank() * (ranges - 1) / warp_size;
-    const bool differ = last_code(range, top_range_length()) != last_code(range + 1, top_range_length());
+    const u64 stretch = lane_rank() * (length / long_run) / warp_size;
+    const bool differ = last_code(stretch, long_run) != last_code(stretch + 1, long_run);
     return levels > 0 && count_bits(ballot(differ)) > warp_size / 4;
   }
 };
