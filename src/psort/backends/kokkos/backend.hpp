@@ -79,7 +79,7 @@ struct backend {
   template <class Body>
   void for_each(u64 count, const Body& body) const {
     if constexpr (on_device) {
-      Kokkos::parallel_for("psort::portable", over(count), body);
+      Kokkos::parallel_for("psort::portable", over(count), kokkos::as_functor(body));
     } else {
       std::atomic<bool> failed = false;
       std::exception_ptr failure;
@@ -95,13 +95,14 @@ struct backend {
   }
 
   void exclusive_scan(const integer_view& values, u64 count) const {
-    Kokkos::parallel_scan("psort::portable", over(count), scan_in_place{values});
+    Kokkos::parallel_scan("psort::portable", over(count), as_functor(scan_in_place{values}));
   }
 
   template <class Test>
   void check(u64 count, const Test& test) const {
     u64 first = count;
-    Kokkos::parallel_reduce("psort::portable", over(count), find_first_fault<Test>{test}, Kokkos::Min<u64>(first));
+    Kokkos::parallel_reduce("psort::portable", over(count), kokkos::as_functor(find_first_fault<Test>{test}),
+                            Kokkos::Min<u64>(first));
     if (first >= count) return;
     fault found{};
     const borrowed_block<memory_space> slot(call.operation, instance, sizeof found);

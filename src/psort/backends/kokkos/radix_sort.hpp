@@ -6,6 +6,7 @@
 #pragma once
 
 #include <bit>
+#include <psort/backends/kokkos/functor.hpp>
 #include <psort/backends/kokkos/team_pass.hpp>
 #include <psort/operations/move.hpp>
 
@@ -35,7 +36,7 @@ void run_pass(const Backend& backend, const radix_pass<Word>& pass) {
       Kokkos::TeamPolicy<typename Backend::execution_space, Kokkos::LaunchBounds<threads, sizeof(Word) == 8 ? 3 : 4>>
           league_policy(backend.instance, static_cast<int>(league), threads);
       league_policy.set_scratch_size(0, Kokkos::PerTeam(kernel.scratch_bytes() + 2 * sizeof(u64)));
-      Kokkos::parallel_for("psort::portable", league_policy, kernel);
+      Kokkos::parallel_for("psort::portable", league_policy, kokkos::as_functor(kernel));
     };
     in_teams(pass.chunks, count_by_teams<Word, threads>{pass});
     in_teams(digit_values, scan_by_teams<threads>{pass.places, pass.chunks});
@@ -98,7 +99,7 @@ struct word_sort {
                           chunk_length,
                           places};
     u64 varying = 0;
-    Kokkos::parallel_reduce("psort::portable", backend.over(count), find_varying_bits<Word>{pass},
+    Kokkos::parallel_reduce("psort::portable", backend.over(count), kokkos::as_functor(find_varying_bits<Word>{pass}),
                             Kokkos::BOr<u64>(varying));
     const auto without_digit = [](u64 bits) { return bits & ~(u64{digit_values - 1} << std::countr_zero(bits)); };
     int passes = 0;
