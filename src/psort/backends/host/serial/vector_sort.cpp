@@ -16,13 +16,6 @@ constexpr std::size_t least_count = 8;
 #else
 constexpr std::size_t least_count = 160;
 #endif
-// Doubles are compared sooner than integers of their size, but Highway 1.0 would take those that differ by less than
-// epsilon for equal.
-#if defined(HWY_MINOR) && HWY_MAJOR * 100 + HWY_MINOR >= 102
-constexpr bool compares_doubles = true;
-#else
-constexpr bool compares_doubles = false;
-#endif
 // AVX2 has no minimum of 8-byte integers, so the radix sort is faster on more of them than this.
 constexpr std::size_t most_long_integers = 2048;
 
@@ -54,6 +47,17 @@ void sort_as_integers(void* keys, std::size_t count, bool descending) {
   descending ? std::reverse(middle, all.end()) : std::reverse(all.begin(), middle);
 }
 
+// Doubles are compared sooner than integers of their size, but Highway 1.0.3 misplaces infinities and takes those that
+// differ by less than epsilon for equal. Its library has the same file name, and lacks VQSort, so it cannot stand in.
+void sort_doubles(void* keys, std::size_t count, bool descending) {
+#if defined(HWY_MINOR) && HWY_MAJOR * 100 + HWY_MINOR >= 102
+  descending ? hwy::VQSort(static_cast<double*>(keys), count, hwy::SortDescending{})
+             : hwy::VQSort(static_cast<double*>(keys), count, hwy::SortAscending{});
+#else
+  sort_as_integers<std::int64_t>(keys, count, descending);
+#endif
+}
+
 }  // namespace
 
 bool suits_vector_sort(const key_format& format, std::size_t count) {
@@ -66,8 +70,7 @@ bool suits_vector_sort(const key_format& format, std::size_t count) {
 
 void vector_sort(const key_format& format, void* keys, std::size_t count) {
   const bool is_wide = format.bytes == sizeof(u64);
-  if (compares_doubles && is_wide && format.exponent > 0) return sort_as<double>(keys, count, format.descending);
-  const auto sort = format.exponent > 0 ? (is_wide ? sort_as_integers<std::int64_t> : sort_as_integers<std::int32_t>)
+  const auto sort = format.exponent > 0 ? (is_wide ? sort_doubles : sort_as_integers<std::int32_t>)
                     : format.is_signed  ? (is_wide ? sort_as<std::int64_t> : sort_as<std::int32_t>)
                                         : (is_wide ? sort_as<u64> : sort_as<u32>);
   sort(keys, count, format.descending);
