@@ -8,7 +8,6 @@
 #include "support.hpp"
 
 #ifdef __CUDACC__
-#include <cub/device/device_for.cuh>
 #include <cub/device/device_scan.cuh>
 #define EXAMPLE_ANYWHERE __host__ __device__
 #else
@@ -59,10 +58,20 @@ class array {
   std::shared_ptr<T[]> memory_;
 };
 
+#ifdef __CUDACC__
+template <class Body>
+__global__ void for_each_kernel(int count, Body body) {
+  if (const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < count) body(i);
+}
+#endif
+
 template <class Body>
 void for_each(int count, Body body) {
 #ifdef __CUDACC__
-  if (uses_gpu()) return check(cub::DeviceFor::Bulk(count, body));
+  if (uses_gpu()) {
+    for_each_kernel<<<count / 256 + 1, 256>>>(count, body);
+    return check(cudaGetLastError());
+  }
 #endif
 #ifdef _OPENMP
 #pragma omp parallel for

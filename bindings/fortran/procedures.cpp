@@ -4,6 +4,7 @@
 #include <psort/psort.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
