@@ -10,7 +10,8 @@ constexpr u32 threads = 512;
 constexpr u32 thread_rows = 4;
 
 // One or two fields. A source that is not below `last` marks a row that does not move. If a row has several units,
-// neighbouring lanes share it, so that each store fills whole sectors.
+// neighbouring lanes share it, so that each store fills whole sectors. The loop stays for a lone unit too, since the
+// kernel is 3% slower without it.
 template <bool Tiled, bool Shared, class Unit>
 PSORT_DEVICE void gather_units(const row_table::entry* fields, u32 count, u32 first, u32 last,
                                const u32 (&sources)[thread_rows]) {

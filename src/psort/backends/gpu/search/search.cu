@@ -2,8 +2,8 @@
 // into windows of one width, and a query finds its window first:
 //
 // 1. Each block has a table in shared memory, with the last key of each of a few thousand ranges, and searches that.
-// 2. If there are enough queries to pay for it, a first kernel has built a static B-tree between the table and short
-//    windows. A node fills one memory sector, so a query reads a third as many of those as a binary search would.
+// 2. If enough queries and distinct keys pay for it, a first kernel has built a static B-tree between the table and
+//    short windows. A node fills one memory sector, so a query reads a third as many of those as a binary search would.
 // 3. A binary search finds the place within the window.
 //
 // Every query takes the same steps and has no branch, so a thread runs several side by side (Khuong and Morin, "Array

@@ -26,7 +26,7 @@ inline u64 expected_candidates(u64 k, u32 samples, u32 length) {
   return u64{threshold_rank(k, samples, length)} * length / samples + 1;
 }
 
-// There are about k + 11 sqrt(k s) + 34 s of them at most, with s keys for each sample. This bounds the root by
+// There are about k + 11 sqrt(k s) + 34 s candidates at most, with s keys for each sample. This bounds the root by
 // its tangent at the usual s.
 struct threshold_room {
   u64 least;
